@@ -1,0 +1,1 @@
+"""Templates, styles and scripts. This folder is installed as `caduceus_report.themes`."""
