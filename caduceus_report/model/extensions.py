@@ -1,0 +1,61 @@
+"""What extends the agent: plugins, MCP servers and hooks."""
+
+from caduceus_report.model.base import Model, Time
+
+
+class EnvKey(Model):
+    """`configured` says that .env gives the key a value; it is null when .env could not be read."""
+
+    name: str
+    required: bool = False
+    configured: bool | None = None
+    description: str = ""
+
+
+class Plugin(Model):
+    """`enabled` is null when the configuration could not be read. The lists of tools and hooks may be incomplete."""
+
+    key: str
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    author: str = ""
+    kind: str = ""
+    origin: str = ""
+    path: str = ""
+    enabled: bool | None = None
+    reason: str = ""
+    tools: list[str] = []
+    hooks: list[str] = []
+    env: list[EnvKey] = []
+    readme: str = ""
+    modified_at: Time | None = None
+    problem: str = ""
+
+    @property
+    def missing_keys(self) -> list[str]:
+        return [key.name for key in self.env if key.required and key.configured is False]
+
+    @property
+    def is_built_in(self) -> bool:
+        """Bundled, and on or off by Hermes's default rather than by the user's choice."""
+        return self.origin == "bundled" and not self.reason
+
+
+class McpServer(Model):
+    """`target` is the program's name or the server's host: arguments, paths and headers can hold secrets."""
+
+    name: str
+    enabled: bool = True
+    transport: str = ""
+    target: str = ""
+    env_names: list[str] = []
+    tools: list[str] = []
+
+
+class Hook(Model):
+    name: str
+    kind: str
+    events: list[str] = []
+    description: str = ""
+    approved: bool | None = None

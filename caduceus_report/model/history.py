@@ -1,0 +1,230 @@
+"""The revisions of one file: a skill's, the soul or a memory file."""
+
+import hashlib
+from enum import StrEnum
+
+from caduceus_report.model.base import Count, Model, Place, Time
+
+
+class Certainty(StrEnum):
+    """From best to worst."""
+
+    OBSERVED = "observed"
+    CONFIRMED = "confirmed"
+    REPLAYED = "replayed"
+    UNKNOWN = "unknown"
+
+
+class Actor(StrEnum):
+    AGENT = "agent"
+    REVIEW = "background-review"
+    CURATOR = "curator"
+    HERMES = "hermes"
+    USER = "user"
+    UNKNOWN = "unknown"
+
+
+class Action(StrEnum):
+    SHIPPED = "shipped"
+    FIRST_SEEN = "first-seen"
+    CREATED = "created"
+    PATCHED = "patched"
+    REWRITTEN = "rewritten"
+    RESTORED = "restored"
+    UPDATED = "updated"
+    UNEXPLAINED = "unexplained"
+    LINE_ENDINGS = "line-endings"
+    DELETED = "deleted"
+    ARCHIVED = "archived"
+
+
+class Tool(StrEnum):
+    SKILL_MANAGE = "skill_manage"
+    WRITE_FILE = "write_file"
+    PATCH = "patch"
+    MEMORY = "memory"
+
+
+class Proof(StrEnum):
+    """Where a text was seen."""
+
+    DISK = "disk"
+    SHIPPED = "shipped-copy"
+    LEDGER = "ledger"
+    BACKUP = "backup"
+    ARCHIVED_COPY = "archived-copy"
+    CALL = "tool-call"
+    SKILL_VIEW = "skill-view"
+    READ_FILE = "read-file"
+    INJECTION = "skill-message"
+    MEMORY_RESULT = "memory-result"
+    PROMPT = "system-prompt"
+    SNAPSHOT = "snapshot"
+
+
+class Voice(StrEnum):
+    """Whose words a rationale is, and how near to the call they stand."""
+
+    MESSAGE = "same-message"
+    REASONING = "reasoning"
+    EARLIER = "earlier-message"
+    USER = "user-message"
+    CURATOR = "curator-report"
+
+
+class Rationale(Model):
+    text: str
+    voice: Voice
+
+
+class Hint(Model):
+    """Something that may explain a revision and proves nothing."""
+
+    text: str
+    detail: str = ""
+    at: Time | None = None
+    place: Place | None = None
+
+
+class Fragment(Model):
+    """What a call replaced, and with what."""
+
+    old: str = ""
+    new: str = ""
+
+
+class Revision(Model):
+    """One state of a file. It came about at `at`, or, where `is_dated` is false, between `since` and `at`.
+
+    `text` is null when it is lost or the file is gone; `text.encode(encoding)` gives the file's bytes unless `masked`.
+    `place` is where the change was made, `seen_at` where its text first showed. `keys` name its records in the home.
+    """
+
+    action: Action
+    certainty: Certainty
+    text: str | None = None
+    encoding: str = "utf-8"
+    at: Time | None = None
+    since: Time | None = None
+    is_dated: bool = False
+    modified_at: Time | None = None
+    actor: Actor = Actor.UNKNOWN
+    inferred: bool = False
+    unattended: bool = False
+    approved: bool = False
+    tool: Tool | None = None
+    place: Place | None = None
+    rationale: Rationale | None = None
+    proofs: list[Proof] = []
+    seen_at: Place | None = None
+    between_snapshots: bool = False
+    hints: list[Hint] = []
+    fragments: list[Fragment] = []
+    absorbed_into: str = ""
+    keys: list[str] = []
+    masked: bool = False
+    secret_changed: bool = False
+
+    @property
+    def is_gone(self) -> bool:
+        return self.action in (Action.DELETED, Action.ARCHIVED)
+
+    @property
+    def is_change(self) -> bool:
+        """Whether somebody changed the file here, as opposed to Hermes supplying it or our first meeting it."""
+        return self.action not in (Action.SHIPPED, Action.FIRST_SEEN, Action.UPDATED, Action.LINE_ENDINGS)
+
+    @property
+    def moment(self) -> float | None:
+        """The best single time for it."""
+        return self.at if self.is_dated else self.modified_at or self.at
+
+    @property
+    def content(self) -> bytes | None:
+        if self.text is None:
+            return None
+        try:
+            return self.text.encode(self.encoding)
+        except (LookupError, ValueError):
+            return self.text.encode()
+
+    @property
+    def sha256(self) -> str | None:
+        return None if (content := self.content) is None else hashlib.sha256(content).hexdigest()
+
+
+class Setback(StrEnum):
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    ROLLED_BACK = "rolled-back"
+    WAITING = "waiting"
+    STAGED = "staged"
+    CUT_SHORT = "cut-short"
+    UNKNOWN = "unknown"
+
+
+class Attempt(Model):
+    """A call that left no revision. `staged` means that it no longer waits and no text shows it applied."""
+
+    action: Action
+    setback: Setback
+    at: Time | None = None
+    actor: Actor = Actor.AGENT
+    place: Place | None = None
+    error: str = ""
+    rationale: Rationale | None = None
+    fragments: list[Fragment] = []
+    keys: list[str] = []
+
+
+class Presence(StrEnum):
+    """What was on the disk. `binary` and `withheld` files are listed, but their content is not kept."""
+
+    PRESENT = "present"
+    ABSENT = "absent"
+    UNREADABLE = "unreadable"
+    BINARY = "binary"
+    WITHHELD = "withheld"
+
+
+class FileHistory(Model):
+    """`path` is relative to the profile's home, or absolute outside it. Revisions are oldest first."""
+
+    path: str
+    presence: Presence = Presence.PRESENT
+    problem: str = ""
+    size: Count | None = None
+    modified_at: Time | None = None
+    revisions: list[Revision] = []
+    attempts: list[Attempt] = []
+
+    @property
+    def last_known(self) -> Revision | None:
+        return next((revision for revision in reversed(self.revisions) if revision.text is not None), None)
+
+    @property
+    def baseline(self) -> Revision | None:
+        """The file as Hermes last supplied it."""
+        supplied = (Action.SHIPPED, Action.UPDATED)
+        return next((revision for revision in reversed(self.revisions) if revision.action in supplied), None)
+
+    @property
+    def last_text(self) -> str:
+        return (revision.text or "") if (revision := self.last_known) else ""
+
+    @property
+    def changes(self) -> list[Revision]:
+        return [revision for revision in self.revisions if revision.is_change]
+
+    def note_masks(self, exact: "FileHistory") -> None:
+        """Record what masking did to this history, given how it was before."""
+        for index, (revision, original) in enumerate(zip(self.revisions, exact.revisions, strict=True)):
+            revision.masked |= revision.text != original.text
+            if index and original.text != exact.revisions[index - 1].text:
+                revision.secret_changed |= revision.text == self.revisions[index - 1].text
+            if revision.masked:
+                self.size = None  # it would give a secret's length away
+
+
+def revision_label(index: int) -> str:
+    return f"#{index}" if index else "V0"

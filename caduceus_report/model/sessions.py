@@ -1,0 +1,176 @@
+"""Conversations: a summary of each, and apart from it the bulky transcript and system prompt."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+import msgspec
+
+from caduceus_report.model.base import Count, Dollars, Model, Time
+
+
+class Tokens(Model):
+    """`reasoning` is a part of `output`; `input` excludes what came from the cache."""
+
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write: Count = 0
+    reasoning: Count = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    @classmethod
+    def sum(cls, parts: Iterable["Tokens"]) -> "Tokens":
+        return cls(*map(sum, zip(*map(msgspec.structs.astuple, parts), strict=True)))
+
+
+class Pricing(StrEnum):
+    ACTUAL = "actual"
+    ESTIMATED = "estimated"
+    INCLUDED = "included"
+    PARTIAL = "partial"
+    UNKNOWN = "unknown"
+
+
+class ModelUsage(Model):
+    """What one model spent in a session. `purpose` is empty for the conversation itself."""
+
+    model: str
+    tokens: Tokens
+    purpose: str = ""
+    cost: Dollars | None = None
+
+
+class ToolUse(Model):
+    first_message: Count
+    calls: Count = 0
+    failures: Count = 0
+
+
+class Relation(StrEnum):
+    BRANCH = "branch"
+    SUBAGENT = "subagent"
+    RESET = "reset"
+    CONTINUATION = "continuation"
+
+
+class Storage(StrEnum):
+    """Where a session was read from. `archive` means that Hermes no longer has it."""
+
+    DATABASE = "database"
+    FILE = "file"
+    ARCHIVE = "archive"
+
+
+class Session(Model):
+    """`tokens` and `cost` are null when unknown. Counts leave out copies and a background review's messages."""
+
+    id: str
+    title: str = ""
+    opening: str = ""
+    source: str = ""
+    model: str = ""
+    started_at: Time | None = None
+    last_active_at: Time | None = None
+    end_reason: str = ""
+    parent_id: str | None = None
+    relation: Relation | None = None
+    stored_in: Storage = Storage.DATABASE
+    message_count: Count = 0
+    copy_count: Count = 0
+    unreadable: bool = False
+    tokens: Tokens | None = None
+    cost: Dollars | None = None
+    pricing: Pricing = Pricing.UNKNOWN
+    usage: list[ModelUsage] = []
+    tools: dict[str, ToolUse] = {}
+    job_id: str | None = None
+    task_id: str | None = None
+    prompt_id: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.title or self.opening or self.id
+
+    @property
+    def call_count(self) -> int:
+        return sum(use.calls for use in self.tools.values())
+
+    @property
+    def failure_count(self) -> int:
+        return sum(use.failures for use in self.tools.values())
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    STAGED = "staged"
+    UNKNOWN = "unknown"
+
+
+class Private(StrEnum):
+    """Text that a ticket holds only when asked to."""
+
+    MEMORY = "memory"
+    SOUL = "soul"
+    SYSTEM_PROMPT = "system-prompt"
+    OTHER_SESSIONS = "other-sessions"
+
+
+class ToolCall(Model):
+    """`arguments` and `result` are as Hermes stored them, usually JSON. A bridged call has the real tool's name."""
+
+    name: str
+    id: str = ""
+    arguments: str = ""
+    result: str | None = None
+    finished_at: Time | None = None
+    outcome: Outcome = Outcome.UNKNOWN
+    bridged: bool = False
+    carries: list[Private] = []
+    withheld: bool = False
+
+
+class Role(StrEnum):
+    """`notice` is text that Hermes put in the conversation, `summary` a compaction, `tool` a result with no call."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    NOTICE = "notice"
+    SUMMARY = "summary"
+    TOOL = "tool"
+
+
+class Message(Model):
+    """`number` counts tool results too, although they are stored with their calls, so it has gaps."""
+
+    number: Count
+    role: Role
+    at: Time | None = None
+    text: str = ""
+    reasoning: str = ""
+    calls: list[ToolCall] = []
+    undone: bool = False
+    in_review: bool = False
+
+
+class Transcript(Model):
+    profile: str
+    id: str
+    messages: list[Message] = []
+
+
+class PromptPart(Model):
+    text: str
+    carries: Private | None = None
+
+
+class Prompt(Model):
+    """A system prompt, stored once under the id of a session that had it. Its parts add up to its text."""
+
+    profile: str
+    id: str
+    parts: list[PromptPart] = []

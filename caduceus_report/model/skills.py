@@ -1,0 +1,122 @@
+"""Skills: where each came from, who used it, and the history of its files."""
+
+from enum import StrEnum
+
+from caduceus_report.model.base import Count, Model, Place, Time
+from caduceus_report.model.history import Action, FileHistory, Revision
+
+SKILL_FILE = "SKILL.md"
+
+
+class Status(StrEnum):
+    """Of SKILL.md alone."""
+
+    UNTOUCHED = "untouched"
+    UPSTREAM_NEWER = "upstream-newer"
+    PATCHED = "patched"
+    DRIFTED = "drifted"
+    PATCHED_AND_DRIFTED = "patched-and-drifted"
+    CREATED = "created"
+    LOCAL = "local"
+    ARCHIVED = "archived"
+    DELETED = "deleted"
+
+
+class Origin(StrEnum):
+    BUNDLED = "bundled"
+    HUB = "hub"
+    LOCAL = "local"
+    EXTERNAL = "external"
+
+
+class Shipped(Model):
+    """What is known of a skill as Hermes or the hub supplied it.
+
+    `verified` says that Hermes's own hash vouches for the baseline, `intact` that the folder on disk has that hash.
+    `folder` holds today's shipped copy, and `upstream_text` is its SKILL.md where that is not the baseline.
+    """
+
+    verified: bool = False
+    folder: str = ""
+    intact: bool | None = None
+    upstream_text: str | None = None
+    source: str = ""
+    installed_at: Time | None = None
+
+
+class Counters(Model):
+    """Hermes's own record of a skill."""
+
+    views: Count | None = None
+    uses: Count | None = None
+    patches: Count | None = None
+    last_used_at: Time | None = None
+    last_patched_at: Time | None = None
+    created_at: Time | None = None
+    created_by: str = ""
+    archived_at: Time | None = None
+    state: str = ""
+    pinned: bool = False
+
+
+class UseKind(StrEnum):
+    LOADED = "loaded"
+    INVOKED = "invoked"
+    SCHEDULED = "scheduled"
+    AUTO_LOADED = "auto-loaded"
+    CONSULTED = "consulted"
+    REVIEWED = "reviewed"
+
+
+class Use(Model):
+    kind: UseKind
+    place: Place
+    at: Time | None = None
+    file: str = ""
+
+
+class Skill(Model):
+    """`path` is the folder, or where it last was. `name` is from the frontmatter and need not be the folder's."""
+
+    path: str
+    name: str
+    main: FileHistory
+    status: Status = Status.LOCAL
+    origin: Origin = Origin.LOCAL
+    category: str = ""
+    description: str = ""
+    disabled: bool = False
+    former_paths: list[str] = []
+    linked_to: str = ""
+    archived_in: str = ""
+    shipped: Shipped | None = None
+    counters: Counters | None = None
+    uses: list[Use] = []
+    supporting: list[FileHistory] = []
+
+    @property
+    def folder_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def aliases(self) -> list[str]:
+        return [self.path, self.path.removeprefix("skills/"), self.folder_name, self.name]
+
+    @property
+    def files(self) -> list[FileHistory]:
+        return [self.main, *self.supporting]
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status in (Status.ARCHIVED, Status.DELETED)
+
+    @property
+    def creation(self) -> Revision | None:
+        return next((revision for revision in self.main.revisions if revision.action is Action.CREATED), None)
+
+    @property
+    def baseline(self) -> Revision | None:
+        return self.main.baseline
+
+    def relative(self, file: FileHistory) -> str:
+        return file.path.removeprefix(f"{self.path}/")

@@ -1,0 +1,58 @@
+"""The one way to reach all the text of a model, so that a new field cannot escape masking."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+T = TypeVar("T")
+
+
+def map_text(value: T, change: Callable[[str], str]) -> T:
+    """A copy with `change` applied to every string, keys included. Enums are our own words, and stay."""
+
+    def visit(item: Any) -> Any:
+        kind = type(item)
+        if kind is str:
+            return change(item) if item else item
+        if kind is list:
+            return [visit(element) for element in item]
+        if kind is dict:
+            return {visit(key): visit(element) for key, element in item.items()}
+        if isinstance(item, Struct):
+            return kind(*[visit(element) if element else element for element in astuple(item)])
+        return item
+
+    mapped: T = visit(value)
+    return mapped
+
+
+def all_text(value: object) -> list[str]:
+    """Every string that `map_text` would visit, in no particular order."""
+    found: list[str] = []
+    waiting: list[Any] = [value]
+    while waiting:
+        item = waiting.pop()
+        kind = type(item)
+        if kind is str:
+            found.append(item)
+        elif kind is list:
+            waiting += item
+        elif kind is dict:
+            waiting += [*item, *item.values()]
+        elif isinstance(item, Struct):
+            waiting += filter(None, astuple(item))
+    return found
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def one_line(text: str, limit: int) -> str:
+    return shorten(" ".join(text[: limit * 8].split()), limit)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
