@@ -1,0 +1,88 @@
+"""The growing list of revisions, and what is remembered about each while the engine works."""
+
+from dataclasses import dataclass
+
+from caduceus_report.lineage.edits import GONE, State
+from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Fidelity, Witness, finite
+from caduceus_report.model import Action, Certainty, Revision
+
+_CLOCK_SLACK = 2.0
+
+
+@dataclass(slots=True)
+class Link:
+    revision: Revision
+    state: State
+    fidelity: Fidelity
+    began: float
+    change: Change | None = None
+
+
+class Chain:
+    def __init__(self, now: float) -> None:
+        self.links: list[Link] = []
+        self._now = now
+        self._last_sure = BEFORE_ALL
+
+    @property
+    def state(self) -> State:
+        return self.links[-1].state if self.links else None
+
+    @property
+    def fidelity(self) -> Fidelity:
+        return self.links[-1].fidelity if self.links else Fidelity.TEXT
+
+    def add_change(self, change: Change, state: State, certainty: Certainty, fidelity: Fidelity) -> Link:
+        revision = Revision(
+            action=change.action,
+            certainty=certainty,
+            at=self._time(change.at),
+            since=None if change.is_dated else self._time(self._last_sure),
+            is_dated=change.is_dated and finite(change.at) is not None,
+            actor=change.actor,
+            inferred=change.inferred,
+            unattended=change.unattended,
+            approved=change.approved,
+            tool=change.tool,
+            place=change.place,
+            rationale=change.rationale,
+            hints=list(change.hints),
+            absorbed_into=change.absorbed_into,
+            keys=list(change.keys),
+        )
+        if certainty is Certainty.OBSERVED:
+            self._last_sure = max(self._last_sure, change.at)
+        return self._append(Link(revision, state, fidelity, change.at, change))
+
+    def add_unexplained(self, at: float, state: State, fidelity: Fidelity = Fidelity.TEXT) -> Link:
+        """A state that no record accounts for. It came about after the file was last seen for certain."""
+        action = Action.DELETED if state is GONE else Action.UNEXPLAINED if self.links else Action.FIRST_SEEN
+        revision = Revision(action, Certainty.REPLAYED, at=self._time(at), since=self._time(self._last_sure))
+        return self._append(Link(revision, state, fidelity, at))
+
+    def credit(self, link: Link, witness: Witness) -> None:
+        """The witness shows this link's state, and may hold it more faithfully."""
+        revision = link.revision
+        if witness.fidelity > link.fidelity or link.state is None:
+            link.state, link.fidelity, revision.encoding = witness.state, witness.fidelity, witness.encoding
+        if witness.fidelity is not Fidelity.ALTERED:
+            revision.certainty = Certainty.OBSERVED
+        if not revision.proofs:
+            revision.seen_at = witness.place
+        if witness.proof not in revision.proofs:
+            revision.proofs.append(witness.proof)
+        if not revision.is_dated and (modified := witness.modified_at) is not None:
+            is_in_time = (revision.since or 0) <= modified <= (revision.at or 0) + _CLOCK_SLACK
+            revision.modified_at = revision.modified_at or (modified if is_in_time else None)
+        if link is self.links[-1]:
+            self.saw(witness.at)
+
+    def saw(self, at: float) -> None:
+        self._last_sure = max(self._last_sure, at)
+
+    def _append(self, link: Link) -> Link:
+        self.links.append(link)
+        return link
+
+    def _time(self, at: float) -> float | None:
+        return self._now if at == -BEFORE_ALL else finite(at)

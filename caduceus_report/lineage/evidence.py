@@ -1,0 +1,116 @@
+"""What the readers say about one file: what it held when, and who did what to it."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from caduceus_report.lineage.edits import GONE, Edit, Gone, State
+from caduceus_report.lineage.likeness import could_be, plain
+from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Rationale, Revision, Setback, Tool
+
+BEFORE_ALL = -math.inf
+NOW = math.inf  # the disk is the last word, whatever the clocks said
+
+
+class Fidelity(IntEnum):
+    ALTERED = 0  # perhaps trimmed, expanded or masked
+    TEXT = 1  # whole, but for its line endings
+    BYTES = 2
+
+
+@dataclass(slots=True)
+class Witness:
+    """At `at` the file held this. Where the moment is uncertain, it lies between `earliest` and `latest`."""
+
+    at: float
+    state: str | Gone
+    proof: Proof
+    fidelity: Fidelity = Fidelity.BYTES
+    encoding: str = "utf-8"
+    place: Place | None = None
+    modified_at: float | None = None
+    earliest: float | None = None
+    latest: float | None = None
+    as_shipped: bool = False
+
+    def fits(self, state: State, fidelity: Fidelity = Fidelity.TEXT) -> bool:
+        if state is None or state is GONE or self.state is GONE:
+            return state is self.state
+        if state == self.state or plain(state) == plain(self.state):
+            return True
+        return (self.fidelity is Fidelity.ALTERED and could_be(self.state, state)) or (
+            fidelity is Fidelity.ALTERED and could_be(state, self.state)
+        )
+
+
+@dataclass(slots=True)
+class Change:
+    """Somebody did this to the file. With a `doubt` it may not have taken effect, and counts only if a text shows it.
+
+    `before` and `after` are texts recorded together with the change itself. With `may_create`, the record does not
+    say whether the file existed.
+    """
+
+    at: float
+    action: Action
+    edit: Edit
+    actor: Actor = Actor.AGENT
+    tool: Tool | None = None
+    place: Place | None = None
+    rationale: Rationale | None = None
+    keys: list[str] = field(default_factory=list)
+    unattended: bool = False
+    inferred: bool = False
+    approved: bool = False
+    is_dated: bool = True
+    may_create: bool = False
+    absorbed_into: str = ""
+    hints: list[Hint] = field(default_factory=list)
+    before: Witness | None = None
+    after: Witness | None = None
+    doubt: Setback | None = None
+
+    def as_attempt(self, setback: Setback, error: str = "") -> Attempt:
+        return Attempt(
+            action=self.action,
+            setback=setback,
+            at=finite(self.at),
+            actor=self.actor,
+            place=self.place,
+            error=error,
+            rationale=self.rationale,
+            fragments=self.edit.fragments(),
+            keys=self.keys,
+        )
+
+
+@dataclass(slots=True)
+class Clue:
+    """A hint at a change. `writes` says that it very likely was one; `tool` and `actor` what it would have been."""
+
+    at: float
+    hint: Hint
+    writes: bool = False
+    tool: Tool | None = None
+    actor: Actor = Actor.UNKNOWN
+
+
+@dataclass
+class Evidence:
+    """`shipped` is the text that Hermes last supplied. `guess` may be that, and counts only if a replay bears it out."""
+
+    records: list[Witness | Change] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+    clues: list[Clue] = field(default_factory=list)
+    shipped: Witness | None = None
+    guess: Witness | None = None
+    remembered: list[Revision] = field(default_factory=list)
+    remembered_at: float = BEFORE_ALL
+
+    @property
+    def changes(self) -> list[Change]:
+        return [record for record in self.records if isinstance(record, Change)]
+
+
+def finite(moment: float) -> float | None:
+    return moment if math.isfinite(moment) and moment >= 0 else None
