@@ -1,0 +1,115 @@
+"""Telling secret names and values from ordinary ones."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Secrecy(IntEnum):
+    """How strongly a name says that its value is secret."""
+
+    NONE = 0
+    WEAK = 1  # `key`, `token`, `auth`: as often something else
+    STRONG = 2
+    PASSWORD = 3  # even a plain word is one
+
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode")
+_STRONG_WORDS = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authtoken", "apitoken", "accesstoken")
+_WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd"}
+_QUALIFIERS = set(
+    ["access", "account", "admin", "api", "app", "auth", "bearer", "bot", "client", "consumer", "deploy", "encryption", "license", "master", "private", "refresh", "secret", "service", "session", "shared", "signing", "subscription", "webhook"]
+)
+_HARMLESS_QUALIFIERS = set(
+    ["bos", "cache", "column", "dedupe", "eos", "foreign", "group", "hot", "idempotency", "index", "lookup", "mask", "next", "pad", "page", "partition", "primary", "pub", "public", "publishable", "sep", "sort", "start", "stop", "unk"]
+)
+_SETTING_WORDS = set(
+    ["address", "arn", "backend", "count", "cwd", "dir", "enabled", "endpoint", "env", "expiry", "field", "file", "format", "header", "helper", "home", "host", "id", "image", "label", "len", "length", "limit", "method", "mode", "model", "name", "path", "port", "prefix", "prompt", "provider", "region", "required", "scope", "scopes", "size", "timeout", "timezone", "ttl", "type", "uri", "url", "usage", "user", "username", "users", "var", "version", "zone"]
+)
+_PLACEHOLDER = re.compile(
+    r"""[$<{\[(%~@«…]\D.* | \.{0,2}/[\w./-]*\.\w+ | /(?:[a-z]+/)+[\w./-]* | \w+://[^@?]* | [\W_]+ | \[masked:.*
+      | .*(?:\.\.\.|…|\*\*\*|xxxx) | (?:\w+[-_])?x{3,} | .*(?:\$\{|\{\{|<\w[\w -]*>).*
+      | (?:.*[\W_])?(?:your|my|example|placeholder|dummy|sample|redacted|insert|replace)(?:[\W_][a-z_ -]*)?
+      | [a-z_ -]*[-_ ]here | change[-_ ]?(?:me|it|this)\w{0,3}
+      | true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a
+      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any|test""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?")
+_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_HERMES_MASK = re.compile(r"\w\.\.\.\w")
+SHORTEST_SPREADING = 8
+
+
+@lru_cache(maxsize=4096)
+def secrecy(name: str) -> Secrecy:
+    words = [word.lower() for word in _PARTS.findall(name)]
+    if not words or words[-1] in _SETTING_WORDS:
+        return Secrecy.NONE
+    last, before = words[-1], words[-2] if len(words) > 1 else ""
+    is_variable = name.isupper() and len(words) > 1
+    if last.endswith(_PASSWORD_WORDS) or (last in ("pass", "pwd") and (is_variable or before in ("db", "smtp"))):
+        return Secrecy.PASSWORD
+    if last.endswith(_STRONG_WORDS):
+        return Secrecy.STRONG
+    if last in _WEAK_WORDS:
+        if before in _HARMLESS_QUALIFIERS:
+            return Secrecy.NONE
+        return Secrecy.STRONG if is_variable or before in _QUALIFIERS else Secrecy.WEAK
+    is_secret_within = any(word.endswith(_PASSWORD_WORDS + _STRONG_WORDS) or word in ("key", "token") for word in words)
+    return Secrecy.WEAK if is_secret_within else Secrecy.NONE
+
+
+def names_a_setting(name: str) -> bool:
+    words = _PARTS.findall(name)
+    return bool(words) and words[-1].lower() in _SETTING_WORDS
+
+
+def is_placeholder(value: str) -> bool:
+    return len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None
+
+
+def is_code(value: str) -> bool:
+    return _CODE.fullmatch(value) is not None
+
+
+def is_words(value: str) -> bool:
+    """Plain words or an identifier, as opposed to letters that only happen to have no digit among them."""
+    return value.isascii() and all(map(str.isalpha, re.split(r"[-_ .]+", value.strip("_.")))) and not is_random(value)
+
+
+def is_half_masked(value: str) -> bool:
+    return _HERMES_MASK.search(value) is not None
+
+
+def is_random(word: str) -> bool:
+    """Random text changes between digits, small and capital letters far more often than names do."""
+    pieces = _PIECES.findall(word)
+    length = sum(map(len, pieces))
+    if length < 12 or word.isdigit():
+        return False
+    digit_runs = sum(piece.isdigit() for piece in pieces)
+    if digit_runs >= 3 or length / len(pieces) < 3.2:
+        return True
+    if digit_runs and length >= 20 and not (word.islower() or word.isupper()):
+        return True
+    return length >= 20 and sum(map(word.lower().count, "aeiouy")) < length * 0.26
+
+
+def is_opaque(value: str) -> bool:
+    """Worth masking even after a name that is often harmless."""
+    if len(value) < SHORTEST_SPREADING or " " in value or value.isdigit() or not value.isascii():
+        return False
+    return any(map(str.isdigit, value)) or is_random(value) or (len(value) >= 20 and value.isalpha())
+
+
+def spreads(value: str) -> bool:
+    """Whether a value is distinctive enough to be masked wherever it stands."""
+    if is_placeholder(value) or is_half_masked(value):
+        return False
+    if value.isdigit():
+        return len(value) >= SHORTEST_SPREADING and value not in "01234567890"
+    if is_words(value):
+        return len(value) >= 16 or (len(value) >= 13 and value.isalpha())
+    return len(value.encode()) >= SHORTEST_SPREADING or (len(value) >= 6 and not value.isalpha())

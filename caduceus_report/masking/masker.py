@@ -1,0 +1,130 @@
+"""Masking in two steps: learn from all the text, then mask it. A password can stand bare before its `KEY=` line."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from caduceus_report.masking import judgement
+from caduceus_report.masking.assignments import Assignments
+from caduceus_report.masking.shapes import find_shapes, has_shape
+from caduceus_report.masking.spans import Span, mask_for, merged
+from caduceus_report.masking.values import KnownValues
+
+_SEPARATOR = b"\n\0\n"  # no rule reads across a NUL, so a text is masked alike whatever its neighbours
+_BATCH_BYTES = 1 << 20
+_SHORTEST_NAMED = 4
+_MASK = re.compile(rb"\[masked:[\w-]+\]")
+
+
+class Masked(NamedTuple):
+    """`secrets` has the label of each mask that hides a real secret."""
+
+    text: str
+    secrets: list[str]
+
+
+class Masker:
+    """`env_keys` are names whose values are masked wherever they are assigned."""
+
+    def __init__(self, env_keys: Collection[str] = ()) -> None:
+        self._assignments = Assignments(env_keys)
+        self._labels: dict[str, str] = {}
+        self._known: KnownValues | None = None
+
+    def add(self, value: str, label: str) -> None:
+        """Mask this value wherever it stands."""
+        self._labels[value] = min(label, self._labels.get(value, label))
+        self._known = None
+
+    def add_if_distinctive(self, value: str, label: str) -> None:
+        if judgement.spreads(value) and not has_shape(value.encode()):
+            self.add(value, label)
+
+    def add_named(self, name: str | None, value: str) -> None:
+        """Take a value that the user listed, alone or as the value of `name`."""
+        for line in filter(None, map(str.strip, value.splitlines())):
+            if name is None or judgement.secrecy(name) > judgement.Secrecy.WEAK:
+                is_ordinary = name is not None and judgement.is_placeholder(line)
+                if len(line) >= _SHORTEST_NAMED and not is_ordinary:
+                    self.add(line, name or "listed-value")
+            elif not judgement.names_a_setting(name) or "@" in line or judgement.is_random(line.rpartition("/")[2]):
+                self.add_if_distinctive(line, name)
+
+    def learn(self, texts: Iterable[str]) -> bool:
+        """Note the secrets that give themselves away in these texts, and say whether there were any."""
+        found_any = False
+        for _, data in _batches(texts):
+            for span in self._by_rule(data):
+                found_any = True
+                if span.spreads:
+                    self.add_if_distinctive(data[span.start : span.end].decode(errors="replace"), span.label)
+        return found_any
+
+    def knows_value_in(self, document: bytes) -> bool:
+        """Whether this JSON may hold a learnt value."""
+        return self._values.may_be_in(document)
+
+    def mask_all(self, texts: Iterable[str]) -> dict[str, Masked]:
+        """The masked form of each text that has anything to mask."""
+        result = {}
+        for batch, data in _batches(dict.fromkeys(texts)):
+            spans = merged([*self._by_rule(data), *self._outside_masks(self._values.find(data), data)])
+            starts = [0, *accumulate(len(text.encode()) + len(_SEPARATOR) for text in batch)] if spans else []
+            by_text: dict[int, list[Span]] = defaultdict(list)
+            for span in spans:
+                by_text[bisect_right(starts, span.start) - 1].append(span)
+            for index, own in by_text.items():
+                masked = _with_masks(data, starts[index], starts[index + 1] - len(_SEPARATOR), own)
+                result[batch[index]] = Masked(masked, [span.label for span in own if span.is_secret])
+        return result
+
+    def mask(self, text: str) -> str:
+        return masked.text if (masked := self.mask_all([text]).get(text)) else text
+
+    @property
+    def _values(self) -> KnownValues:
+        if self._known is None:
+            self._known = KnownValues(self._labels)
+        return self._known
+
+    def _by_rule(self, data: bytes) -> Iterator[Span]:
+        # Tool calls and results are JSON. Escapes become what they stand for, at the same length.
+        plain = data.replace(b"\\n", b"\r\n").replace(b"\\r", b"\r\r").replace(b"\\t", b"  ")
+        yield from find_shapes(plain)
+        yield from self._assignments.find(plain)
+
+    @staticmethod
+    def _outside_masks(spans: Iterable[Span], data: bytes) -> Iterator[Span]:
+        for span in spans:
+            mask = _MASK.match(data, data.rfind(b"[", max(span.start - 80, 0), span.start + 1))
+            if not (mask and mask.start() <= span.start and span.end <= mask.end()):
+                yield span
+
+
+def _batches(texts: Iterable[str]) -> Iterator[tuple[list[str], bytes]]:
+    """Many short texts are scanned as one."""
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH_BYTES:
+            yield batch, _joined(batch)
+            batch, size = [], 0
+    if batch:
+        yield batch, _joined(batch)
+
+
+def _joined(batch: list[str]) -> bytes:
+    return _SEPARATOR.join(map(str.encode, [*batch, ""]))
+
+
+def _with_masks(data: bytes, position: int, end: int, spans: list[Span]) -> str:
+    pieces = []
+    for span in spans:
+        pieces += [data[position : span.start], mask_for(span.label).encode()]
+        position = span.end
+    return b"".join([*pieces, data[position:end]]).decode(errors="replace")

@@ -1,0 +1,98 @@
+"""Secrets that can be told by their own form: vendors' keys, JWTs, private keys, and credentials in URLs."""
+
+import re
+import string
+from collections.abc import Iterator
+
+from caduceus_report.masking.judgement import is_opaque, is_placeholder, spreads
+from caduceus_report.masking.spans import BY_CONTEXT, BY_SHAPE, Span
+
+_SHAPES = {
+    "anthropic-key": r"sk-ant-[\w-]{16,}",
+    "api-key": r"sk-[\w-]{16,}|(?:gsk|r8|hf|fal|syt|ntn|mem0|brv|exa|hsk|csk|pcsk|fw)_\w{16,}|bb_live_[\w-]{12,}"
+    r"|(?:pplx|xai|fc|tvly|nvapi|sk-or)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}|lin_api_\w{20,}|dapi[0-9a-f]{32}",
+    "aws-key": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "digitalocean-token": r"do[opr]_v1_\w{20,}",
+    "discord-token": r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",
+    "github-token": r"gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{20,}",
+    "gitlab-token": r"gl(?:pat|rt|dt|ptt)-[\w-]{16,}",
+    "google-key": r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
+    "jwt": r"eyJ[\w-]{8,}\.[\w=-]{4,}(?:\.[\w=+/-]*)?",
+    "package-token": r"npm_[A-Za-z0-9]{20,}|pypi-[\w-]{30,}|dckr_pat_[\w-]{20,}",
+    "sendgrid-key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
+    "shopify-token": r"shp(?:at|ss|ca|pa)_[0-9a-f]{32}",
+    "slack-token": r"xox[a-z]-[\w-]{12,}|xapp-\d-[\w-]{12,}",
+    "stripe-key": r"[sr]k_(?:live|test)_\w{12,}|whsec_\w{20,}",
+    "tailscale-key": r"tskey-[\w-]{20,}",
+    "telegram-token": r"\d{8,12}:[\w-]{30,}",
+    "vault-token": r"hv[sbr]\.[\w-]{24,}|AGE-SECRET-KEY-1\w{40,}",
+    "webhook-token": r"(?<=/services/)T\w+/B\w+/\w{20,}|(?<=/webhooks/)\d{15,}/[\w-]{30,}",
+}
+_LABELS = list(_SHAPES)
+_ANY_SHAPE = re.compile(
+    (
+        "(?:(?<![A-Za-z0-9])|(?<=bot)|(?<=%[0-9A-F]{2}))(?:"
+        + "|".join(f"({shape})" for shape in _SHAPES.values())
+        + ")"
+    ).encode()
+)
+
+# Every shape holds a long run of key characters. Finding those runs with `find` is ten times faster than the patterns.
+_KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+_AS_RUNS = bytes(ord("k") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
+_LONG_RUN = b"k" * 19
+_WORD_END = re.compile(rb"[\w./:=+-]*")
+_REACH_BACK = 48
+_LONGEST_KEY = 16_384
+
+_KEY_BLOCK = re.compile(
+    rb"-----BEGIN[A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----"
+    rb"(?:((?:(?!-----)[^\0]){1,20000})-----END|((?:[\s\\]+(?:\d+\|)?[A-Za-z0-9+/=]{16,})+))"
+)
+_KEY_LINE = re.compile(rb"[A-Za-z0-9+/=]{16,}|(?<=[\s|])[A-Za-z0-9+/=]+(?=[\s\\]*(?:\d+\|)?$)")
+_URL_PASSWORD = re.compile(rb"""://([^\s/:@"'\\\0]{0,200})(?::([^\s/"'\\\0]{1,200}))?@(?=[\w\[])""")
+
+
+def find_shapes(text: bytes) -> Iterator[Span]:
+    yield from _keys(text)
+    yield from _key_blocks(text)
+    yield from _url_passwords(text)
+
+
+def has_shape(value: bytes) -> bool:
+    return _ANY_SHAPE.fullmatch(value) is not None
+
+
+def _keys(text: bytes) -> Iterator[Span]:
+    runs = text.translate(_AS_RUNS)
+    start = runs.find(_LONG_RUN)
+    while start >= 0:
+        end = word.end() if (word := _WORD_END.match(text, start)) else start + 1
+        reach = text[max(start - _REACH_BACK, 0) : start]
+        first = start - len(reach) + len(reach.rstrip(_KEY_CHARACTERS + b"./:"))
+        for match in _ANY_SHAPE.finditer(text, first, min(end, start + _LONGEST_KEY)):
+            if _is_real(match[0].decode()):
+                yield Span(*match.span(), _LABELS[(match.lastindex or 1) - 1], BY_SHAPE)
+        start = runs.find(_LONG_RUN, min(end, start + _LONGEST_KEY // 2))
+
+
+def _is_real(key: str) -> bool:
+    """Not an identifier such as `hf_hub_download_file`, nor a row of x."""
+    tail = key[4:]
+    is_identifier = not any(map(str.isdigit, tail)) and (tail.islower() or tail.isupper()) and re.search("[-_]", tail)
+    return not is_identifier and not key.lower().endswith("xxxxxxxx")
+
+
+def _key_blocks(text: bytes) -> Iterator[Span]:
+    """Each line is masked by itself, so that line numbers stay true."""
+    for block in _KEY_BLOCK.finditer(text):
+        for line in _KEY_LINE.finditer(text, *block.span(block.lastindex or 1)):
+            yield Span(*line.span(), "private-key", BY_SHAPE)
+
+
+def _url_passwords(text: bytes) -> Iterator[Span]:
+    for match in _URL_PASSWORD.finditer(text):
+        group = 2 if match[2] else 1
+        value = match[group].decode(errors="replace")
+        if not is_placeholder(value) if match[2] else len(value) >= 16 and is_opaque(value):
+            yield Span(*match.span(group), "url-password", BY_CONTEXT, spreads(value))
