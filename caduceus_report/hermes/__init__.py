@@ -1,0 +1,1 @@
+"""All that is known of Hermes's files: one reader for each source."""

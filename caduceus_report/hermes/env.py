@@ -1,0 +1,47 @@
+"""`.env` files. Of the home's own, only the names of the keys are kept."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dotenv.parser import parse_stream
+
+from caduceus_report.hermes.io.files import read_text
+from caduceus_report.hermes.io.problems import SourceLog
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
+_CONVENTIONAL_NAME = re.compile(r"[A-Z0-9]*_[A-Z0-9_]*|[a-z0-9]*_[a-z0-9_]*|[A-Z]{1,12}")
+
+
+class Assignment(NamedTuple):
+    """`name` is None for a line that assigns nothing. `source` is the text as it stands."""
+
+    name: str | None
+    value: str
+    line: int
+    source: str
+
+
+def assignments(text: str) -> Iterator[Assignment]:
+    for binding in parse_stream(io.StringIO(text.replace("\0", ""))):
+        source, name, value = binding.original.string, binding.key or "", binding.value or ""
+        line = binding.original.line + source[: len(source) - len(source.lstrip())].count("\n")
+        # A line of an unquoted private key parses as a name with no value. It must not pass for one.
+        is_name = _NAME.fullmatch(name) and (value.strip("=") or _CONVENTIONAL_NAME.fullmatch(name))
+        if source.strip():
+            yield Assignment(name if is_name else None, value, line, source.strip())
+
+
+def read_env_keys(home: Path, log: SourceLog) -> dict[str, bool] | None:
+    """Each key, and whether it has a value. None where the file cannot be read."""
+    keys = {}
+    with log.whole():
+        for name, value, line, source in assignments(read_text(home / ".env", log, guard=None)):
+            if name:
+                keys[name] = bool(value.strip())
+            elif not source.startswith("#"):
+                log.warn(f".env, line {line}", "is not an assignment, and is ignored")
+        log.found(count=len(keys))
+    return None if log.is_lost else dict(sorted(keys.items()))

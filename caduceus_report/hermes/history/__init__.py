@@ -1,0 +1,1 @@
+"""Evidence for lineage that lies outside `skills/`: transcripts, logs and staged writes."""

@@ -1,0 +1,52 @@
+"""`logs/agent.log`, for the one thing that only it knows: when a background review used a tool."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from pathlib import Path
+
+from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.files import MEGABYTE, read_tail
+from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.hermes.io.times import Clock, stamp_in
+from caduceus_report.lineage.evidence import Clue
+from caduceus_report.lineage.finishing import SAME_INSTANT
+from caduceus_report.model import Actor, Hint, Place, Tool
+
+_FILES = ("agent.log.3", "agent.log.2", "agent.log.1", "agent.log")
+_MOST_READ = 16 * MEGABYTE
+_LINE = re.compile(
+    r"^(?P<time>[\d-]{10} [\d:,]{12}) \w+ \[(?P<session>[^\]\n]+)\] [\w.]+: "
+    r"(?:tool (?P<tool>skill_manage|memory) completed|conversation turn: (?P<turn>.*))",
+    re.M,
+)
+_WHAT = {Tool.SKILL_MANAGE: "changed some skill", Tool.MEMORY: "wrote to memory"}
+
+
+def read_review_calls(home: Path, guard: Guard, clock: Clock, recorded: list[float], log: SourceLog) -> list[Clue]:
+    """Calls by a review or the curator that are not among those `recorded`, whose times are sorted."""
+    clues = []
+    actors: dict[str, Actor | None] = {}
+    for line in _lines(home, guard, clock, log):
+        session, turn = line["session"], line["turn"]
+        if turn is not None:
+            is_review = re.search("msg=.Review the conversation above", turn)
+            actors[session] = Actor.CURATOR if "platform=curator" in turn else Actor.REVIEW if is_review else None
+        elif (actor := actors.get(session)) and (at := stamp_in(line["time"], clock)):
+            nearest = bisect_left(recorded, at - SAME_INSTANT)
+            if nearest == len(recorded) or recorded[nearest] > at + SAME_INSTANT:
+                tool, who = Tool(line["tool"]), "a background review" if actor is Actor.REVIEW else "the curator"
+                place = Place(session) if actor is Actor.REVIEW else None
+                clues.append(
+                    Clue(at, Hint(f"The log shows that {who} {_WHAT[tool]}.", "", at, place), False, tool, actor)
+                )
+    return clues
+
+
+def _lines(home: Path, guard: Guard, clock: Clock, log: SourceLog) -> Iterator[re.Match[str]]:
+    for name in _FILES:
+        with log.item(name):
+            text = read_tail(home / "logs" / name, _MOST_READ, guard)
+            log.found(stamp_in(text[:30], clock))
+            log.found(stamp_in(text.rstrip().rpartition("\n")[2][:30], clock), count=0)
+            yield from _LINE.finditer(text)

@@ -1,0 +1,142 @@
+"""A whole home, read once. Transcripts are handed on one at a time; all else is returned, unmasked."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+
+from caduceus_report.hermes.config import Config, hermes_version
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.cron import read_cron
+from caduceus_report.hermes.documents import Documents
+from caduceus_report.hermes.env import read_env_keys
+from caduceus_report.hermes.history.harvest import Harvest
+from caduceus_report.hermes.history.notes import Note
+from caduceus_report.hermes.history.paths import HomePaths
+from caduceus_report.hermes.history.pending import read_pending
+from caduceus_report.hermes.history.review_log import read_review_calls
+from caduceus_report.hermes.history.turns import pending_key
+from caduceus_report.hermes.hooks import read_hooks, read_mcp_servers
+from caduceus_report.hermes.io.files import display
+from caduceus_report.hermes.io.problems import Sources
+from caduceus_report.hermes.io.times import Clock
+from caduceus_report.hermes.kanban import link_sessions, read_boards
+from caduceus_report.hermes.layout import Layout
+from caduceus_report.hermes.plugins import read_plugins
+from caduceus_report.hermes.sessions.prompts import split_prompt
+from caduceus_report.hermes.sessions.reader import SessionReader
+from caduceus_report.hermes.skills.reader import read_skills
+from caduceus_report.lineage.evidence import Change
+from caduceus_report.model import (
+    Attempt,
+    Board,
+    Place,
+    Profile,
+    PromptPart,
+    Session,
+    Setback,
+    Snapshot,
+    Source,
+    Topic,
+    Transcript,
+)
+
+# Given a session, its transcript, its system prompt, and how many sessions the profile has.
+SessionSink = Callable[[Session, Transcript, list[PromptPart], int], None]
+
+
+@dataclass
+class Reading:
+    profiles: list[Profile] = field(default_factory=list)
+    boards: list[Board] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+
+
+class HomeReader:
+    """Making one reads the `.env` files, whose key names masking needs before the first transcript."""
+
+    def __init__(self, layout: Layout, profile: str | None, baseline: Path | None, zone: tzinfo, now: float) -> None:
+        self._layout, self._baseline, self._zone, self._now = layout, layout.baseline(baseline), zone, now
+        self._homes = layout.select(profile)
+        self._sources = {name: Sources() for name in layout.profiles}
+        self._env_keys = {
+            name: read_env_keys(home, self._sources[name].open("Environment keys", ".env", Topic.SETTINGS))
+            for name, home in layout.profiles.items()
+        }
+        self._created_in: dict[str, Place] = {}
+
+    @property
+    def env_keys(self) -> set[str]:
+        return {key for keys in self._env_keys.values() for key in keys or ()}
+
+    def read(self, sink: SessionSink, previous: Snapshot | None) -> Reading:
+        profiles = [self._read_profile(self._context(name, previous), sink) for name in self._homes]
+        sources = Sources()
+        boards = read_boards(self._layout.root, self._layout.guard, sources)
+        link_sessions(boards, profiles, self._created_in)
+        return Reading(profiles, boards, sources.close())
+
+    def _context(self, name: str, previous: Snapshot | None) -> Context:
+        home, sources = self._homes[name], self._sources[name]
+        return Context(
+            name=name,
+            home=home,
+            checkout=self._layout.checkout(),
+            baseline=self._baseline,
+            guard=self._layout.guard,
+            config=Config(home, sources.open("Settings", "config.yaml", Topic.SETTINGS)),
+            clock=Clock(self._zone),
+            sources=sources,
+            now=self._now,
+            previous=previous.profile(name) if previous else None,
+        )
+
+    def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
+        profile = Profile(context.name, display(context.home), context.now, settings=context.config.settings())
+        reader, harvest = SessionReader(context.home, context.guard, context.clock, context.sources), Harvest()
+        for conversation in reader.conversations():
+            session = conversation.session
+            harvest.take(conversation)
+            prompt = split_prompt(conversation.prompt) if conversation.prompt else []
+            sink(session, Transcript(context.name, session.id, conversation.messages), prompt, reader.total)
+            profile.sessions.append(session)
+        self._created_in |= harvest.created_in
+        _read_histories(context, profile, harvest.notes)
+        cron = read_cron(context, profile.sessions)
+        for job in cron.jobs:
+            job.created_in = harvest.created_in.get(job.id)
+        profile.jobs, profile.identities = cron.jobs, sorted(reader.identities | cron.identities)
+        profile.env_keys = self._env_keys[context.name] or {}
+        profile.plugins = read_plugins(context, self._env_keys[context.name])
+        profile.hooks, profile.mcp_servers = read_hooks(context), read_mcp_servers(context.config, profile.sessions)
+        versions = {
+            "Hermes": hermes_version(context.checkout, context.guard),
+            "database schema": reader.schema_version,
+            "config": context.config.root.text("_config_version"),
+        }
+        profile.versions = {name: version for name, version in versions.items() if version}
+        profile.sources = context.sources.close()
+        return profile
+
+
+def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> None:
+    profile.pending = read_pending(context.home, context.guard, context.sources.open("Staged writes", "pending/"))
+    notes = list(_with_waiting(notes, {pending_key(write.id) for write in profile.pending}))
+    recorded = sorted(note.at for note in notes if isinstance(note.finding, Change | Attempt))
+    log = context.sources.open("Agent log", "logs/agent.log")
+    review_calls = read_review_calls(context.home, context.guard, context.clock, recorded, log)
+    paths, documents = HomePaths(context.home, context.name), Documents(context)
+    profile.skills = read_skills(context, paths, notes, review_calls)  # it learns the home's former paths
+    for address, finding in notes:
+        if isinstance(address, str) and (path := paths.relative(address)):
+            documents.add(path, finding)
+    profile.soul, profile.memories = documents.soul(), documents.memories(review_calls)
+    profile.known_as = paths.former_places
+
+
+def _with_waiting(notes: list[Note], waiting: set[str]) -> Iterable[Note]:
+    """A staged call whose file is still in `pending/` has certainly not been applied."""
+    for address, finding in notes:
+        if isinstance(finding, Change) and finding.doubt and waiting.intersection(finding.keys):
+            finding = finding.as_attempt(Setback.WAITING)
+        yield Note(address, finding)

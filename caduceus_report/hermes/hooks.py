@@ -1,0 +1,60 @@
+"""Hooks outside plugins, and MCP servers."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from caduceus_report.hermes.config import Config
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.io.files import display, read_text, subfolders
+from caduceus_report.hermes.io.records import Record, read_json, yaml_record
+from caduceus_report.model import Hook, McpServer, Session, Topic
+
+
+def read_hooks(context: Context) -> list[Hook]:
+    log = context.sources.open("Hooks", "hooks/", Topic.PLUGINS)
+    hooks = []
+    with log.whole():
+        for folder in subfolders(context.home / "hooks"):
+            with log.item(item := display(folder.name, "HOOK.yaml")):
+                record = yaml_record(read_text(folder / "HOOK.yaml", log, context.guard), item, log)
+                name = record.text("name") or display(folder.name)
+                hooks.append(Hook(name, "gateway", record.strings("events"), record.text("description")))
+                log.found()
+    approvals = set()
+    with log.item("shell-hooks-allowlist.json"):
+        allowlist = read_json(context.home / "shell-hooks-allowlist.json", log, context.guard)
+        approvals = {(entry.text("event"), entry.text("command")) for entry in allowlist.records("approvals")}
+    configured = context.config.section("hooks")
+    for event in configured.fields:
+        for entry in Record(configured.fields).records(event):
+            command, matcher = entry.text("command"), entry.text("matcher")
+            approved = context.config.root.flag("hooks_auto_accept") or (event, command) in approvals
+            hooks += [Hook(command, "shell", [event], matcher and f"For tools matching {matcher}", approved)] * bool(
+                command
+            )
+    return hooks
+
+
+def read_mcp_servers(config: Config, sessions: list[Session]) -> list[McpServer]:
+    configured = config.section("mcp_servers")
+    servers = {name: _server(name, configured.record(name)) for name in configured.fields}
+    # In the old form `mcp_<server>_<tool>` only the list of servers says where the one name ends.
+    by_prefix = {re.sub(r"\W", "_", name, flags=re.ASCII): server for name, server in servers.items()}
+    longest_first = sorted(by_prefix, key=len, reverse=True)
+    for tool in sorted({tool for session in sessions for tool in session.tools if tool.startswith("mcp_")}):
+        if prefix := next((p for p in longest_first if tool.startswith((f"mcp__{p}__", f"mcp_{p}_"))), None):
+            by_prefix[prefix].tools.append(tool)
+    return list(servers.values())
+
+
+def _server(name: str, record: Record) -> McpServer:
+    server = McpServer(name, record.flag("enabled", default=True), env_names=list(record.record("env").fields))
+    if "url" in record:
+        server.transport = record.text("transport") or "http"
+        with suppress(ValueError):
+            server.target = urlsplit(record.text("url")).hostname or ""
+    else:
+        program = next(iter(record.strings("command")), "").partition(" ")[0]
+        server.transport, server.target = "stdio", "" if "=" in program else re.split(r"[\\/]", program)[-1]
+    return server

@@ -1,0 +1,148 @@
+"""Reading a private copy of a database by column name, and around whatever in it is damaged."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from caduceus_report import private
+from caduceus_report.hermes.io.copying import copy_database
+from caduceus_report.hermes.io.files import exists
+from caduceus_report.hermes.io.problems import Missing, SourceLog, Unreadable
+from caduceus_report.hermes.io.records import Record
+
+ROWID = "_rowid_"
+_DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # SQLite's own message can quote broken bytes
+_FETCH_SIZE = 500
+_SINGLE_STEPS = 2000
+_LAST_ROWID = 2**62
+
+
+class Database:
+    """Only tables are read, and only by rowid: no index, view or search table can get in the way."""
+
+    def __init__(self, connection: sqlite3.Connection, log: SourceLog) -> None:
+        self._connection, self._log = connection, log
+        self._columns: dict[str, list[str]] = {}
+        self._damaged: set[str] = set()
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        self._tables = {name.decode(errors="replace") for (name,) in connection.execute(query) if type(name) is bytes}
+
+    def has(self, table: str) -> bool:
+        return table in self._tables
+
+    def is_whole(self, table: str) -> bool:
+        """Whether every row asked for so far could be read."""
+        return self.has(table) and table not in self._damaged
+
+    def require(self, *tables: str) -> None:
+        """Report each of these that is missing, and give up if all are."""
+        missing = [table for table in tables if not self.has(table)]
+        if len(missing) == len(tables):
+            raise Unreadable(f"it has no table `{tables[0]}`")
+        for table in missing:
+            self._log.problem(table, "the table is missing")
+
+    def columns(self, table: str) -> list[str]:
+        if table not in self._columns:
+            self._columns[table] = []
+            with suppress(*_DAMAGE):
+                found = self._connection.execute(f"PRAGMA table_info({table})").fetchall() if self.has(table) else []
+                self._columns[table] = [column[1].decode(errors="replace") for column in found]
+        return self._columns[table]
+
+    def rows(self, table: str, wanted: Collection[str]) -> Iterator[Record]:
+        names, select = self._select(table, wanted)
+        for values in self._scan(table, select) if self.has(table) else []:
+            yield self._record(table, names, values)
+
+    def rowids_by(self, table: str, column: str) -> dict[str, list[int]]:
+        groups: dict[Any, list[int]] = {}
+        if column in self.columns(table):
+            for rowid, key in self._scan(table, self._select(table, [column])[1]):
+                groups.setdefault(key, []).append(rowid)
+        elif self.has(table):
+            self._log.problem(table, f"it has no column `{column}`")
+        merged: dict[str, list[int]] = {}
+        for key, rowids in groups.items():
+            merged.setdefault(Record({column: key}).text(column), []).extend(rowids)
+        return merged
+
+    def fetch(self, table: str, wanted: Collection[str], rowids: Sequence[int]) -> Iterator[Record]:
+        names, select = self._select(table, wanted)
+        for start in range(0, len(rowids), _FETCH_SIZE):
+            for values in self._fetch(table, select, rowids[start : start + _FETCH_SIZE]):
+                yield self._record(table, names, values)
+
+    def _select(self, table: str, wanted: Collection[str]) -> tuple[list[str], str]:
+        names = [ROWID, *(column for column in self.columns(table) if column in wanted)]
+        return names, f"SELECT {', '.join(f'[{name}]' for name in names)} FROM {table} NOT INDEXED"
+
+    def _record(self, table: str, names: list[str], values: tuple[Any, ...]) -> Record:
+        return Record(dict(zip(names, values, strict=True)), f"{table}, row {values[0]}", self._log)
+
+    def _fetch(self, table: str, select: str, rowids: Sequence[int]) -> list[tuple[Any, ...]]:
+        try:
+            where = f"WHERE {ROWID} IN ({','.join(map(str, rowids))}) ORDER BY {ROWID}"
+            return self._connection.execute(f"{select} {where}").fetchall()
+        except _DAMAGE as error:
+            if len(rowids) > 1:
+                return [values for rowid in rowids for values in self._fetch(table, select, [rowid])]
+            self._damaged.add(table)
+            self._log.problem(f"{table}, row {rowids[0]}", _cause(error))
+            return []
+
+    def _scan(self, table: str, select: str) -> Iterator[tuple[Any, ...]]:
+        """Where the scan breaks off, feel forwards row by row, then in growing leaps, until it can go on."""
+        last, failures = -_LAST_ROWID, 0
+        while last < _LAST_ROWID:
+            try:
+                for values in self._connection.execute(f"{select} WHERE {ROWID} > ? ORDER BY {ROWID}", (last,)):
+                    last, failures = max(last, values[0]), 0
+                    yield values
+                return
+            except _DAMAGE as error:
+                last = max(last, 0)
+                if not failures:
+                    self._damaged.add(table)
+                    self._log.problem(f"{table}, rows after {last}", _cause(error))
+            failures += 1
+            last += 2 ** max(failures - _SINGLE_STEPS, 0)
+            with suppress(*_DAMAGE, OverflowError):
+                yield from self._connection.execute(f"{select} WHERE {ROWID} = ?", (last,)).fetchall()
+
+
+@contextmanager
+def open_database(path: Path, log: SourceLog) -> Iterator[Database]:
+    if not exists(path):
+        raise Missing("it does not exist")
+    with private.scratch_folder() as folder:
+        copy = folder / "copy.db"
+        copy_database(path, copy)
+        _check_length(copy, path.name, log)
+        with closing(sqlite3.connect(copy)) as connection:
+            connection.text_factory = bytes
+            try:
+                # This lets SQLite open a file that is cut short or has a broken entry in its schema.
+                connection.execute("PRAGMA writable_schema = ON")
+                database = Database(connection, log)
+            except _DAMAGE as error:
+                raise Unreadable(_cause(error)) from error
+            yield database
+
+
+def _check_length(copy: Path, name: str, log: SourceLog) -> None:
+    size = copy.stat().st_size
+    if not size:
+        raise Unreadable("the file is empty")
+    with copy.open("rb") as file:
+        header = file.read(32)
+    page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
+    has_companion = any(path.stat().st_size for path in copy.parent.iterdir() if path != copy)
+    if header.startswith(b"SQLite format 3") and size < pages * page_size and not has_companion:
+        log.problem(name, f"the file is cut short by {pages * page_size - size:,} bytes")
+
+
+def _cause(error: Exception) -> str:
+    return str(error).partition(" - ")[0] if isinstance(error, sqlite3.DatabaseError) else "its schema is damaged"

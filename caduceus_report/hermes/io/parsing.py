@@ -1,0 +1,110 @@
+"""JSON, YAML and frontmatter, as tolerantly as Hermes reads them and within limits."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import yaml
+
+from caduceus_report.hermes.io.decoding import well_formed
+from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.lineage.likeness import plain
+
+DEEPEST_NESTING = 100
+MOST_YAML_NODES = 200_000
+
+_LENIENT = json.JSONDecoder(strict=False)
+_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?\n|)---[ \t]*(?:\n|\Z)", re.S)
+_TOO_DEEP = "it is nested too deeply"
+
+
+def parse_json(text: str) -> Any:
+    with suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text)
+    value, rest = leading_json(text)
+    if rest.strip():
+        raise Unreadable("it is not valid JSON: more follows the first value")
+    return value
+
+
+def leading_json(text: str) -> tuple[Any, str]:
+    """The value that `text` starts with, and the rest. Control characters and lone surrogates are let through."""
+    try:
+        value, end = _LENIENT.raw_decode(text, len(text) - len(text.lstrip()))
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"it is not valid JSON: {error.msg.lower()}, line {error.lineno}") from error
+    except ValueError as error:
+        raise Unreadable("it has a number that is too long") from error
+    except RecursionError as error:
+        raise Unreadable(_TOO_DEEP) from error
+    return _cleaned(value, DEEPEST_NESTING), text[end:]
+
+
+def to_json(value: object) -> str:
+    try:
+        return msgspec.json.encode(value).decode()
+    except (RecursionError, TypeError, OverflowError) as error:
+        raise Unreadable("it cannot be shown as text") from error
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    if depth < 0:
+        raise Unreadable(_TOO_DEEP)
+    if isinstance(value, dict):
+        return {well_formed(str(key)): _cleaned(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item, depth - 1) for item in value]
+    return well_formed(value) if isinstance(value, str) else value
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Dates and numbers stay as they were written: `version: 1.10` is not 1.1."""
+
+
+for _tag in ("timestamp", "int", "float", "value", "binary"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+
+
+def parse_yaml(text: str) -> Any:
+    try:
+        _check_size(text)
+        return _cleaned(yaml.load(text, Loader=_Loader), DEEPEST_NESTING)
+    except (yaml.YAMLError, ValueError, KeyError) as error:  # a constructor raises these last two for a mistagged value
+        mark = getattr(error, "problem_mark", None)
+        raise Unreadable("it is not valid YAML" + (f", at line {mark.line + 1}" if mark else "")) from None
+
+
+def _check_size(text: str) -> None:
+    """Count the nodes as they will be once aliases are expanded, without expanding them."""
+    total, sizes = 0, {}
+    open_nodes: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, Loader=_Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, began = open_nodes.pop()
+            sizes[anchor] = total - began
+        elif isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in open_nodes):
+                raise Unreadable("an alias in it refers to itself")
+            total += sizes.get(event.anchor, 0)
+        total += 1
+        if len(open_nodes) > DEEPEST_NESTING:
+            raise Unreadable(_TOO_DEEP)
+        if total > MOST_YAML_NODES:
+            raise Unreadable(f"with its aliases expanded it has over {MOST_YAML_NODES:,} values")
+
+
+def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
+    """The fields and the body. Where the YAML is invalid, Hermes splits each line at its first colon."""
+    text = plain(text)
+    if not (match := _FRONTMATTER.match(text)):
+        return {}, text
+    try:
+        fields = parse_yaml(match[1])
+    except Unreadable:
+        pairs = (line.partition(":") for line in match[1].split("\n"))
+        fields = {key.strip(): value.strip() for key, colon, value in pairs if colon}
+    return fields if isinstance(fields, dict) else {}, text[match.end() :]

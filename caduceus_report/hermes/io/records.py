@@ -1,0 +1,149 @@
+"""Typed access to a row or an object in which any field may be missing, of the wrong type, or broken."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.decoding import decode
+from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
+from caduceus_report.hermes.io.parsing import parse_json, parse_yaml, to_json
+from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.times import Clock, as_time
+
+LARGEST_NUMBER = 10**15  # thousands of these still add up within 64 bits
+_FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+class Record:
+    """A bad field reads as empty or None, and is reported to `log`. What a model wrote is read without a log."""
+
+    __slots__ = ("fields", "item", "log")
+
+    def __init__(self, fields: Mapping[str, Any], item: str = "", log: SourceLog | None = None) -> None:
+        self.fields, self.item, self.log = fields, item, log
+
+    @classmethod
+    def of(cls, value: object, item: str = "", log: SourceLog | None = None) -> "Record":
+        if not isinstance(value, dict):
+            raise Unreadable("it is not a set of named fields")
+        return cls(value, item, log)
+
+    def __contains__(self, key: str) -> bool:
+        return self.fields.get(key) is not None
+
+    def __bool__(self) -> bool:
+        return bool(self.fields)
+
+    def complain(self, key: str, cause: str) -> None:
+        if self.log:
+            self.log.problem(self.item, f"{key} {cause}")
+
+    def value(self, key: str) -> Any:
+        value = self.fields.get(key)
+        if type(value) is not bytes:
+            return value
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            decoded = decode(value)
+            if self.log:
+                self.log.warn(self.item, f"{key} {decoded.warning}")
+            return decoded.text
+
+    def text(self, key: str) -> str:
+        value = self.value(key)
+        if value is None or type(value) is str:
+            return value or ""
+        try:
+            return to_json(value)
+        except Unreadable:
+            self.complain(key, "is not text")
+            return ""
+
+    def as_text(self) -> str:
+        return Record({"fields": self.fields}).text("fields")
+
+    def number(self, key: str) -> float | None:
+        value = self.value(key)
+        if value is None or value == "":
+            return None
+        with suppress(TypeError, ValueError, OverflowError):
+            if 0 <= (number := float(value)) <= LARGEST_NUMBER:
+                return number
+        self.complain(key, "is not a usable number")
+        return None
+
+    def count(self, key: str) -> int | None:
+        return None if (number := self.number(key)) is None else int(number)
+
+    def time(self, key: str, clock: Clock | None = None) -> float | None:
+        value = self.value(key)
+        if (moment := as_time(value, clock)) is None and value not in (None, ""):
+            self.complain(key, "is not a time")
+        return moment
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self.value(key)
+        if value is None or isinstance(value, int):
+            return default if value is None else bool(value)
+        if (flag := _FLAGS.get(self.text(key).strip().lower())) is None:
+            self.complain(key, "is neither true nor false")
+        return default if flag is None else flag
+
+    def structure(self, key: str) -> Any:
+        """A list or an object, which may be stored as JSON, even twice over."""
+        value = self.value(key)
+        try:
+            for _ in range(3):
+                if isinstance(value, str):
+                    value = parse_json(value) if value.strip() else None
+        except Unreadable as error:
+            self.complain(key, f"cannot be read: {error}")
+            return None
+        return value
+
+    def record(self, key: str) -> "Record":
+        value = self.structure(key)
+        if value and not isinstance(value, dict):
+            self.complain(key, "is not a set of named fields")
+        return Record(value if isinstance(value, dict) else {}, self.item, self.log)
+
+    def records(self, key: str) -> list["Record"]:
+        value = self.structure(key)
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        if not all(isinstance(item, dict) for item in items):
+            self.complain(key, "has an entry that is not a set of named fields")
+        return [Record(item, self.item, self.log) for item in items if isinstance(item, dict)]
+
+    def items(self, key: str) -> list[Any]:
+        """A list, where a single item may stand without brackets."""
+        value = self.value(key)
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            value = self.structure(key)
+        return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+    def strings(self, key: str) -> list[str]:
+        items = [item for item in self.items(key) if item is not None]
+        if any(isinstance(item, dict | list) for item in items):
+            self.complain(key, "is not a list of names")
+        return [name for item in items if not isinstance(item, dict | list) and (name := str(item).strip())]
+
+
+def read_json(path: Path, log: SourceLog, guard: Guard) -> Record:
+    return Record.of(parse_json(read_text(path, log, guard, LARGEST_RECORDS)), path.name, log)
+
+
+def yaml_record(text: str, item: str, log: SourceLog) -> Record:
+    value = parse_yaml(text)
+    return Record.of({} if value is None else value, item, log)
+
+
+def read_json_lines(path: Path, log: SourceLog, guard: Guard) -> list[Record]:
+    records = []
+    for number, line in enumerate(read_text(path, log, guard, LARGEST_RECORDS).split("\n"), 1):
+        if line.strip():
+            with log.item(item := f"{path.name}, line {number}"):
+                records.append(Record.of(parse_json(line), item, log))
+    return records

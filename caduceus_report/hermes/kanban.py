@@ -1,0 +1,127 @@
+"""Every kanban board. Boards live at the root of a home; their workers' sessions live in the profiles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.database import Database, open_database
+from caduceus_report.hermes.io.files import display, read_tail, subfolders
+from caduceus_report.hermes.io.problems import Missing, SourceLog, Sources, Unreadable
+from caduceus_report.hermes.io.records import Record, read_json
+from caduceus_report.model import Board, Comment, Place, Profile, Task, TaskEvent, TaskRun, Topic
+
+LOG_TAIL_BYTES = 32_768
+_TASK_COLUMNS = ["id", "title", "body", "assignee", "status", "priority", "created_by", "created_at", "completed_at", "result", "last_failure_error", "skills", "session_id"]
+_RUN_COLUMNS = ("task_id", "profile", "outcome", "started_at", "ended_at", "summary", "error", "metadata")
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)|[\0-\x08\x0b-\x1f]")
+_START_SLACK = 5.0
+
+
+def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
+    boards = []
+    for board, database_path, folder in _locate(root, sources):
+        log = sources.open(f"Kanban board {board.slug}", display(database_path.relative_to(root)), Topic.TASKS)
+        with log.item("board.json"):
+            about = read_json(folder / "board.json", log, guard)
+            board.name, board.description = about.text("name"), about.text("description")
+            board.archived |= about.flag("archived")
+        with log.whole(), open_database(database_path, log) as database:
+            board.tasks = _read_tasks(database, log)
+        for task in board.tasks:
+            with log.item(f"the log of {task.id}"):
+                tail = read_tail(folder / "logs" / f"{Path(task.id).name}.log", LOG_TAIL_BYTES, guard)
+                task.log_tail = _TERMINAL_CODES.sub("", tail).strip()
+        boards += [board] * bool(board.tasks or board.name)
+    return boards
+
+
+def _locate(root: Path, sources: Sources) -> Iterator[tuple[Board, Path, Path]]:
+    yield Board("default"), root / "kanban.db", root / "kanban"
+    others = root / "kanban" / "boards"
+    for parent in (others, others / "_archived"):
+        try:
+            folders = subfolders(parent)
+        except Missing:
+            continue
+        except Unreadable as error:
+            path = display(parent.relative_to(root))
+            sources.open("Kanban boards", path, Topic.TASKS).problem(path, str(error))
+            continue
+        for folder in folders:
+            if folder.name != "_archived" and (parent != others or folder.name != "default"):
+                yield Board(display(folder.name), archived=parent != others), folder / "kanban.db", folder
+
+
+def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
+    database.require("tasks", "task_runs", "task_events")
+    tasks = {row.text("id"): _task(row) for row in database.rows("tasks", _TASK_COLUMNS)}
+
+    def rows_of(table: str, columns: tuple[str, ...]) -> Iterator[tuple[Task, Record]]:
+        rows = database.rows(table, columns)
+        return ((tasks[row.text(columns[0])], row) for row in rows if row.text(columns[0]) in tasks)
+
+    for task, row in rows_of("task_runs", _RUN_COLUMNS):
+        task.runs.append(_run(row))
+    for task, row in rows_of("task_events", ("task_id", "kind", "payload", "created_at")):
+        event = TaskEvent(row.text("kind"), row.time("created_at"), row.text("payload"))
+        if event.kind == "heartbeat" and task.events and task.events[-1].kind == "heartbeat":
+            event.count += task.events.pop().count
+        task.events.append(event)
+    for task, row in rows_of("task_comments", ("task_id", "author", "body", "created_at")):
+        task.comments.append(Comment(row.text("author"), row.text("body"), row.time("created_at")))
+    for task, row in rows_of("task_links", ("child_id", "parent_id")):
+        task.waits_for.append(row.text("parent_id"))
+    for task in tasks.values():
+        task.runs_unreadable = not task.runs and not database.is_whole("task_runs")
+        log.found(task.created_at)
+    return list(tasks.values())
+
+
+def _task(row: Record) -> Task:
+    return Task(
+        id=row.text("id"),
+        title=row.text("title"),
+        body=row.text("body"),
+        status=row.text("status"),
+        assignee=row.text("assignee"),
+        priority=row.text("priority"),
+        created_by=row.text("created_by"),
+        created_at=row.time("created_at"),
+        completed_at=row.time("completed_at"),
+        created_in=Place(row.text("session_id")) if row.text("session_id") else None,
+        result=row.text("result"),
+        last_error=row.text("last_failure_error"),
+        skills=row.strings("skills"),
+    )
+
+
+def _run(row: Record) -> TaskRun:
+    return TaskRun(
+        outcome=row.text("outcome"),
+        profile=row.text("profile"),
+        started_at=row.time("started_at"),
+        ended_at=row.time("ended_at"),
+        summary=row.text("summary"),
+        error=row.text("error"),
+        session_id=row.record("metadata").text("worker_session_id") or None,
+    )
+
+
+def link_sessions(boards: list[Board], profiles: list[Profile], created_in: dict[str, Place]) -> None:
+    """A run that crashed never named its session. That is the worker's session that started while the run lasted."""
+    workers = defaultdict(list)
+    for session in (session for profile in profiles for session in profile.sessions):
+        if session.task_id and session.parent_id is None:
+            workers[session.task_id].append(session)
+    for task in (task for board in boards for task in board.tasks):
+        task.created_in = created_in.get(task.id, task.created_in)
+        named = {run.session_id for run in task.runs}
+        free = [session for session in workers[task.id] if session.id not in named]
+        for run in reversed(task.runs):
+            if run.session_id is None and run.started_at and run.outcome != "spawn_failed":
+                first, last = run.started_at - _START_SLACK, run.ended_at or float("inf")
+                if worker := next((s for s in free if first <= (s.started_at or 0) <= last), None):
+                    run.session_id = worker.id
+                    free.remove(worker)

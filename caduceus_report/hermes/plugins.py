@@ -1,0 +1,140 @@
+"""Plugins: what each declares and registers, whether it is on, and whether .env has its keys. None is imported."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from caduceus_report.hermes.config import Config
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.env import assignments
+from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.files import children, display, exists, is_folder, modified_at, read_text
+from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.records import Record, read_json, yaml_record
+from caduceus_report.hermes.plugin_code import registered
+from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
+from caduceus_report.model import EnvKey, Plugin, Topic
+
+_MANIFESTS = ("plugin.yaml", "plugin.yml", "plugin.json")
+_TEMPLATES = (".env.template", ".env.example")
+_MOST_MODULES = 40
+
+
+def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plugin]:
+    log = context.sources.open("Plugins", "plugins/", Topic.PLUGINS)
+    roots = {"bundled": context.checkout / "plugins"} if context.checkout else {}
+    plugins: dict[str, Plugin] = {}
+    for origin, root in {**roots, "user": context.home / "plugins"}.items():
+        with log.whole():
+            for manifest in _manifests(root, log):
+                plugin = read_plugin(manifest, root, origin, context.guard, log)
+                plugins[plugin.key] = plugin  # the user's overrides a bundled one
+                log.found(plugin.modified_at)
+    known = {name for plugin in plugins.values() for name in (plugin.key, plugin.name)}
+    for name in context.config.section("plugins").strings("enabled"):
+        if name not in known and log.is_whole:
+            plugins[name] = Plugin(name, name, origin="elsewhere")
+    for plugin in plugins.values():
+        if context.config.is_readable:
+            plugin.enabled, plugin.reason = _is_on(plugin, context.config)
+        for key in plugin.env:
+            key.configured = None if env_keys is None else env_keys.get(key.name, False)
+    return sorted(plugins.values(), key=lambda plugin: plugin.key)
+
+
+def _manifests(root: Path, log: SourceLog, depth: int = 2) -> Iterator[Path]:
+    """A folder with no manifest is a category, and categories do not nest."""
+    for folder in children(root):
+        if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS:
+            if manifest := next((folder / name for name in _MANIFESTS if exists(folder / name)), None):
+                yield manifest
+            elif depth > 1:
+                with log.item(display(folder.name)):
+                    yield from _manifests(folder, log, depth - 1)
+
+
+def read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log: SourceLog) -> Plugin:
+    folder = manifest_path.parent
+    relative = display(folder.relative_to(root))
+    plugin = Plugin(relative, display(folder.name), origin=origin, path=display(folder))
+    try:
+        plugin.modified_at = modified_at(manifest_path)
+        _describe(plugin, _manifest(manifest_path, f"{relative}/{manifest_path.name}", guard, log))
+    except Unreadable as error:
+        plugin.problem = f"{manifest_path.name}: {error}"
+        log.problem(f"{relative}/{manifest_path.name}", str(error))
+    plugin.key = relative if "/" in relative else plugin.name
+    with log.item(relative):
+        files = children(folder)
+        wanted = [path for path in files if path.name.lower() == "readme.md" or path.name in _TEMPLATES]
+        for path in wanted + [path for path in files if path.suffix == ".py"][:_MOST_MODULES]:
+            with log.item(display(relative, path.name)):
+                _add_file(plugin, path.name, read_text(path, log, guard))
+    plugin.tools, plugin.hooks = (list(dict.fromkeys(names)) for names in (plugin.tools, plugin.hooks))
+    plugin.kind = plugin.kind or "standalone"
+    return plugin
+
+
+def _manifest(path: Path, item: str, guard: Guard, log: SourceLog) -> Record:
+    return (
+        read_json(path, log, guard) if path.suffix == ".json" else yaml_record(read_text(path, log, guard), item, log)
+    )
+
+
+def _describe(plugin: Plugin, manifest: Record) -> None:
+    plugin.name, plugin.kind = manifest.text("name").strip() or plugin.name, manifest.text("kind")
+    plugin.version, plugin.author = manifest.text("version"), manifest.text("author")
+    plugin.description = manifest.text("description").strip()
+    plugin.tools = [name for name, _ in _named(manifest, "provides_tools")]
+    plugin.hooks = [name for key in ("provides_hooks", "hooks") for name, _ in _named(manifest, key)]
+    for key, required in (("requires_env", True), ("optional_env", False)):
+        for name, description in _named(manifest, key):
+            _add_key(plugin, EnvKey(name, required, description=description))
+
+
+def _named(manifest: Record, key: str) -> list[tuple[str, str]]:
+    """Items that are a name, or an object with a name and a description."""
+    items = (Record(item if isinstance(item, dict) else {"name": item}) for item in manifest.items(key))
+    return [(item.text("name").strip(), item.text("description").strip()) for item in items if item.text("name")]
+
+
+def _add_key(plugin: Plugin, key: EnvKey) -> None:
+    if all(known.name != key.name for known in plugin.env):
+        plugin.env.append(key)
+
+
+def _add_file(plugin: Plugin, name: str, text: str) -> None:
+    if name in _TEMPLATES:
+        is_required = False  # a template says so, if at all, in a comment above its keys
+        for key, _, _, source in assignments(text):
+            comment = source.partition("#")[2].lower()
+            said = False if "optional" in comment else True if "required" in comment else is_required
+            if key:
+                _add_key(plugin, EnvKey(key, said))
+            else:
+                is_required = said
+    elif name.endswith(".py"):
+        found = registered(text)
+        plugin.tools += found["register_tool"]
+        plugin.hooks += found["register_hook"]
+        if name == "__init__.py" and not plugin.kind and "MemoryProvider" in text[:8192]:
+            plugin.kind = "exclusive"
+    else:
+        plugin.readme = text
+
+
+def _is_on(plugin: Plugin, config: Config) -> tuple[bool, str]:
+    """With the setting that decides it, or no reason where it is Hermes's default."""
+    names = {plugin.key, plugin.name}
+    lists = config.section("plugins")
+    if names.intersection(lists.strings("disabled")):
+        return False, "listed in plugins.disabled"
+    for section, key in (("memory", "provider"), ("context", "engine")):
+        if config.section(section).text(key) in names | {plugin.key.rpartition("/")[2]}:
+            return True, f"selected by {section}.{key}"
+    if plugin.kind == "exclusive":
+        return False, ""
+    if names.intersection(lists.strings("enabled")):
+        return True, "listed in plugins.enabled"
+    return plugin.kind == "model-provider" or (
+        plugin.origin == "bundled" and plugin.kind in ("backend", "platform")
+    ), ""

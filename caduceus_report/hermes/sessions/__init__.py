@@ -1,0 +1,1 @@
+"""Conversations, from `state.db` and `sessions/`."""

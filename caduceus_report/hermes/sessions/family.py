@@ -1,0 +1,40 @@
+"""What `parent_session_id` means, which is one of four things."""
+
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.model import Relation, Session
+
+_MARKERS = {"_branched_from": Relation.BRANCH, "_delegate_from": Relation.SUBAGENT, "_reset_from": Relation.RESET}
+_HANDOVER = 5.0
+
+
+def relate(session: Session, row: Record, parent_row: Record | None) -> None:
+    config = Record(row.fields).record("model_config")
+    if parent_row is None:
+        is_delegated = "_delegate_from" in config or session.source == "subagent"
+        session.relation = Relation.SUBAGENT if is_delegated else None
+        return
+    # A continuation inherits its parent's markers, so only one that names the parent counts.
+    marked = next((kind for marker, kind in _MARKERS.items() if config.text(marker) == session.parent_id), None)
+    ended_at, reason = parent_row.time("ended_at"), parent_row.text("end_reason")
+    follows = ended_at is None or session.started_at is None or session.started_at >= ended_at - _HANDOVER
+    by_ending = {"branched": Relation.BRANCH, "compression": Relation.CONTINUATION}.get(reason) if follows else None
+    session.relation = marked or by_ending or Relation.SUBAGENT
+
+
+def repeats_parent(session: Session) -> bool:
+    return session.relation in (Relation.BRANCH, Relation.CONTINUATION)
+
+
+def parents_first(sessions: dict[str, Session]) -> list[Session]:
+    """In order of starting, but no session before its parent. A cycle of parents is cut."""
+    ordered: dict[str, Session] = {}
+    for session in sorted(sessions.values(), key=lambda session: (session.started_at or 0, session.id)):
+        line: dict[str, Session] = {}
+        member: Session | None = session
+        while member and member.id not in ordered:
+            line[member.id] = member
+            if member.parent_id in line:
+                member.parent_id = member.relation = None
+            member = sessions.get(member.parent_id or "")
+        ordered.update(reversed(line.items()))
+    return list(ordered.values())

@@ -1,0 +1,80 @@
+"""What became of a tool call. No column says so: it has to be read from the result."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from caduceus_report.hermes.io.parsing import leading_json, parse_json
+from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.model import Outcome, Private, ToolCall
+
+CUT_MARK = "...[truncated]"
+_NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
+_CLEARED = ("[Duplicate tool output", "[Old tool output cleared", "[Result from earlier conversation")
+_SIGNS = {
+    Private.MEMORY: ("MEMORY.md", "USER.md", "memories"),
+    Private.SOUL: ("SOUL.md",),
+    Private.SYSTEM_PROMPT: ("system_prompt",),
+}
+_MEMORY_TOOLS = ("memory", "honcho", "mem0", "hindsight", "supermemory")
+
+
+class _Verdict(msgspec.Struct):
+    success: Any = None
+    error: Any = None
+    exit_code: Any = None
+    staged: Any = None
+
+
+_read_verdict = msgspec.json.Decoder(_Verdict).decode
+
+
+def outcome_of(tool: str, result: str, disposition: str = "") -> Outcome:
+    if disposition == "none" or result.startswith(_NOT_RUN):
+        return Outcome.SKIPPED
+    if disposition == "unknown" or is_digest(tool, result):
+        return Outcome.UNKNOWN
+    try:
+        verdict = _read_verdict(result)
+    except (msgspec.DecodeError, RecursionError):
+        verdict = _Verdict(*map(result_fields(result).fields.get, _Verdict.__struct_fields__))
+    if verdict.success is False or verdict.error or _unwrapped(result).startswith("Error"):
+        return Outcome.FAILED
+    if verdict.staged is True:
+        return Outcome.STAGED
+    return Outcome.FAILED if tool == "terminal" and verdict.exit_code else Outcome.OK
+
+
+def is_digest(tool: str, result: str) -> bool:
+    """Whether compaction has put a one-line note in place of the result."""
+    return result.startswith(_CLEARED) or result.startswith(f"[{tool}] ")
+
+
+def result_fields(result: str | None) -> Record:
+    """The JSON object in a result, without what Hermes wrapped around it or appended. Empty if there is none."""
+    text = _unwrapped(result or "")
+    if text.lstrip().startswith("{"):
+        with suppress(Unreadable):
+            return Record.of(leading_json(text)[0])
+    return Record({})
+
+
+def argument_fields(call: ToolCall) -> Record:
+    with suppress(Unreadable):
+        return Record.of(parse_json(call.arguments))
+    return Record({})
+
+
+def _unwrapped(result: str) -> str:
+    return result.partition("\n\n")[2] if result.startswith("<untrusted_tool_result") else result
+
+
+def private_text_in(call: ToolCall) -> list[Private]:
+    carried = [kind for kind, signs in _SIGNS.items() if any(sign in call.arguments for sign in signs)]
+    if call.name.startswith(_MEMORY_TOOLS) and Private.MEMORY not in carried:
+        carried.append(Private.MEMORY)
+    if call.name == "session_search":
+        carried.append(Private.OTHER_SESSIONS)
+    return carried

@@ -1,0 +1,76 @@
+"""Rows to messages: each result joins its call, and each message gets the number that links point at."""
+
+import re
+
+from caduceus_report.hermes.sessions.results import outcome_of, private_text_in, result_fields
+from caduceus_report.hermes.sessions.rows import Row
+from caduceus_report.model import Message, Outcome, Role, Session, ToolCall, ToolUse
+
+INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
+_CRON_PREAMBLE = re.compile(r"\[IMPORTANT: You are running as a scheduled cron job\..*?\]\s*\n", re.S)
+_KANBAN_OPENING = re.compile(r"work kanban task (\S+)")
+_CRON_ID = re.compile(r"cron_(.+)_\d{8}_\d{6}")
+
+
+def messages_of(rows: list[Row]) -> list[Message]:
+    messages = []
+    waiting: dict[str, list[ToolCall]] = {}  # ids repeat, so a result belongs to the nearest earlier call
+    in_review = False
+    for number, row in enumerate(rows):
+        if row.role == "tool" and (calls := waiting.get(row.call_id) or waiting.get("")):
+            _answer(calls, row)
+            continue
+        if row.role == "user":
+            in_review = row.opens_review
+        is_undone = not row.is_active and not row.is_compacted
+        messages.append(Message(number, _role(row), row.at, row.text, row.reasoning, row.calls, is_undone, in_review))
+        for call in row.calls:
+            call.carries = private_text_in(call)
+            waiting[call.id] = [twin for twin in row.calls if twin.id == call.id]
+    return messages
+
+
+def _role(row: Row) -> Role:
+    if row.is_summary:
+        return Role.SUMMARY
+    if row.is_notice or row.opens_review:
+        return Role.NOTICE
+    return {"user": Role.USER, "tool": Role.TOOL}.get(row.role, Role.ASSISTANT)
+
+
+def _answer(calls: list[ToolCall], row: Row) -> None:
+    """One result answers one call, or all the calls that went through the bridge together."""
+    together = calls if all(call.bridged and call.id for call in calls) else calls[:1]
+    results = [row.text] + [""] * (len(together) - 1)
+    if len(together) > 1 and len(parts := result_fields(row.text).records("results")) == len(together):
+        results = [part.text("result") or part.as_text() for part in parts]
+    for call, result in zip(together, results, strict=True):
+        call.result, call.finished_at = result, row.at
+        call.outcome = outcome_of(call.name, result or row.text, row.disposition)
+    del calls[: len(together)]
+
+
+def summarise(session: Session, messages: list[Message]) -> None:
+    """Fill in what only the messages can tell."""
+    own = [message for message in messages if not message.in_review]
+    session.message_count = len(own) + sum(bool(call.result) for message in own for call in message.calls)
+    for message in own:
+        for call in message.calls:
+            use = session.tools.get(call.name) or session.tools.setdefault(call.name, ToolUse(message.number))
+            use.calls += 1
+            use.failures += call.outcome is Outcome.FAILED
+    last_message_at = max((message.at for message in own if message.at), default=None)
+    session.last_active_at = last_message_at or session.last_active_at
+    opening = next((message.text for message in own if message.role is Role.USER), "")
+    session.opening = "" if session.title else own_words(opening)
+    if task := _KANBAN_OPENING.match(opening):
+        session.task_id = task[1]
+    if job := _CRON_ID.fullmatch(session.id):
+        session.job_id = job[1]
+
+
+def own_words(text: str) -> str:
+    """A user's message without the skill text and the preamble that Hermes puts before it."""
+    if text.startswith("[IMPORTANT: "):
+        return _CRON_PREAMBLE.sub("", text.rpartition(INSTRUCTION_MARK)[2]).strip()
+    return text.strip()

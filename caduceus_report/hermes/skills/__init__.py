@@ -1,0 +1,1 @@
+"""Skill folders and everything that Hermes keeps about them."""

@@ -1,0 +1,124 @@
+"""The curator's tarballs: exact, dated copies of every skill. They are read, never extracted."""
+
+import gzip
+import tarfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.history.paths import normalised
+from caduceus_report.hermes.io.credentials import is_credential_name
+from caduceus_report.hermes.io.decoding import decode, well_formed
+from caduceus_report.hermes.io.files import LARGEST_TEXT, MEGABYTE, display, open_regular, subfolders
+from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.records import read_json
+from caduceus_report.hermes.io.times import as_time, stamp_in
+from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, Folder, is_tracked
+from caduceus_report.hermes.skills.sidecars import parse_manifest
+from caduceus_report.hermes.tracked import Copy
+from caduceus_report.model import SKILL_FILE, Presence
+
+LARGEST_UNPACKED = 512 * MEGABYTE
+MOST_KEPT = 64 * MEGABYTE
+MOST_MEMBERS = 200_000
+
+
+@dataclass
+class Backup:
+    """`is_whole` says that a skill that is not in it did not exist. `manifest` is that of its day."""
+
+    at: float
+    reason: str = ""
+    folders: list[Folder] = field(default_factory=list)
+    manifest: dict[str, str] = field(default_factory=dict)
+    is_whole: bool = False
+
+
+class _Member(NamedTuple):
+    data: bytes | None
+    modified_at: float | None
+
+
+def read_backups(context: Context, is_supplied: Callable[[Folder], bool]) -> list[Backup]:
+    log = context.sources.open("Curator backups", "skills/.curator_backups/")
+    backups = []
+    with log.whole():
+        for folder in subfolders(context.home / "skills" / ".curator_backups"):
+            with log.item(display(folder.name)):
+                backups.append(_read(folder, context, log, is_supplied))
+                log.found(backups[-1].at)
+    return backups
+
+
+def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[[Folder], bool]) -> Backup:
+    at, reason = stamp_in(folder.name), ""
+    with log.item(display(folder.name, "manifest.json")):
+        manifest = read_json(folder / "manifest.json", log, context.guard)
+        at, reason = manifest.time("created_at") or at, manifest.text("reason")
+    if at is None:
+        raise Unreadable("neither its name nor its manifest gives its time")
+    backup = Backup(at, reason)
+    members: dict[str, _Member] = {}
+    with log.item(display(folder.name, "skills.tar.gz")):
+        _unpack(folder / "skills.tar.gz", members)
+        backup.is_whole = True
+    if (listing := members.pop(".bundled_manifest", None)) and listing.data:
+        backup.manifest = parse_manifest(decode(listing.data).text)
+    for path, files in _by_skill(members).items():
+        copies = {name: _copy(member) for name, member in files.items()}
+        backup.folders.append(skill := Folder(f"skills/{path}", copies, is_whole=backup.is_whole))
+        if skill.name in backup.manifest or is_supplied(skill):
+            skill.fingerprint({name: member.data for name, member in files.items() if member.data is not None})
+    return backup
+
+
+def _copy(member: _Member) -> Copy:
+    return Copy(Presence.WITHHELD) if member.data is None else Copy.of(member.data, member.modified_at)
+
+
+class _Capped(gzip.GzipFile):
+    def read(self, size: int = -1) -> bytes:
+        if self.tell() > LARGEST_UNPACKED:
+            raise Unreadable(f"it unpacks to over {LARGEST_UNPACKED // MEGABYTE} MB; the rest was not read")
+        return super().read(size)
+
+
+def _unpack(path: Path, members: dict[str, _Member]) -> None:
+    """Fills `members` as it goes, so that what comes before any damage is kept."""
+    kept = 0
+    try:
+        with (
+            open_regular(path) as file,
+            _Capped(fileobj=file) as stream,
+            tarfile.open(fileobj=stream, mode="r|") as tar,
+        ):
+            for count, member in enumerate(tar):
+                if kept > MOST_KEPT or count > MOST_MEMBERS or member.offset_data + member.size > LARGEST_UNPACKED:
+                    raise Unreadable("it unpacks to more than a set of skills can be; the rest was not read")
+                name = normalised(well_formed(member.name))
+                if member.isdir() or not is_tracked(name):
+                    continue
+                is_readable = member.isreg() and member.size <= LARGEST_TEXT and not is_credential_name(name)
+                content = tar.extractfile(member) if is_readable else None
+                members[name] = _Member(content.read() if content else None, as_time(member.mtime))
+                kept += member.size if content else 0
+    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
+        raise Unreadable("it is damaged, or is not a gzipped tarball") from error
+
+
+def _by_skill(members: dict[str, _Member]) -> dict[str, dict[str, _Member]]:
+    candidates = {name.removesuffix(f"/{SKILL_FILE}") for name in members if name.endswith(f"/{SKILL_FILE}")}
+    skills: dict[str, dict[str, _Member]] = {}
+    for name, member in members.items():
+        parts, owner = name.split("/"), None
+        for depth in range(1, len(parts)):
+            if "/".join(parts[:depth]) in candidates:
+                owner = depth
+                if parts[depth] in SUPPORT_FOLDERS:
+                    break
+        if owner:
+            skills.setdefault("/".join(parts[:owner]), {})["/".join(parts[owner:])] = member
+    return skills

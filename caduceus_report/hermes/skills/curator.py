@@ -1,0 +1,86 @@
+"""The curator's run reports, the only place that gives its reasons."""
+
+from dataclasses import dataclass
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.history.notes import Note, SkillAddress
+from caduceus_report.hermes.history.skill_calls import operations, requested
+from caduceus_report.hermes.io.files import display, subfolders
+from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.io.records import Record, read_json
+from caduceus_report.hermes.io.times import stamp_in
+from caduceus_report.lineage.edits import GONE, Write
+from caduceus_report.lineage.evidence import Change, Clue
+from caduceus_report.model import Action, Actor, Hint, Rationale, Setback, Tool, Voice
+
+_SLACK = 60.0
+
+
+@dataclass(frozen=True)
+class Removal:
+    into: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class CuratorRun:
+    started_at: float
+    ended_at: float
+    summary: str
+    removals: dict[str, Removal]
+    calls: list[Record]
+
+    def covers(self, at: float) -> bool:
+        return self.started_at - _SLACK <= at <= self.ended_at + _SLACK
+
+    def rationale(self, removal: Removal | None = None) -> Rationale | None:
+        text = (removal.reason if removal else "") or self.summary
+        return Rationale(text, Voice.CURATOR) if text else None
+
+    def notes(self) -> list[Note]:
+        """A report keeps no results, and a dry run writes one too, so all that it lists is in doubt."""
+        notes = []
+        for index, call in enumerate(self.calls):
+            for address, action, edit in filter(None, map(requested, operations(call.record("arguments")))):
+                if action is not Action.DELETED:
+                    change = Change(self.ended_at, action, edit, Actor.CURATOR, Tool.SKILL_MANAGE)
+                    notes.append(Note(address, self._doubtful(change, str(index), None)))
+            if not call.record("arguments") and (name := _name_in(call.text("arguments"))):
+                hint = Hint("The curator's report lists a call on this skill.", call.text("arguments"), self.ended_at)
+                notes.append(Note(SkillAddress(name), Clue(self.ended_at, hint)))
+        for name, removal in self.removals.items():
+            change = Change(self.ended_at, Action.DELETED, Write(GONE), Actor.CURATOR, absorbed_into=removal.into)
+            notes.append(Note(SkillAddress(name), self._doubtful(change, name, removal)))
+        return notes
+
+    def _doubtful(self, change: Change, part: str, removal: Removal | None) -> Change:
+        change.doubt, change.unattended, change.rationale = Setback.UNKNOWN, True, self.rationale(removal)
+        change.keys = [f"curator {self.started_at} {part}"]
+        return change
+
+
+def read_curator_runs(context: Context) -> list[CuratorRun]:
+    log = context.sources.open("Curator reports", "logs/curator/")
+    runs = []
+    with log.whole():
+        for folder in subfolders(context.home / "logs" / "curator"):
+            with log.item(display(folder.name)):
+                runs.append(_run(read_json(folder / "run.json", log, context.guard), folder.name))
+                log.found(runs[-1].started_at)
+    return runs
+
+
+def _run(report: Record, folder_name: str) -> CuratorRun:
+    started_at = report.time("started_at") or stamp_in(folder_name)
+    if started_at is None:
+        raise Unreadable("neither its name nor its report gives its time")
+    removals = dict.fromkeys(report.strings("archived") + report.strings("pruned_names"), Removal("", ""))
+    for entry in report.records("pruned") + report.records("consolidated"):
+        removals[entry.text("name")] = Removal(entry.text("into"), entry.text("reason"))
+    calls = [Record(call.fields) for call in report.records("tool_calls") if call.text("name") == "skill_manage"]
+    ended_at = started_at + min(report.number("duration_seconds") or 0, 86_400)
+    return CuratorRun(started_at, ended_at, report.text("llm_final") or report.text("llm_summary"), removals, calls)
+
+
+def _name_in(cut_arguments: str) -> str:
+    return cut_arguments.partition('"name":')[2].strip().removeprefix('"').partition('"')[0]

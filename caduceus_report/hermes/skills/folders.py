@@ -1,0 +1,141 @@
+"""Finding skill folders and reading them."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from caduceus_report.hermes.io.credentials import Guard, is_credential_name, real
+from caduceus_report.hermes.io.files import MEGABYTE, as_unreadable, display, is_folder
+from caduceus_report.hermes.io.parsing import split_frontmatter
+from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.skills.hashes import folder_hashes, is_litter
+from caduceus_report.hermes.tracked import ABSENT, Copy, read_copy
+from caduceus_report.model import SKILL_FILE, Presence
+
+EXCLUDED_FOLDERS = frozenset(
+    [".git", ".github", ".hub", ".archive", ".venv", "venv", "node_modules", "site-packages", "__pycache__", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".curator_backups", ".restore-backups"]
+)
+SUPPORT_FOLDERS = frozenset({"references", "templates", "assets", "scripts"})
+MOST_FOLDERS = 50_000
+MOST_FILES = 2000
+MOST_BYTES = 48 * MEGABYTE
+_MOST_ADDED_FILES = 8
+
+
+@dataclass
+class Folder:
+    """A skill at one moment. `hashes` are those it may have been supplied with; `is_whole` that no file was missed."""
+
+    path: str
+    files: dict[str, Copy]
+    place: str = ""
+    linked_to: str = ""
+    is_whole: bool = True
+    hashes: set[str] = field(default_factory=set)
+    hashes_before_additions: set[str] = field(default_factory=set)
+
+    @property
+    def main(self) -> Copy:
+        return self.files.get(SKILL_FILE, ABSENT)
+
+    @cached_property
+    def name(self) -> str:
+        return frontmatter_name(self.main.text) or self.path.rpartition("/")[2]
+
+    def fingerprint(self, data: dict[str, bytes]) -> None:
+        """Files that were added later do not make the others any less the shipped ones."""
+        self.hashes = folder_hashes(data)
+        newest_first = sorted(data, key=lambda name: -((self.files.get(name) or ABSENT).modified_at or 0))
+        additions = [name for name in newest_first if name != SKILL_FILE][:_MOST_ADDED_FILES]
+        for count in range(1, len(additions) + 1) if sum(map(len, data.values())) < MEGABYTE else ():
+            self.hashes_before_additions |= folder_hashes({n: data[n] for n in data if n not in additions[:count]})
+
+
+def frontmatter_name(text: str) -> str:
+    return Record(split_frontmatter(text)[0]).text("name").strip()
+
+
+def description_of(text: str) -> str:
+    fields, body = split_frontmatter(text)
+    lines = (line.strip() for line in body.split("\n"))
+    return Record(fields).text("description").strip() or next((x for x in lines if x and not x.startswith("#")), "")
+
+
+def is_tracked(file: str) -> bool:
+    """Whether a file in a skill's folder is one whose history is kept."""
+    parts = file.split("/")
+    return EXCLUDED_FOLDERS.isdisjoint(parts) and ".." not in parts and "" not in parts and not is_litter(file)
+
+
+def find_skills(root: Path, log: SourceLog) -> tuple[list[Path], list[Path]]:
+    """The skill folders under `root`, and the folders that could not be searched. Links are followed last, and once."""
+    found, unsearched = [], []
+    seen = {real(root), *real(root).parents}
+    folders, links = deque([root]), deque[Path]()
+    while (folders or links) and len(seen) < MOST_FOLDERS:
+        folder = (folders or links).popleft()
+        if folder != root and real(folder) in seen:
+            continue
+        seen.add(real(folder))
+        unsearched.append(folder)
+        with log.item(display(folder.relative_to(root.parent))):
+            entries = _entries(folder)
+            unsearched.pop()
+            is_skill = folder != root and any(entry.name == SKILL_FILE for entry in entries)
+            found += [folder] * is_skill
+            skipped = EXCLUDED_FOLDERS | SUPPORT_FOLDERS if is_skill else EXCLUDED_FOLDERS
+            for entry in entries:
+                if entry.name not in skipped and is_folder(Path(entry)):
+                    (links if entry.is_symlink() else folders).append(Path(entry))
+    if folders or links:
+        log.problem(display(root.name), f"it has over {MOST_FOLDERS:,} folders; the rest were not searched")
+    return sorted(found), [*filter(is_folder, unsearched), *folders, *links]
+
+
+def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[Folder, dict[str, bytes]]:
+    """The folder, and the bytes of its files for `fingerprint`."""
+    result, data, size = Folder(path, {}, display(folder)), {}, 0
+    problems_before = log.problem_count
+    for name, file, is_nested in _walk(folder, path, log):
+        if len(data) >= MOST_FILES or size > MOST_BYTES:
+            log.problem(path, f"only its first {MOST_FILES:,} files or {MOST_BYTES // MEGABYTE} MB were read")
+            break
+        if name != SKILL_FILE and file.is_symlink() and not real(file).is_relative_to(real(folder)):
+            copy, content = Copy(Presence.WITHHELD, problem="it links to a place outside the skill"), None
+        elif is_credential_name(name):
+            copy, content = Copy(Presence.WITHHELD, problem="it may hold credentials, so it was not opened"), None
+        else:
+            copy, content = read_copy(file, f"{path}/{name}", guard, log)
+        if content is not None:
+            data[name], size = content, size + len(content)
+        if not is_nested and not is_litter(name):
+            result.files[name] = copy
+    result.is_whole = log.problem_count == problems_before
+    return result, data
+
+
+def _walk(folder: Path, path: str, log: SourceLog) -> Iterator[tuple[str, Path, bool]]:
+    """Each file, SKILL.md first, with whether it belongs to another skill that lies inside this one."""
+    yield SKILL_FILE, folder / SKILL_FILE, False
+    waiting = deque([(folder, False)])
+    while waiting:
+        current, is_nested = waiting.popleft()
+        relative = current.relative_to(folder)
+        with log.item(display(path, relative)):
+            entries = _entries(current)
+            if relative.parts and relative.parts[0] not in SUPPORT_FOLDERS:
+                is_nested |= any(entry.name == SKILL_FILE for entry in entries)
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting += [(Path(entry), is_nested)] * (entry.name not in EXCLUDED_FOLDERS)
+                elif relative.parts or entry.name != SKILL_FILE:
+                    yield display(relative, entry.name), Path(entry), is_nested
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with as_unreadable(), os.scandir(folder) as entries:
+        return sorted(entries, key=lambda entry: entry.name)

@@ -1,0 +1,181 @@
+"""Every source of evidence about skills, sorted out by skill and file."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.history.notes import Finding, Note, SkillAddress
+from caduceus_report.hermes.history.paths import HomePaths, is_absolute, normalised
+from caduceus_report.hermes.io.credentials import is_credential_name, real
+from caduceus_report.hermes.io.files import children, display, is_folder
+from caduceus_report.hermes.skills.backups import Backup, read_backups
+from caduceus_report.hermes.skills.curator import read_curator_runs
+from caduceus_report.hermes.skills.folders import Folder, find_skills, is_tracked, read_folder
+from caduceus_report.hermes.skills.joining import add_entry
+from caduceus_report.hermes.skills.ledger import Ledger
+from caduceus_report.hermes.skills.registry import Draft, Registry
+from caduceus_report.hermes.skills.supply import Supply
+from caduceus_report.lineage.edits import GONE
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Clue, Fidelity, Witness
+from caduceus_report.model import SKILL_FILE, Action, Hint, Proof, Topic, Use, UseKind
+
+_ARCHIVE_STAMP = re.compile(r"-\d{14}$")
+_PLAIN_NAME = re.compile(r"[^/\\:]+")
+
+
+class Gathering:
+    def __init__(self, context: Context, paths: HomePaths, notes: list[Note]) -> None:
+        self._context, self._paths = context, paths
+        self._log = context.sources.open("Skills", "skills/", Topic.SKILLS)
+        self.registry = Registry()
+        self.supply = Supply(context)
+        self.unsearched: list[str] = []
+        self._external: list[str] = []
+        self._sight_live()
+        self._sight_supplied()
+        backups = read_backups(context, self.supply.covers)
+        ledger = Ledger(context, paths)
+        self.curator_runs = read_curator_runs(context)
+        self._sight_recorded(notes, ledger, backups)
+        self.registry.settle()
+        self._add_archived()
+        for backup in backups:
+            self._add_backup(backup)
+        for note in sorted(notes + [note for run in self.curator_runs for note in run.notes()], key=lambda n: n.at):
+            self._add_note(note)
+        for entry in ledger.entries:
+            if draft := self._resolve(SkillAddress(entry.skill, folder=entry.folder), entry.at, is_real=True):
+                add_entry(entry, draft, ledger, self.curator_runs)
+
+    def _sight_live(self) -> None:
+        own = self._context.home / "skills"
+        with self._log.whole():
+            children(own)
+        for root in [own, *filter(is_folder, self._context.config.extra_skill_folders())]:
+            if root != own and real(root).is_relative_to(real(own)):
+                continue
+            prefix = "skills" if root == own else display(real(root))
+            self._external += [prefix] * (root != own)
+            found, unsearched = find_skills(root, self._log)
+            self.unsearched += [display(prefix, folder.relative_to(root)) for folder in unsearched]
+            for place in found:
+                folder = self._read(place, display(prefix, place.relative_to(root)))
+                if real(place) != real(root) / place.relative_to(root):
+                    folder.linked_to = display(real(place))
+                self.registry.sight(folder.path, NOW, folder.name).live = folder
+                self._log.found(folder.main.modified_at)
+
+    def _read(self, place: Path, path: str) -> Folder:
+        folder, data = read_folder(place, path, self._context.guard, self._log)
+        if self.supply.covers(folder) or any(folder.path == shipped.path for shipped in self.supply.shipped.values()):
+            folder.fingerprint(data)
+        if folder.main.decoded is None and not folder.main.problem:
+            self._log.problem(f"{path}/{SKILL_FILE}", "it is not text")
+        return folder
+
+    def _sight_supplied(self) -> None:
+        live_names = {name for draft in self.registry.drafts for name in draft.names}
+        for name in self.supply.manifest.keys() - live_names:
+            if shipped := self.supply.shipped.get(name):
+                self.registry.sight(shipped.path, BEFORE_ALL, name)
+        for path, entry in self.supply.hub.items():
+            self.registry.sight(path, entry.installed_at or BEFORE_ALL)
+        previous = self._context.previous
+        for skill in previous.skills if previous else []:
+            last_seen = skill.main.revisions[-1].at if skill.is_gone else previous and previous.read_at
+            draft = self.registry.sight(skill.path, last_seen or BEFORE_ALL, skill.name, skill.creation is not None)
+            draft.previous = skill
+
+    def _sight_recorded(self, notes: list[Note], ledger: Ledger, backups: list[Backup]) -> None:
+        for address, finding in notes:
+            if isinstance(address, SkillAddress) and address.folder and _is_real(finding):
+                is_creation = isinstance(finding, Change) and finding.action is Action.CREATED
+                if is_creation or not any(normalised(address.folder).startswith(root) for root in self._external):
+                    self._paths.learn(address.folder)
+                self.registry.sight(self._path_of(address.folder), finding.at or 0, is_creation=is_creation)
+        for entry in ledger.entries:
+            if entry.folder:
+                self.registry.sight(self._path_of(entry.folder), entry.at, entry.skill, entry.action == "create")
+        for backup in backups:
+            for folder in backup.folders:
+                self.registry.sight(folder.path, backup.at, folder.name)
+        for address, finding in notes:
+            path = self._paths.relative(address) if isinstance(address, str) and _is_real(finding) else None
+            if path and path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}") and is_tracked(path):
+                if not self.registry.containing(path):
+                    self.registry.sight(posixpath.dirname(path), finding.at or 0)
+
+    def _path_of(self, folder: str) -> str:
+        folder = normalised(folder)
+        if not is_absolute(folder):
+            return f"skills/{folder}"
+        is_external = any(folder.startswith(f"{root}/") for root in self._external)
+        return folder if is_external else self._paths.relative(folder) or folder
+
+    def _add_archived(self) -> None:
+        root = self._context.home / "skills" / ".archive"
+        for place in find_skills(root, self._log)[0]:
+            folder = self._read(place, display("skills/.archive", place.relative_to(root)))
+            name = _ARCHIVE_STAMP.sub("", display(place.name))
+            candidates = self.registry.named(name) or [self.registry.add_unplaced(name, BEFORE_ALL)]
+            draft = min(candidates, key=lambda draft: (draft.live is not None, -draft.last_seen))
+            draft.archived = folder
+            draft.names += [folder.name] * (folder.name not in draft.names)
+        known = {alias for draft in self.registry.drafts for alias in draft.aliases}
+        for name in sorted(self.supply.manifest.keys() - known):
+            self.registry.add_unplaced(name, BEFORE_ALL)
+
+    def _add_backup(self, backup: Backup) -> None:
+        folders = {self.registry.at_path(folder.path): folder for folder in backup.folders}
+        for draft in self.registry.drafts:
+            folder = folders.get(draft)
+            is_elsewhere = not draft.path.startswith("skills/") or (draft.live and draft.live.linked_to)
+            if folder is None and backup.is_whole and not is_elsewhere:
+                draft.file(SKILL_FILE).add(Witness(backup.at, GONE, Proof.BACKUP))
+            for name, copy in folder.files.items() if folder else []:
+                if folder and (witness := copy.witness(backup.at, Proof.BACKUP)):
+                    witness.as_shipped = backup.manifest.get(folder.name) in folder.hashes
+                    draft.file(name).add(witness)
+            draft.backed_up += filter(None, [folder])
+            if backup.reason.startswith("pre-rollback"):
+                hint = Hint("All skills were rolled back to a curator backup.", backup.reason, backup.at)
+                draft.file(SKILL_FILE).add(Clue(backup.at + 1, hint))
+
+    def _add_note(self, note: Note) -> None:
+        address, finding = note
+        if isinstance(address, SkillAddress):
+            draft, file = self._resolve(address, note.at, _is_real(finding), finding), address.file
+        elif found := self.registry.containing(self._paths.relative(address) or normalised(address)):
+            draft, file = found
+        else:
+            return
+        if draft is None:
+            return
+        if isinstance(finding, Use):
+            finding.file = file if finding.kind is UseKind.CONSULTED else finding.file
+            draft.uses.append(finding)
+        elif isinstance(finding, Clue):
+            draft.file(file if file in draft.files or "." in file else SKILL_FILE).add(finding)
+        elif is_tracked(file) and not is_credential_name(file):
+            draft.file(file).add(self._as_configured(finding))
+
+    def _as_configured(self, finding: Finding) -> Finding:
+        """With `skills.inline_shell`, any view may show a command's output in place of the command."""
+        is_view = isinstance(finding, Witness) and finding.proof is Proof.SKILL_VIEW
+        if isinstance(finding, Witness) and is_view and self._context.config.section("skills").flag("inline_shell"):
+            finding.fidelity = Fidelity.ALTERED
+        return finding
+
+    def _resolve(self, address: SkillAddress, at: float, is_real: bool, finding: Finding | None = None) -> Draft | None:
+        if address.folder and (draft := self.registry.at_path(self._path_of(address.folder))):
+            return draft
+        draft = self.registry.best(address.name, at, finding, address.file)
+        if draft is None and is_real and _PLAIN_NAME.fullmatch(address.name):
+            return self.registry.add_unplaced(address.name, at)
+        return draft
+
+
+def _is_real(finding: Finding) -> bool:
+    """Whether it shows that the skill existed."""
+    return isinstance(finding, Witness) or (isinstance(finding, Change) and not finding.doubt)

@@ -1,0 +1,99 @@
+"""What follows for a skill from counters, logs and reports, where no record of the change itself is left."""
+
+from dataclasses import replace
+
+from caduceus_report.hermes.history.notes import Finding
+from caduceus_report.hermes.io.times import stamp_in
+from caduceus_report.hermes.skills.curator import CuratorRun
+from caduceus_report.hermes.skills.registry import Draft
+from caduceus_report.lineage.edits import GONE, Opaque, Write
+from caduceus_report.lineage.evidence import NOW, Change, Clue, Witness
+from caduceus_report.lineage.finishing import SAME_INSTANT
+from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, Hint, Proof, Revision, Tool, counted
+
+_CREATORS = ("agent", "learn")
+_JUST_BEFORE = 1e-3
+
+
+def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -> None:
+    """Hermes marks the skills that its unattended agents create, and the log may say which of them it was."""
+    main, at = draft.file(SKILL_FILE), counters.created_at
+    if at is None or any(_is_sign_of_life(record, at) for record in main.evidence.records):
+        return
+    logged = next((clue for clue in review_calls if abs(clue.at - at) <= SAME_INSTANT), None)
+    if counters.created_by in _CREATORS or (logged and counters.created_by):
+        change = Change(at, Action.CREATED, Opaque(), tool=Tool.SKILL_MANAGE, inferred=True, keys=[f"counter {at}"])
+        change.hints = [Hint("Hermes's counters say that the agent created this skill.", at=at)]
+        change.unattended = counters.created_by != "learn"
+        if logged:
+            change.actor, change.place = logged.actor, logged.hint.place
+            change.hints.append(logged.hint)
+        main.add(change)
+
+
+def _is_sign_of_life(record: Witness | Change, created_at: float) -> bool:
+    if isinstance(record, Change):
+        return not record.doubt and (record.action is Action.CREATED or record.at < created_at)
+    return record.state is not GONE and record.at < created_at - SAME_INSTANT
+
+
+def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: list[Clue]) -> None:
+    """`patch_count` less the calls found is a lower bound on the changes that left no transcript."""
+    changes = [change for tracked in draft.files.values() for change in tracked.evidence.changes]
+    found = [change for change in changes if change.tool is Tool.SKILL_MANAGE and not change.doubt]
+    missed = (counters.patches or 0) - sum(change.action is not Action.CREATED for change in found) if counters else 0
+    for name, tracked in draft.files.items():
+        tracked.evidence.clues += review_calls if missed > 0 or counters is None else []
+        at = counters.last_patched_at if counters and missed > 0 else None
+        if at and not any(abs(change.at - at) <= SAME_INSTANT for change in found):
+            modified_at = draft.live.files[name].modified_at if draft.live and name in draft.live.files else None
+            text = f"Hermes counted {counted(missed, 'patch', 'patches')} that no transcript shows; this is its latest."
+            is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
+            tracked.add(Clue(at, Hint(text, at=at), is_this_file, Tool.SKILL_MANAGE))
+
+
+def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
+    """The folder in `.archive` holds the skill as it was just before it was moved there."""
+    if draft.archived is None:
+        return
+    changes = draft.file(SKILL_FILE).evidence.changes
+    recorded = [change.at for change in changes if change.action is Action.ARCHIVED]
+    reported = [change for change in changes if change.doubt and change.action is Action.DELETED]
+    dated = (counters.archived_at if counters else None) or stamp_in(draft.archived.path[-14:])
+    at = max(recorded, default=None) or dated or max((change.at for change in reported), default=NOW)
+    if draft.live and at == NOW:
+        return  # made again since, and nothing says when this copy lived
+    for name, copy in draft.archived.files.items():
+        if witness := copy.witness(at - _JUST_BEFORE, Proof.ARCHIVED_COPY):
+            draft.file(name).add(witness)
+    if not recorded and at != NOW:
+        key = f"archived {at}"
+        draft.file(SKILL_FILE).add(Change(at, Action.ARCHIVED, Write(GONE), Actor.CURATOR, keys=[key], unattended=True))
+
+
+def spread_removals(draft: Draft) -> None:
+    """Removing a skill removes every file in it."""
+    main = draft.file(SKILL_FILE).evidence
+    removals = [c for c in main.changes if c.action in (Action.DELETED, Action.ARCHIVED) and not c.doubt]
+    for tracked in draft.files.values():
+        evidence = tracked.evidence
+        for removal in removals if evidence is not main else []:
+            if evidence.shipped or evidence.remembered or any(_is_text_before(r, removal.at) for r in evidence.records):
+                tracked.add(replace(removal, before=None, after=None))
+
+
+def _is_text_before(record: Finding, at: float) -> bool:
+    return (record.at or 0) <= at and not (isinstance(record, Witness) and record.state is GONE)
+
+
+def explain_by_curator(revisions: list[Revision], draft: Draft, runs: list[CuratorRun]) -> None:
+    """Only the run's report says why the curator did something, and what absorbed a skill."""
+    for revision in revisions:
+        if revision.actor is Actor.CURATOR and revision.rationale is None:
+            for run in (run for run in runs if run.covers(revision.at or 0)):
+                removal = next(filter(None, map(run.removals.get, draft.aliases)), None) if revision.is_gone else None
+                # A skill that was archived for being idle is not named, and the summary is about others.
+                revision.rationale = run.rationale(removal) if removal or not revision.is_gone else None
+                revision.absorbed_into = revision.absorbed_into or (removal.into if removal else "")
+    if revisions and revisions[-1].is_gone and draft.archived and not revisions[-1].tool:
+        revisions[-1].action = Action.ARCHIVED

@@ -1,0 +1,115 @@
+"""Ledger entries as evidence. An entry and the call that made it are one change."""
+
+from caduceus_report.hermes.skills.curator import CuratorRun
+from caduceus_report.hermes.skills.ledger import Entry, Ledger
+from caduceus_report.hermes.skills.registry import Draft
+from caduceus_report.lineage.edits import GONE, Opaque, Write
+from caduceus_report.lineage.evidence import Change, Witness
+from caduceus_report.model import SKILL_FILE, Action, Actor, Presence, Proof, Setback, Tool
+
+_REMOVALS = {"delete": Action.DELETED, "archive": Action.ARCHIVED, "purge": Action.DELETED}
+_BY_SKILL_MANAGE = {
+    "create": Action.CREATED,
+    "edit": Action.REWRITTEN,
+    "patch": Action.PATCHED,
+    "write_file": Action.REWRITTEN,
+    "remove_file": Action.DELETED,
+    "delete": Action.DELETED,
+}
+_ACTIONS = {**_BY_SKILL_MANAGE, **_REMOVALS, "restore": Action.RESTORED, "rollback": Action.RESTORED}
+_NEARBY = 120.0
+
+
+def add_entry(entry: Entry, draft: Draft, ledger: Ledger, runs: list[CuratorRun]) -> None:
+    is_removal = entry.action in _REMOVALS
+    touched = [name for name in {**entry.before, **entry.after} if entry.before.get(name) != entry.after.get(name)]
+    changed = [SKILL_FILE] if is_removal else [] if entry.action == "pre-rollback" else touched
+    at = entry.at
+    for name in changed:
+        change = _change(entry, name, ledger, runs)
+        if change is None:
+            continue
+        call = _call_for(change, entry, draft.file(name).evidence.changes)
+        if call is None:
+            draft.file(name).add(change)
+        elif call.doubt is Setback.ROLLED_BACK:
+            call.keys += change.keys
+            return  # the entry describes a state that did not last
+        else:
+            call.before, call.after, call.doubt, at = change.before, change.after, None, call.at
+            call.keys += change.keys
+            call.action = change.action if is_removal or change.action is Action.CREATED else call.action
+    for name in entry.before.keys() - changed:
+        # Hermes tops a removal's list up from an old backup, so there it may not be the file's last text.
+        if not is_removal or not draft.file(name).evidence.records:
+            draft.file(name).add(_witness(entry, name, entry.before, ledger, at - 1e-3))
+
+
+def _witness(entry: Entry, name: str, side: dict[str, str], ledger: Ledger, at: float) -> Witness | None:
+    return ledger.blob(side[name], entry, name).witness(at, Proof.LEDGER) if name in side else None
+
+
+def _change(entry: Entry, name: str, ledger: Ledger, runs: list[CuratorRun]) -> Change | None:
+    sides = (ledger.blob(side[name], entry, name) for side in (entry.before, entry.after) if name in side)
+    if any(copy.presence is Presence.BINARY for copy in sides):
+        return None
+    action = _ACTIONS.get(entry.action, Action.REWRITTEN)
+    is_gone = entry.action in _REMOVALS or name not in entry.after
+    if entry.action not in _REMOVALS and action is not Action.RESTORED:
+        action = Action.DELETED if is_gone else Action.CREATED if name not in entry.before else action
+    run = next((run for run in runs if run.covers(entry.at)), None)
+    actor = _actor(entry, run)
+    return Change(
+        at=entry.at,
+        action=Action.DELETED if is_gone and action is Action.RESTORED else action,
+        edit=Write(GONE) if is_gone else Opaque(entry.after[name]),
+        actor=actor,
+        tool=Tool.SKILL_MANAGE if entry.action in _BY_SKILL_MANAGE else None,
+        place=entry.place if actor is not Actor.CURATOR else None,
+        keys=[f"ledger {entry.id}"],
+        unattended=actor in (Actor.REVIEW, Actor.CURATOR),
+        absorbed_into=entry.absorbed_into,
+        before=_witness(entry, name, entry.before, ledger, entry.at),
+        after=None if is_gone else _witness(entry, name, entry.after, ledger, entry.at),
+    )
+
+
+def _actor(entry: Entry, run: CuratorRun | None) -> Actor:
+    """The ledger calls a background review `curator` too, but gives it the session that it reviewed."""
+    if entry.actor == "curator":
+        return Actor.REVIEW if entry.session_id and run is None else Actor.CURATOR
+    if entry.actor == "agent":
+        return Actor.CURATOR if entry.action == "archive" and not entry.session_id else Actor.AGENT
+    return Actor.USER if entry.actor == "user" else Actor.UNKNOWN
+
+
+def _call_for(change: Change, entry: Entry, changes: list[Change]) -> Change | None:
+    """The ledger has no call id. The call is the nearest that gives this very result, or failing that the nearest."""
+    is_foreground = change.actor is Actor.AGENT
+    candidates = [
+        call
+        for call in changes
+        if call.tool is Tool.SKILL_MANAGE
+        and call.place is not None
+        and call.doubt is not Setback.STAGED
+        and not any(key.startswith("ledger ") for key in call.keys)
+        and (call.actor is Actor.AGENT) == is_foreground
+        and _is_removal(call) == _is_removal(change)
+        and (call.place.session_id == entry.session_id or abs(call.at - entry.at) <= _NEARBY)
+    ]
+    candidates.sort(key=lambda call: abs(call.at - entry.at))
+    base = change.before.state if change.before else None
+    if after := change.after:
+        for call in candidates:
+            if any(after.fits(result.state) for result in call.edit.apply(base)):
+                return call
+    for call in candidates:
+        is_same_kind = (call.action is Action.PATCHED) == (change.action is Action.PATCHED)
+        is_same_session = call.place is not None and call.place.session_id == entry.session_id
+        if is_same_kind and is_same_session and (abs(call.at - entry.at) <= _NEARBY or _is_removal(call)):
+            return call
+    return None
+
+
+def _is_removal(change: Change) -> bool:
+    return change.action in (Action.DELETED, Action.ARCHIVED)

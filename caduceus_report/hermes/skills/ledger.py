@@ -1,0 +1,119 @@
+"""The skill ledger: a line for each change, with the hashes of the files before and after."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.history.paths import HomePaths, normalised
+from caduceus_report.hermes.io.credentials import is_credential_name
+from caduceus_report.hermes.io.files import read_bytes
+from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.io.records import Record, read_json_lines
+from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, is_tracked
+from caduceus_report.hermes.tracked import Copy
+from caduceus_report.model import SKILL_FILE, Place, Presence
+
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+_ARCHIVE = "/.archive/"
+_SAME_REMOVAL = 30.0
+
+
+@dataclass
+class Entry:
+    """`before` and `after` map files of the skill to hashes. Newer entries list only the files that changed."""
+
+    id: str
+    at: float
+    actor: str
+    action: str
+    skill: str
+    folder: str
+    session_id: str
+    absorbed_into: str
+    before: dict[str, str]
+    after: dict[str, str]
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.session_id) if self.session_id else None
+
+
+class Ledger:
+    def __init__(self, context: Context, paths: HomePaths) -> None:
+        self._context = context
+        self._log = context.sources.open("Skill ledger", "skills/.curator_ledger.jsonl")
+        self._blobs: dict[str, Copy] = {}
+        self.entries: list[Entry] = []
+        with self._log.whole():
+            for record in read_json_lines(context.home / "skills" / ".curator_ledger.jsonl", self._log, context.guard):
+                with self._log.item(record.item):
+                    self._add(_entry(record, paths))
+
+    def _add(self, entry: Entry) -> None:
+        self._log.found(entry.at)
+        last = self.entries[-1] if self.entries else None
+        is_echo = last and (last.action, entry.action) == ("archive", "delete") and entry.at - last.at < _SAME_REMOVAL
+        if last and is_echo and (last.skill == entry.skill or last.folder == entry.folder):
+            # An unattended delete archives, and is logged twice.
+            last.session_id, last.absorbed_into = entry.session_id, entry.absorbed_into
+        elif not last or (last.id, last.at) != (entry.id, entry.at):
+            self.entries.append(entry)
+
+    def blob(self, sha256: str, entry: Entry, file: str) -> Copy:
+        if sha256 not in self._blobs:
+            try:
+                self._blobs[sha256] = self._read_blob(sha256)
+            except Unreadable as error:
+                # Never named by its hash, against which a guess at a secret in the text could be tested.
+                self._log.problem(f"entry {entry.id}, {entry.skill}/{file}", f"its blob is unavailable: {error}")
+                self._blobs[sha256] = Copy(Presence.UNREADABLE)
+        return self._blobs[sha256]
+
+    def _read_blob(self, sha256: str) -> Copy:
+        if not _SHA256.fullmatch(sha256):
+            raise Unreadable("its name is not a hash")
+        data = read_bytes(self._context.home / ".curator_backups" / "blobs" / sha256, self._context.guard).data
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise Unreadable("its content does not have its hash")
+        return Copy.of(data)
+
+
+def _entry(record: Record, paths: HomePaths) -> Entry:
+    at, skill, evidence = record.time("ts"), record.text("skill"), record.record("evidence")
+    if at is None or not skill:
+        raise Unreadable("it lacks a time or a skill")
+    before, after = (
+        {normalised(file.text("path")): file.text("sha256") for file in record.records(side)}
+        for side in ("before", "after")
+    )
+    folder = _folder([path for path in (*before, *after) if _ARCHIVE not in path], skill)
+    paths.learn(folder)
+    return Entry(
+        id=record.text("id") or str(at),
+        at=at,
+        actor=record.text("actor"),
+        action=record.text("action"),
+        skill=skill,
+        folder=folder,
+        session_id=evidence.text("session_id"),
+        absorbed_into=evidence.text("absorbed_into"),
+        before=_files_in(folder, before),
+        after=_files_in(folder, after),
+    )
+
+
+def _folder(paths: list[str], skill: str) -> str:
+    if mains := [path.removesuffix(f"/{SKILL_FILE}") for path in paths if path.endswith(f"/{SKILL_FILE}")]:
+        return min(mains, key=lambda folder: (not folder.endswith(f"/{skill}"), len(folder)))
+    inside = re.compile(rf"(.*?/{re.escape(skill)})/(?:{'|'.join(SUPPORT_FOLDERS)})/")
+    return next((match[1] for path in paths if (match := inside.match(path))), "")
+
+
+def _files_in(folder: str, hashes: dict[str, str]) -> dict[str, str]:
+    """Hermes can list each file of a removed skill again, under the skill's own path inside its folder."""
+    files = {path[len(folder) + 1 :]: digest for path, digest in hashes.items() if path.startswith(f"{folder}/")}
+    parts = folder.split("/")
+    phantoms = tuple("/".join(parts[-depth:]) + "/" for depth in range(1, len(parts)))
+    is_real = (name for name in files if not name.startswith(phantoms) or name.partition("/")[0] in SUPPORT_FOLDERS)
+    return {name: files[name] for name in is_real if folder and is_tracked(name) and not is_credential_name(name)}

@@ -1,0 +1,120 @@
+"""Which skill a record means. A skill is a folder, but records give its path, its folder's name or its other name."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from caduceus_report.hermes.history.notes import Finding
+from caduceus_report.hermes.skills.folders import Folder
+from caduceus_report.hermes.tracked import Tracked
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
+from caduceus_report.model import SKILL_FILE, Skill, Use
+
+
+@dataclass(eq=False)
+class Draft:
+    """A skill while its evidence is gathered. `paths` are all the places that it has had, the latest last."""
+
+    paths: list[str]
+    first_seen: float = NOW
+    last_seen: float = BEFORE_ALL
+    was_created_here: bool = False
+    live: Folder | None = None
+    archived: Folder | None = None
+    previous: Skill | None = None
+    names: list[str] = field(default_factory=list)
+    backed_up: list[Folder] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)
+    files: dict[str, Tracked] = field(default_factory=lambda: {SKILL_FILE: Tracked()})
+
+    @property
+    def path(self) -> str:
+        return self.paths[-1]
+
+    @property
+    def folder_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def aliases(self) -> list[str]:
+        return list(dict.fromkeys([self.folder_name, *self.names, *(p.removeprefix("skills/") for p in self.paths)]))
+
+    def file(self, name: str) -> Tracked:
+        return self.files.get(name) or self.files.setdefault(name, Tracked())
+
+
+class Registry:
+    """First `sight` every path, then `settle`, then look skills up."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, Draft] = {}
+        self._by_alias: dict[str, list[Draft]] = defaultdict(list)
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return sorted(set(self._by_path.values()), key=lambda draft: draft.path)
+
+    def sight(self, path: str, at: float, name: str = "", is_creation: bool = False) -> Draft:
+        draft = self._by_path.get(path) or self._by_path.setdefault(path, Draft([path]))
+        draft.first_seen, draft.last_seen = min(draft.first_seen, at), max(draft.last_seen, at)
+        draft.was_created_here |= is_creation
+        if name and name not in draft.names:
+            draft.names.append(name)
+        return draft
+
+    def settle(self) -> None:
+        """A folder that turns up uncreated, after one of the same name was last seen elsewhere, has moved."""
+        by_name = defaultdict(list)
+        for draft in sorted(self.drafts, key=lambda draft: draft.first_seen):
+            by_name[draft.folder_name].append(draft)
+        for drafts in by_name.values():
+            for earlier, later in zip(drafts, drafts[1:], strict=False):
+                if not later.was_created_here and earlier.last_seen < later.first_seen:
+                    later.paths, later.names = earlier.paths + later.paths, later.names + earlier.names
+                    later.first_seen, later.previous = earlier.first_seen, later.previous or earlier.previous
+                    self._by_path.update(dict.fromkeys(earlier.paths, later))
+        for draft in self.drafts:
+            self._index(draft)
+
+    def _index(self, draft: Draft) -> None:
+        for alias in draft.aliases:
+            self._by_alias[alias].append(draft)
+
+    def at_path(self, path: str) -> Draft | None:
+        return self._by_path.get(path)
+
+    def containing(self, path: str) -> tuple[Draft, str] | None:
+        """The skill that a path lies in, and the rest of the path."""
+        parts = path.split("/")
+        for depth in range(len(parts), 0, -1):
+            if draft := self._by_path.get("/".join(parts[:depth])):
+                return draft, "/".join(parts[depth:])
+        return None
+
+    def named(self, name: str) -> list[Draft]:
+        return self._by_alias.get(name) or self._by_alias.get(name.replace(":", "/"), [])
+
+    def best(self, name: str, at: float, finding: Finding | None = None, file: str = SKILL_FILE) -> Draft | None:
+        """Of several skills with one name, that which existed at the time and whose text agrees with the finding."""
+
+        def likelihood(draft: Draft) -> tuple[bool, bool, bool, float]:
+            is_born = not draft.was_created_here or draft.first_seen <= at
+            return is_born, _agrees(draft, file, finding), draft.last_seen >= at, draft.first_seen
+
+        candidates = self.named(name)
+        return candidates[0] if len(candidates) == 1 else max(candidates, key=likelihood, default=None)
+
+    def add_unplaced(self, name: str, at: float) -> Draft:
+        """A skill of which only the name is left."""
+        draft = self.sight(f"skills/{name}", at)
+        self._index(draft)
+        return draft
+
+
+def _agrees(draft: Draft, file: str, finding: Finding | None) -> bool:
+    known = [record.state for record in draft.file(file).evidence.records if isinstance(record, Witness)]
+    known += [draft.live.files[file].text] if draft.live and file in draft.live.files else []
+    texts = [text for text in known if isinstance(text, str)]
+    if isinstance(finding, Change):
+        fragments = finding.edit.fragments()
+        return any(part and part in text for text in texts for f in fragments for part in (f.old, f.new))
+    return isinstance(finding, Witness) and any(map(finding.fits, texts))

@@ -1,0 +1,156 @@
+"""What a skill was when Hermes or the hub supplied it. Today's shipped copy counts only if the recorded hash agrees."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.io.files import display, is_folder
+from caduceus_report.hermes.skills.folders import Folder, find_skills, read_folder
+from caduceus_report.hermes.skills.hashes import folder_hashes
+from caduceus_report.hermes.skills.registry import Draft
+from caduceus_report.hermes.skills.sidecars import HubEntry, read_hub, read_manifest
+from caduceus_report.lineage.evidence import BEFORE_ALL
+from caduceus_report.lineage.likeness import plain
+from caduceus_report.model import (
+    SKILL_FILE,
+    Action,
+    Actor,
+    Certainty,
+    Hint,
+    Origin,
+    Proof,
+    Revision,
+    Shipped,
+    Skill,
+    Tool,
+)
+
+
+class Supply:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.manifest = read_manifest(context)
+        self.hub = read_hub(context)
+        self._log = context.sources.open("Shipped skills", display(context.baseline or "hermes-agent/skills"))
+        self.shipped = self._read(context.baseline) if context.baseline else {}
+        self._optional: dict[str, Folder] = {}
+        if context.baseline and any(entry.source.startswith("official") for entry in self.hub.values()):
+            self._optional = self._read(context.baseline.parent / "optional-skills")
+
+    def _read(self, root: Path) -> dict[str, Folder]:
+        folders = {}
+        for place in find_skills(root, self._log)[0] if is_folder(root) else []:
+            path = display("skills", place.relative_to(root))
+            folder, data = read_folder(place, path, self._context.guard, self._log)
+            folder.hashes = folder_hashes(data)
+            folders[folder.name] = folder
+            self._log.found()
+        return folders
+
+    def covers(self, folder: Folder) -> bool:
+        return folder.name in self.manifest or folder.path in self.hub or folder.name in self.shipped
+
+    def prepare(self, draft: Draft) -> tuple[Origin, Shipped | None]:
+        """Give the draft's files their shipped texts as evidence."""
+        hub, name, expected = self._hub_entry(draft), self._shipped_name(draft), self._expected(draft)
+        today = (self._optional if hub else self.shipped).get(name or next(iter(draft.names), ""))
+        if expected is None:
+            return self._unlisted(draft, today if name else None)
+        live = draft.live
+        candidates = filter(None, [today, live, draft.archived, *reversed(draft.backed_up)])
+        original = next((f for f in candidates if expected in f.hashes | f.hashes_before_additions), None)
+        if not expected:
+            original = live  # an old line has no hash, and Hermes takes whatever is on the disk
+        if original:
+            self._give(draft, original, today, is_exact=expected in original.hashes or not expected)
+        elif today:
+            draft.file(SKILL_FILE).evidence.guess = today.main.witness(BEFORE_ALL, Proof.SHIPPED)
+        intact = expected in live.hashes if live and live.is_whole and expected else None
+        shipped = _describe(hub, today, verified=bool(original and expected), intact=intact)
+        return Origin.HUB if hub else Origin.BUNDLED, shipped
+
+    def conclude(self, skill: Skill, draft: Draft) -> None:
+        """What the finished chains add to the picture."""
+        shipped, revisions = skill.shipped, skill.main.revisions
+        if shipped is None or not revisions:
+            return
+        if skill.origin is Origin.LOCAL and skill.baseline is None:
+            skill.shipped = None
+            return
+        skill.origin = Origin.BUNDLED if skill.origin is Origin.LOCAL else skill.origin
+        if revisions[0].action is Action.CREATED and revisions[0].tool is Tool.WRITE_FILE:
+            revisions[0].action = Action.REWRITTEN
+        if not shipped.verified and (first := _first_texts(skill)) and self._expected(draft) in _hashes_of(first):
+            shipped.verified = True
+            for revision in first.values():
+                revision.action, revision.actor = Action.SHIPPED, Actor.HERMES
+        if skill.baseline is None and shipped.intact is False and not any(file.changes for file in skill.files):
+            _add_lost_baseline(skill, self._context.now)
+        baseline = skill.baseline
+        if baseline and baseline.text is not None and plain(baseline.text) == plain(shipped.upstream_text or ""):
+            shipped.upstream_text = None
+
+    def _hub_entry(self, draft: Draft) -> HubEntry | None:
+        return next((self.hub[path] for path in draft.paths if path in self.hub), None)
+
+    def _expected(self, draft: Draft) -> str | None:
+        """The hash that Hermes recorded; empty where it lists the skill without one."""
+        return hub.content_hash if (hub := self._hub_entry(draft)) else self.manifest.get(self._shipped_name(draft))
+
+    def _shipped_name(self, draft: Draft) -> str:
+        """Its name among the shipped skills. A skill that merely shares that name with one of them has none."""
+        for name in (*draft.names, draft.folder_name):
+            today = self.shipped.get(name)
+            is_namesake = today and today.path not in draft.paths and draft.was_created_here
+            if not is_namesake and (name in self.manifest or (today and today.path in draft.paths)):
+                return name
+        return next((folder.name for folder in self.shipped.values() if folder.path in draft.paths), "")
+
+    def _unlisted(self, draft: Draft, today: Folder | None) -> tuple[Origin, Shipped | None]:
+        """Without a hash, today's copy is the baseline only if the skill has, or is replayed from, its very text."""
+        previous = draft.previous
+        if today and not draft.was_created_here:
+            draft.file(SKILL_FILE).evidence.guess = today.main.witness(BEFORE_ALL, Proof.SHIPPED)
+            return Origin.LOCAL, _describe(None, today, verified=False, intact=None)
+        if previous and previous.origin in (Origin.BUNDLED, Origin.HUB) and not draft.was_created_here:
+            return previous.origin, Shipped(source=previous.shipped.source if previous.shipped else "")
+        return Origin.LOCAL if draft.path.startswith("skills/") else Origin.EXTERNAL, None
+
+    @staticmethod
+    def _give(draft: Draft, original: Folder, today: Folder | None, is_exact: bool) -> None:
+        proof = Proof.SHIPPED if original is today else Proof.DISK if original is draft.live else Proof.BACKUP
+        for name, copy in original.files.items():
+            if (is_exact or name == SKILL_FILE) and (witness := copy.witness(BEFORE_ALL, proof)):
+                # Only the checkout's file time says when this text arrived.
+                draft.file(name).evidence.shipped = witness if original is today else replace(witness, modified_at=None)
+
+
+def _describe(hub: HubEntry | None, today: Folder | None, verified: bool, intact: bool | None) -> Shipped:
+    return Shipped(
+        verified=verified,
+        folder=today.place if today else "",
+        intact=intact,
+        upstream_text=today.main.text if today and today.main.decoded else None,
+        source=hub.source if hub else "",
+        installed_at=hub.installed_at if hub else None,
+    )
+
+
+def _first_texts(skill: Skill) -> dict[str, Revision]:
+    """The folder as it was before any recorded change, which may turn out to have the recorded hash."""
+    firsts = {skill.relative(file): file.revisions[0] for file in skill.files if file.revisions}
+    return {name: revision for name, revision in firsts.items() if not revision.is_change}
+
+
+def _hashes_of(files: dict[str, Revision]) -> set[str]:
+    return folder_hashes({name: revision.content or b"" for name, revision in files.items()})
+
+
+def _add_lost_baseline(skill: Skill, now: float) -> None:
+    """The folder no longer has its hash, and nothing on record says what changed."""
+    first = skill.main.revisions[0]
+    first.action, first.at = Action.UNEXPLAINED, first.at or now
+    first.hints.append(Hint("The folder differs from the hash that Hermes recorded. That hash names no file."))
+    if skill.counters and skill.counters.patches:
+        first.action, first.tool, first.inferred = Action.PATCHED, Tool.SKILL_MANAGE, True
+    skill.main.revisions.insert(0, Revision(Action.SHIPPED, Certainty.UNKNOWN, actor=Actor.HERMES))

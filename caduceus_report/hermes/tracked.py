@@ -1,0 +1,84 @@
+"""One file whose history is kept: how it was found on the disk, and the evidence about its past."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from caduceus_report.hermes.history.notes import Finding
+from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.decoding import Decoded, decode, is_binary
+from caduceus_report.hermes.io.files import Withheld, read_bytes
+from caduceus_report.hermes.io.problems import Missing, SourceLog, Unreadable
+from caduceus_report.lineage.edits import GONE
+from caduceus_report.lineage.engine import trace
+from caduceus_report.lineage.evidence import NOW, Change, Clue, Evidence, Fidelity, Witness
+from caduceus_report.model import Attempt, FileHistory, Presence, Proof
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A file as it was found: on the disk, in a backup or in the ledger."""
+
+    presence: Presence
+    decoded: Decoded | None = None
+    size: int | None = None
+    modified_at: float | None = None
+    problem: str = ""
+
+    @classmethod
+    def of(cls, data: bytes, modified_at: float | None = None) -> "Copy":
+        if is_binary(data):
+            return cls(Presence.BINARY, None, len(data), modified_at)
+        return cls(Presence.PRESENT, decode(data), len(data), modified_at)
+
+    @property
+    def text(self) -> str:
+        return self.decoded.text if self.decoded else ""
+
+    def witness(self, at: float, proof: Proof) -> Witness | None:
+        if self.decoded is None:
+            return Witness(at, GONE, proof) if self.presence is Presence.ABSENT else None
+        text, encoding, is_lossy = self.decoded
+        fidelity = Fidelity.ALTERED if is_lossy else Fidelity.BYTES
+        return Witness(at, text, proof, fidelity, encoding, modified_at=self.modified_at)
+
+
+ABSENT = Copy(Presence.ABSENT)
+
+
+def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy, bytes | None]:
+    try:
+        data, modified_at = read_bytes(path, guard)
+    except Missing:
+        return ABSENT, None
+    except Withheld as error:
+        return Copy(Presence.WITHHELD, problem=str(error)), None
+    except Unreadable as error:
+        log.problem(item, str(error))
+        return Copy(Presence.UNREADABLE, problem=str(error)), None
+    copy = Copy.of(data, modified_at)
+    if copy.decoded and copy.decoded.warning:
+        log.warn(item, copy.decoded.warning)
+    return copy, data
+
+
+@dataclass
+class Tracked:
+    evidence: Evidence = field(default_factory=Evidence)
+
+    def add(self, finding: Finding | None) -> None:
+        if isinstance(finding, Witness | Change):
+            self.evidence.records.append(finding)
+        elif isinstance(finding, Attempt):
+            self.evidence.attempts.append(finding)
+        elif isinstance(finding, Clue):
+            self.evidence.clues.append(finding)
+
+    def remember(self, earlier: FileHistory, at: float) -> None:
+        self.evidence.remembered, self.evidence.remembered_at = earlier.revisions, at
+
+    def history(self, path: str, on_disk: Copy, now: float) -> FileHistory:
+        history = FileHistory(path, on_disk.presence, on_disk.problem, on_disk.size, on_disk.modified_at)
+        if on_disk.presence is not Presence.WITHHELD:
+            self.add(on_disk.witness(NOW, Proof.DISK))
+            history.revisions, history.attempts = trace(self.evidence, now)
+        return history
