@@ -1,0 +1,1 @@
+"""Taking a snapshot, and keeping it in a file or an archive."""

@@ -1,0 +1,137 @@
+"""Masking a snapshot, and only then cutting its long texts short."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeVar
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.env import assignments
+from caduceus_report.hermes.io.decoding import decode
+from caduceus_report.lineage.likeness import plain, unmasked_values
+from caduceus_report.masking import Masked, Masker
+from caduceus_report.model import (
+    Document,
+    Exposure,
+    FileHistory,
+    Key,
+    Place,
+    Presence,
+    Profile,
+    Prompt,
+    Snapshot,
+    Stored,
+    Transcript,
+    all_text,
+    load,
+    map_text,
+    one_line,
+    shorten,
+)
+from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot.spool import Spool
+
+T = TypeVar("T")
+
+LONGEST_RATIONALE = 1500
+LONGEST_OPENING = 120
+LOG_TAIL_LINES = 60
+
+
+def add_listed_values(masker: Masker, path: Path) -> None:
+    """From a file with one value a line, or in `.env` form."""
+    try:
+        text = plain(decode(path.read_bytes()).text)
+    except OSError as error:
+        raise CaduceusError(f"cannot read --mask-from {path}: {error.strerror}") from error
+    for name, value, _, source in assignments(text):
+        if name and "=" in source:
+            masker.add_named(name, value)
+        # A listed value may itself begin with # or hold an equals sign, so only what is plainly .env is not one.
+        is_env = (name and name.isupper() and "=" in source) or source.startswith(("# ", "##", "export "))
+        if not is_env and not (source.startswith("#") and " " in source):
+            masker.add_named(None, source)
+
+
+def recall(masker: Masker, previous: Snapshot, current: Snapshot) -> None:
+    """The line that gave a password away may have been pruned. Where the archive masked it, it is still a secret."""
+    for profile in current.profiles:
+        earlier = previous.profile(profile.name)
+        masked = {file.path: file.last_text for file in earlier.files()} if earlier else {}
+        for file in profile.files():
+            for label, value in unmasked_values(masked.get(file.path, ""), file.last_text):
+                if " " not in value:
+                    masker.add_if_distinctive(value, label)
+
+
+def conceal(
+    document: Document, masker: Masker, spool: Spool, suspects: Collection[Stored] = (), progress: Progress = silently
+) -> Document:
+    """`suspects` are bodies in which the rules found something; any other is opened only if it holds a known value."""
+    result = Document(conceal_snapshot(document.snapshot, masker))
+    keys = masker.mask_all(part for key in (*document.transcripts, *document.prompts) for part in key)
+    profiles = {profile.name: profile for profile in result.snapshot.profiles}
+    for done, (key, stored) in enumerate(document.transcripts.items()):
+        progress("Masking secrets", done, len(document.transcripts))
+        key = Key(*(_masked(part, keys) for part in key))
+        if stored in suspects or masker.knows_value_in(stored.read()):
+            transcript = load(stored, Transcript)
+            if masks := masker.mask_all(all_text(transcript)):
+                _add_exposures(profiles[key.profile], key.id, transcript, masks)
+                stored = spool.add(_with_masks(transcript, masks))
+        result.transcripts[key] = stored
+    for key, stored in document.prompts.items():
+        if stored in suspects or masker.knows_value_in(stored.read()):
+            prompt = load(stored, Prompt)
+            stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt))))
+        result.prompts[Key(*(_masked(part, keys) for part in key))] = stored
+    return result
+
+
+def conceal_snapshot(snapshot: Snapshot, masker: Masker) -> Snapshot:
+    masks = masker.mask_all(all_text(snapshot))
+    masked = _with_masks(snapshot, masks)
+    for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
+        for exact, file in zip(exact_profile.files(), profile.files(), strict=True):
+            file.note_masks(exact)
+            found = masks.get(exact.last_text) if exact.presence is Presence.PRESENT else None
+            exposures = [
+                Exposure(kind, file.path, at=file.modified_at) for kind in dict.fromkeys(found.secrets if found else ())
+            ]
+            profile.exposures = profile.exposures + [e for e in exposures if e not in profile.exposures]
+    return masked
+
+
+def _masked(text: str, masks: dict[str, Masked]) -> str:
+    return masks[text].text if text in masks else text
+
+
+def _with_masks(value: T, masks: dict[str, Masked]) -> T:
+    return map_text(value, lambda text: _masked(text, masks))
+
+
+def _add_exposures(profile: Profile, session_id: str, transcript: Transcript, masks: dict[str, Masked]) -> None:
+    first_seen: dict[str, Exposure] = {}
+    for message in transcript.messages:
+        for kind in sorted({kind for text in all_text(message) if text in masks for kind in masks[text].secrets}):
+            first_seen.setdefault(kind, Exposure(kind, place=Place(session_id, message.number), at=message.at))
+    profile.exposures = [*profile.exposures, *first_seen.values()]
+
+
+def abridge(snapshot: Snapshot) -> None:
+    for profile in snapshot.profiles:
+        for session in profile.sessions:
+            session.opening = one_line(session.opening, LONGEST_OPENING)
+        for file in profile.files():
+            _abridge_history(file)
+    for task in (task for board in snapshot.boards for task in board.tasks):
+        task.log_tail = "\n".join(task.log_tail.split("\n")[-LOG_TAIL_LINES:])
+
+
+def _abridge_history(file: FileHistory) -> None:
+    rationales = [revision.rationale for revision in file.revisions] + [attempt.rationale for attempt in file.attempts]
+    for rationale in filter(None, rationales):
+        rationale.text = shorten(rationale.text, LONGEST_RATIONALE)
+    for hint in (hint for revision in file.revisions for hint in revision.hints):
+        hint.detail = shorten(hint.detail, LONGEST_RATIONALE)
+    for attempt in file.attempts:
+        attempt.error = shorten(attempt.error, LONGEST_RATIONALE)

@@ -1,0 +1,115 @@
+"""A snapshot as one JSON document, laid out for streaming: all else on the first line, then one body a line."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from caduceus_report import private
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.io.decoding import decode
+from caduceus_report.model import Document, Key, Model, Prompt, Snapshot, Stored, Transcript
+from caduceus_report.snapshot.spool import Slice, Spool
+from caduceus_report.snapshot.versions import DECODING_ERRORS, check_format
+
+_PROMPTS, _TRANSCRIPTS, _END = b'"prompts":[\n', b'],"transcripts":[\n', b"]}\n"
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class SnapshotFile(Snapshot):
+    """A snapshot of a Hermes home, with its system prompts and transcripts."""
+
+    prompts: list[Prompt] = []
+    transcripts: list[Transcript] = []
+
+
+class _Address(Model):
+    profile: str
+    id: str
+
+
+class _Reformatted(Exception):
+    pass
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(SnapshotFile)}
+
+
+def write_file(document: Document, path: Path) -> None:
+    with private.replacing(path) as file:
+        if path.suffix == ".gz":
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+                packed.writelines(_pieces(document))
+        else:
+            file.writelines(_pieces(document))
+
+
+def _pieces(document: Document) -> Iterator[bytes | memoryview]:
+    yield memoryview(msgspec.json.encode(document.snapshot))[:-1]
+    yield b",\n"
+    for opening, bodies in ((_PROMPTS, document.prompts), (_TRANSCRIPTS, document.transcripts)):
+        yield opening
+        for number, body in enumerate(bodies.values(), 1):
+            yield body.read()
+            yield b",\n" if number < len(bodies) else b"\n"
+    yield _END
+
+
+def read_file(path: Path, spool: Spool) -> Document:
+    try:
+        plain = _unpacked(path, spool)
+        try:
+            return _read_lines(plain, path)
+        except _Reformatted:
+            return _read_whole(plain, path, spool)
+    except (*DECODING_ERRORS, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CaduceusError(f"{path} is damaged or is not a snapshot: {error}") from error
+
+
+def _unpacked(path: Path, spool: Spool) -> Path:
+    with path.open("rb") as file:
+        if file.read(2) != _GZIP_MAGIC:
+            return path.absolute()
+    with gzip.open(path) as packed:
+        return spool.add_file(packed)
+
+
+def _read_lines(path: Path, name: Path) -> Document:
+    with path.open("rb") as file:
+        head = bytearray(file.readline())
+        if not head.startswith(b"{") or not head.endswith(b",\n") or file.readline() != _PROMPTS:
+            raise _Reformatted
+        head[-2:] = b"}"
+        check_format(head, name)
+        snapshot = msgspec.json.decode(head, type=Snapshot)
+        prompts = _index(file, path, _TRANSCRIPTS)
+        return Document(snapshot, _index(file, path, _END), prompts)
+
+
+def _index(file: BinaryIO, path: Path, closing: bytes) -> dict[Key, Stored]:
+    bodies: dict[Key, Stored] = {}
+    while (line := file.readline()) != closing:
+        body = line.rstrip(b",\n")
+        try:
+            address = msgspec.json.decode(body, type=_Address)
+        except msgspec.DecodeError:
+            raise _Reformatted from None  # or damaged, which reading it whole will tell
+        bodies[Key(address.profile, address.id)] = Slice(path, file.tell() - len(line), len(body))
+    return bodies
+
+
+def _read_whole(path: Path, name: Path, spool: Spool) -> Document:
+    data = path.read_bytes()
+    if not data.startswith(b"{") or b"\0" in data[:4]:
+        data = decode(data).text.removeprefix("\ufeff").encode()  # PowerShell's `>` writes UTF-16
+    check_format(data, name)
+    whole = msgspec.json.decode(data, type=SnapshotFile)
+    return Document(
+        Snapshot(*(getattr(whole, field) for field in Snapshot.__struct_fields__)),
+        {Key(transcript.profile, transcript.id): spool.add(transcript) for transcript in whole.transcripts},
+        {Key(prompt.profile, prompt.id): spool.add(prompt) for prompt in whole.prompts},
+    )

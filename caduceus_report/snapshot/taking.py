@@ -1,0 +1,117 @@
+"""From a home to a masked snapshot."""
+
+import hashlib
+import platform
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from caduceus_report.hermes.home import HomeReader
+from caduceus_report.hermes.io.files import display
+from caduceus_report.hermes.layout import Layout
+from caduceus_report.masking import Masker
+from caduceus_report.model import (
+    FORMAT,
+    Document,
+    Key,
+    Prompt,
+    PromptPart,
+    Session,
+    Snapshot,
+    Stored,
+    Transcript,
+    all_text,
+)
+from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot import carrying, concealing
+from caduceus_report.snapshot.spool import Spool
+from caduceus_report.version import __version__
+
+
+@dataclass(frozen=True)
+class Request:
+    """Sessions last active before `transcripts_since` count in everything, but their messages are not kept."""
+
+    layout: Layout
+    now: float
+    zone: ZoneInfo
+    profile: str | None = None
+    baseline: Path | None = None
+    mask_from: tuple[Path, ...] = ()
+    transcripts_since: float | None = None
+    keeps_transcripts: bool = True
+    masks: bool = True
+
+
+class _Intake:
+    """The first pass: learn each session's secrets, and set it aside until all secrets are known."""
+
+    def __init__(self, request: Request, masker: Masker, spool: Spool, progress: Progress) -> None:
+        self._request, self._masker, self._spool, self._progress = request, masker, spool, progress
+        self._prompt_ids: dict[tuple[str, bytes], str] = {}
+        self._done: dict[str, int] = {}
+        self.transcripts: dict[Key, Stored] = {}
+        self.prompts: dict[Key, Stored] = {}
+        self.suspects: set[Stored] = set()
+
+    def __call__(self, session: Session, transcript: Transcript, parts: list[PromptPart], total: int) -> None:
+        request, key = self._request, Key(transcript.profile, session.id)
+        self._done[key.profile] = self._done.get(key.profile, 0) + 1
+        self._progress(f"Reading sessions ({key.profile})", self._done[key.profile], total)
+        active_at = session.last_active_at or session.started_at
+        is_old = active_at is not None and active_at < (request.transcripts_since or 0)
+        is_kept = request.keeps_transcripts and not is_old and not session.unreadable
+        self._take(transcript, key, self.transcripts if is_kept else None)
+        if not parts:
+            return
+        identity = (key.profile, hashlib.sha256(msgspec.json.encode(parts)).digest())
+        if identity not in self._prompt_ids:
+            self._take(Prompt(*key, parts), key, self.prompts if is_kept else None)
+        if is_kept:
+            session.prompt_id = self._prompt_ids.setdefault(identity, session.id)
+
+    def _take(self, body: Transcript | Prompt, key: Key, into: dict[Key, Stored] | None) -> None:
+        is_suspect = self._request.masks and self._masker.learn(all_text(body))
+        if into is not None:
+            into[key] = self._spool.add(body)
+            self.suspects |= {into[key]} if is_suspect else set()
+
+
+def take(request: Request, spool: Spool, previous: Document | None = None, progress: Progress = silently) -> Document:
+    reader = HomeReader(request.layout, request.profile, request.baseline, request.zone, request.now)
+    masker = Masker(reader.env_keys)
+    for path in request.mask_from:
+        concealing.add_listed_values(masker, path)
+    intake = _Intake(request, masker, spool, progress)
+    reading = reader.read(intake, previous.snapshot if previous else None)
+    snapshot = Snapshot(
+        format=FORMAT,
+        generator=f"caduceus-report {__version__}",
+        taken_at=request.now,
+        timezone=request.zone.key,
+        home=display(request.layout.root),
+        system=f"{platform.system()} {platform.machine()}",
+        transcripts_since=request.transcripts_since,
+        profiles=reading.profiles,
+        boards=reading.boards,
+        sources=reading.sources,
+    )
+    document = Document(snapshot, intake.transcripts, intake.prompts)
+    if previous:
+        previous = (
+            carrying.worth_carrying(previous, document) if request.keeps_transcripts else Document(previous.snapshot)
+        )
+        if problems := carrying.without_damage(previous):
+            snapshot.sources.append(carrying.archive_source(problems))
+    if request.masks:
+        masker.learn(dict.fromkeys(all_text(snapshot)))
+        if previous:
+            concealing.recall(masker, previous.snapshot, snapshot)
+            previous = concealing.conceal(previous, masker, spool)
+        document = concealing.conceal(document, masker, spool, intake.suspects, progress)
+    concealing.abridge(document.snapshot)
+    if previous:
+        carrying.carry(previous, document, spool)
+    return document
