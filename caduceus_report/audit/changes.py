@@ -1,0 +1,92 @@
+"""What changed between two snapshots. These classes are the JSON that `diff --json` prints."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["added", "changed", "gone"]
+
+
+class Cause(Struct):
+    """A revision that is new in the later snapshot."""
+
+    label: str
+    summary: str
+    actor: str
+    at: float | None
+    session_id: str | None
+    rationale: str | None
+
+
+class FileChange(Struct):
+    """`diff` holds the hunks of a unified diff."""
+
+    path: str
+    kind: Kind
+    added: int
+    removed: int
+    diff: str
+    causes: list[Cause]
+
+
+class SkillChange(Struct):
+    path: str
+    name: str
+    kind: Kind
+    status: str
+    files: list[FileChange]
+
+
+class MemoryChange(Struct):
+    path: str
+    gained: list[str]
+    lost: list[str]
+
+
+class SetupChange(Struct):
+    subject: str
+    name: str
+    kind: Kind
+    old: str | None
+    new: str | None
+
+
+class Failure(Struct):
+    subject: Literal["job", "task"]
+    id: str
+    name: str
+    outcome: str
+    at: float | None
+    error: str
+
+
+class NewFinding(Struct):
+    rule: str
+    text: str
+
+
+class ProfileChanges(Struct):
+    name: str
+    kind: Kind
+    skills: list[SkillChange] = []
+    memory: list[MemoryChange] = []
+    soul: FileChange | None = None
+    setup: list[SetupChange] = []
+    failures: list[Failure] = []
+    findings: list[NewFinding] = []
+    new_sessions: int = 0
+    new_tokens: int = 0
+
+    @property
+    def is_news(self) -> bool:
+        """New sessions and tokens alone are not."""
+        parts = (self.skills, self.memory, self.soul, self.setup, self.failures, self.findings)
+        return self.kind != "changed" or any(parts)
+
+
+class Changes(Struct):
+    old_taken_at: float
+    new_taken_at: float
+    timezone: str
+    changed: bool
+    profiles: list[ProfileChanges]

@@ -1,0 +1,204 @@
+"""Two snapshots compared. What could not be read in one of them is not reported as added or gone."""
+
+from collections.abc import Iterator
+
+from caduceus_report.audit import words
+from caduceus_report.audit.changes import (
+    Cause,
+    Changes,
+    Failure,
+    FileChange,
+    Kind,
+    MemoryChange,
+    NewFinding,
+    ProfileChanges,
+    SetupChange,
+    SkillChange,
+)
+from caduceus_report.audit.findings import Finding, findings_of
+from caduceus_report.audit.refs import as_text, task_key
+from caduceus_report.audit.scope import Scope, scopes
+from caduceus_report.lineage.diff import TextDiff
+from caduceus_report.lineage.likeness import plain, unmasked_values
+from caduceus_report.masking import Masker
+from caduceus_report.model import (
+    FileHistory,
+    Presence,
+    Profile,
+    Revision,
+    Skill,
+    Snapshot,
+    Topic,
+    revision_label,
+    split_entries,
+)
+
+_SETUP_SOURCES = {"setting": (Topic.SETTINGS,), "env key": (Topic.SETTINGS,), "job": (Topic.JOBS,)}
+
+
+def compare(old: Snapshot, new: Snapshot) -> Changes:
+    before = {scope.profile.name: scope for scope in scopes(old)}
+    profiles = [
+        compare_profile(before.pop(scope.profile.name), scope)
+        if scope.profile.name in before
+        else ProfileChanges(scope.profile.name, "added")
+        for scope in scopes(new)
+    ]
+    profiles += [ProfileChanges(name, "gone") for name in before]
+    return Changes(old.taken_at, new.taken_at, new.timezone, any(profile.is_news for profile in profiles), profiles)
+
+
+def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
+    earlier = {session.id: session.tokens.total if session.tokens else 0 for session in old.profile.sessions}
+    sessions = new.profile.live_sessions
+    souls = [scope.profile.soul and scope.profile.soul.file for scope in (old, new)]
+    return ProfileChanges(
+        name=new.profile.name,
+        kind="changed",
+        skills=list(_skills(old.profile, new.profile)),
+        memory=list(_memories(old.profile, new.profile)),
+        soul=_file(souls[0], souls[1]),
+        setup=list(_setup(old.profile, new.profile)),
+        failures=_new_failures(old, new),
+        findings=[NewFinding(finding.rule, as_text(finding.text)) for finding in new_findings(old, new)],
+        new_sessions=sum(session.id not in earlier for session in sessions),
+        new_tokens=sum(max(s.tokens.total - earlier.get(s.id, 0), 0) for s in sessions if s.tokens),
+    )
+
+
+def new_findings(old: Scope, new: Scope) -> list[Finding]:
+    """An event from before the old snapshot is not news, even if it is told differently now that evidence has gone."""
+    known = {(finding.rule, mark) for finding in findings_of(old) for mark in finding.marks}
+    fresh = (f for f in findings_of(new) if any((f.rule, mark) not in known for mark in f.marks))
+    return [f for f in fresh if f.lasts or f.at is None or f.at >= old.snapshot.taken_at or new.is_recent(f.at)]
+
+
+def _kind(old: object, new: object) -> Kind:
+    return "added" if old is None else "gone" if new is None else "changed"
+
+
+def _text(file: FileHistory | None) -> str | None:
+    return plain(file.last_text) if file and file.presence is Presence.PRESENT else None
+
+
+def texts_of(old: FileHistory | None, new: FileHistory | None) -> tuple[str | None, str | None]:
+    """Both texts, masked alike: a secret that only one snapshot knew of is no change, and must not be shown."""
+    if any(file and file.presence is Presence.UNREADABLE for file in (old, new)):
+        known = [plain(file.last_text) if file and file.last_known else None for file in (old, new)]
+        is_comparable = None not in known and new is not None and new.presence is Presence.PRESENT
+        return (known[0], known[1]) if is_comparable else (None, None)
+    before, after = _text(old), _text(new)
+    if before and after and before != after:
+        masker = Masker()
+        for label, value in (*unmasked_values(before, after), *unmasked_values(after, before)):
+            masker.add_if_distinctive(value, label)
+        return masker.mask(before), masker.mask(after)
+    return before, after
+
+
+def _file(old: FileHistory | None, new: FileHistory | None) -> FileChange | None:
+    before, after = texts_of(old, new)
+    causes = _causes(old, new) if new else []
+    is_secret_changed = new and causes and new.revisions[-1].secret_changed
+    if (file := new or old) is None or (before == after and not is_secret_changed):
+        return None
+    diff = TextDiff(before, after)
+    return FileChange(file.path, _kind(before, after), diff.added, diff.removed, diff.unified(), causes)
+
+
+def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
+    def identity(revision: Revision) -> object:
+        return revision.keys[0] if revision.keys else (revision.action, revision.text)
+
+    known = set(map(identity, old.revisions if old else []))
+    return [
+        Cause(
+            label=revision_label(index),
+            summary=words.deed(revision),
+            actor=revision.actor,
+            at=revision.moment,
+            session_id=revision.place and revision.place.session_id,
+            rationale=revision.rationale and revision.rationale.text,
+        )
+        for index, revision in enumerate(new.revisions)
+        if identity(revision) not in known
+    ]
+
+
+def skill_pairs(old: Profile, new: Profile) -> Iterator[tuple[Skill | None, Skill | None]]:
+    earlier = {skill.path: skill for skill in old.skills}
+    for skill in new.skills:
+        twin = next((earlier.pop(path) for path in (skill.path, *skill.former_paths) if path in earlier), None)
+        if twin or old.can_be_trusted_on(Topic.SKILLS):
+            yield twin, skill
+    yield from ((skill, None) for skill in earlier.values() if new.can_be_trusted_on(Topic.SKILLS))
+
+
+def file_pairs(old: Skill | None, new: Skill | None) -> Iterator[tuple[FileHistory | None, FileHistory | None]]:
+    before, after = ({skill.relative(file): file for file in skill.files} if skill else {} for skill in (old, new))
+    return ((before.get(name), after.get(name)) for name in after | before)
+
+
+def _skills(old: Profile, new: Profile) -> Iterator[SkillChange]:
+    for before, after in skill_pairs(old, new):
+        files = [change for pair in file_pairs(before, after) if (change := _file(*pair))]
+        if files and (skill := after or before):
+            kind = _kind(*(None if side is None or side.is_gone else side for side in (before, after)))
+            yield SkillChange(skill.path, skill.folder_name, kind, after.status if after else "deleted", files)
+
+
+def _memories(old: Profile, new: Profile) -> Iterator[MemoryChange]:
+    earlier, later = ({memory.file.path: memory.file for memory in profile.memories} for profile in (old, new))
+    for path in later | earlier:
+        before, after = (split_entries(text or "") for text in texts_of(earlier.get(path), later.get(path)))
+        gained, lost = [e for e in after if e not in before], [e for e in before if e not in after]
+        if gained or lost:
+            yield MemoryChange(path, gained, lost)
+
+
+def _setup(old: Profile, new: Profile) -> Iterator[SetupChange]:
+    before, after = _setup_of(old), _setup_of(new)
+    for subject, name in sorted(before | after):
+        topics = _SETUP_SOURCES.get(subject, (Topic.PLUGINS, Topic.SETTINGS))
+        was, now = before.get((subject, name)), after.get((subject, name))
+        lacking = [profile for profile, value in ((old, was), (new, now)) if value is None]
+        if was != now and all(profile.can_be_trusted_on(topic) for profile in lacking for topic in topics):
+            yield SetupChange(subject, name, _kind(was, now), was, now)
+
+
+def _setup_of(profile: Profile) -> dict[tuple[str, str], str]:
+    setup = {("setting", name): value for name, value in profile.settings.items()}
+    setup |= {("env key", name): "set" if is_set else "empty" for name, is_set in profile.env_keys.items()}
+    for plugin in profile.plugins:
+        if plugin.enabled is not None and not plugin.problem:
+            setup["plugin", plugin.key] = ", ".join(filter(None, ("on" if plugin.enabled else "off", plugin.version)))
+        setup |= {("tool", f"{tool} of {plugin.key}"): "" for tool in plugin.tools}
+        setup |= {("hook", f"{hook} of {plugin.key}"): "" for hook in plugin.hooks}
+    setup |= {("hook", f"{event}: {hook.name}"): hook.kind for hook in profile.hooks for event in hook.events}
+    setup |= {("MCP server", s.name): f"{'on' if s.enabled else 'off'}, {s.target}" for s in profile.mcp_servers}
+    for job in profile.jobs:
+        if job.state not in ("gone", "unknown"):
+            parts = (job.schedule, "paused" * (not job.enabled), ", ".join(job.skills), job.script, job.prompt)
+            setup["job", f"{job.name} ({job.id})"] = "; ".join(filter(None, parts))
+    return setup
+
+
+def _new_failures(old: Scope, new: Scope) -> list[Failure]:
+    """A run's start can be revised as its traces expire, so a failure is known by its end."""
+    latest: dict[str, float] = {}
+    for failure in _failures(old):
+        latest[failure.id] = max(latest.get(failure.id, 0), failure.at or 0)
+    return [failure for failure in _failures(new) if (failure.at or 0) > latest.get(failure.id, -60) + 5]
+
+
+def _failures(scope: Scope) -> Iterator[Failure]:
+    for job in scope.profile.jobs:
+        failed = [(run.ended_at or run.started_at, run.error) for run in job.runs if run.failed]
+        if not failed and job.last_status not in ("", "ok"):
+            failed = [(job.last_run_at, job.last_error)]
+        yield from (Failure("job", job.id, job.name, "failed", at, error) for at, error in failed)
+    for board, task in scope.tasks if scope.is_first else []:
+        for run in task.runs:
+            if run.failed:
+                at = run.ended_at or run.started_at
+                yield Failure("task", task_key(board, task), task.name, run.outcome, at, run.error)

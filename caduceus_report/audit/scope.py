@@ -1,0 +1,68 @@
+"""One profile within its snapshot: what every view of it starts from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from caduceus_report.audit.times import WEEK
+from caduceus_report.model import (
+    Board,
+    FileHistory,
+    Profile,
+    Skill,
+    Snapshot,
+    Source,
+    SourceState,
+    Task,
+    Topic,
+    Use,
+    UseKind,
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    snapshot: Snapshot
+    profile: Profile
+
+    @property
+    def is_first(self) -> bool:
+        return self.profile is self.snapshot.profiles[0]
+
+    @cached_property
+    def tasks(self) -> list[tuple[Board, Task]]:
+        """Boards are shared. The first profile shows every task, any other those assigned to it."""
+        every = ((board, task) for board in self.snapshot.boards for task in board.tasks)
+        return [(board, task) for board, task in every if self.is_first or task.assignee == self.profile.name]
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.profile.sources + (self.snapshot.sources if self.is_first else [])
+
+    def faults(self, *topics: Topic) -> list[Source]:
+        return [source for source in self.sources if source.is_faulty and source.topic in topics]
+
+    def is_unknown(self, count: int, *topics: Topic) -> bool:
+        """Whether a count of nothing may only mean that nothing could be read."""
+        return not count and any(source.state is not SourceState.ABSENT for source in self.faults(*topics))
+
+    def is_recent(self, at: float | None) -> bool:
+        return at is not None and at >= self.snapshot.taken_at - WEEK
+
+    def files(self) -> Iterator[tuple[FileHistory, Skill | None]]:
+        for skill in self.profile.skills:
+            yield from ((file, skill) for file in skill.files)
+        yield from ((file, None) for file in self.profile.documents())
+
+
+def scopes(snapshot: Snapshot) -> list[Scope]:
+    return [Scope(snapshot, profile) for profile in snapshot.profiles]
+
+
+def real_uses(skill: Skill) -> list[Use]:
+    """A review reading a skill in order to change it is not the skill being used."""
+    return [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
+
+
+def session_count(uses: list[Use]) -> int:
+    return len({use.place.session_id for use in uses})

@@ -1,0 +1,158 @@
+"""From what the user asks to share to the things that answer and explain it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from difflib import get_close_matches
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import FileHistory, Private, Profile, Skill, Snapshot, Task
+
+
+@dataclass(frozen=True)
+class Wanted:
+    skills: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    jobs: tuple[str, ...] = ()
+    since: float | None = None
+    everything: bool = False
+    transcripts: bool = False
+    private: frozenset[Private] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(
+            self.everything or self.since is not None or self.skills or self.sessions or self.tasks or self.jobs
+        )
+
+    def covers(self, *moments: float | None, default: bool = False) -> bool:
+        """Whether `--all` or `--since` takes in something that happened then."""
+        if self.everything or self.since is None:
+            return self.everything or default
+        return any(moment is not None and moment >= self.since for moment in moments)
+
+    def described(self) -> list[str]:
+        named = {"skill": self.skills, "session": self.sessions, "task": self.tasks, "job": self.jobs}
+        parts = [f"{kind} {name}" for kind, names in named.items() for name in names]
+        if self.since is not None:
+            parts.append(f"everything since {datetime.fromtimestamp(self.since, UTC):%Y-%m-%d %H:%M} UTC")
+        return ["every skill, session, task, job and plugin"] if self.everything else parts
+
+
+@dataclass
+class Chosen:
+    """In one profile. `transcripts` are those of the `sessions` whose messages go in too."""
+
+    skills: set[str] = field(default_factory=set)
+    jobs: set[str] = field(default_factory=set)
+    plugins: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    transcripts: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Selection:
+    profiles: dict[str, Chosen]
+    tasks: set[tuple[str, str]]
+
+
+def select(snapshot: Snapshot, wanted: Wanted) -> Selection:
+    _check_names(snapshot, wanted)
+    tasks = {
+        (board.slug, task.id): task
+        for board in snapshot.boards
+        for task in board.tasks
+        if {task.id, f"{board.slug}/{task.id}"} & set(wanted.tasks) or wanted.covers(*_moments(task))
+    }
+    named = {
+        (profile.name, skill.path) for name in wanted.skills for profile, skill in [find_skill(snapshot.profiles, name)]
+    }
+    chosen = {
+        profile.name: _choose(profile, wanted, {path for owner, path in named if owner == profile.name}, tasks.values())
+        for profile in snapshot.profiles
+    }
+    first = snapshot.profiles[0].name
+    profiles = {name: part for name, part in chosen.items() if name == first or wanted.everything or part != Chosen()}
+    return Selection(profiles, set(tasks))
+
+
+def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Iterable[Task]) -> Chosen:
+    skills = [
+        skill
+        for skill in profile.skills
+        if skill.path in named_skills or wanted.covers(*(r.moment for file in skill.files for r in file.changes))
+    ]
+    jobs = [
+        job
+        for job in profile.jobs
+        if {job.id, job.title} & set(wanted.jobs) or wanted.covers(*(r.at for r in job.runs))
+    ]
+    explaining = {session_id for skill in skills for file in skill.files for session_id in _sessions_behind(file)}
+    explaining |= {run.session_id for task in tasks for run in task.runs if run.session_id}
+    for job in jobs:
+        is_named = bool({job.id, job.title} & set(wanted.jobs))
+        explaining |= {run.session_id for run in job.runs if run.session_id and (is_named or wanted.covers(run.at))}
+    sessions = [
+        session
+        for session in profile.sessions
+        if session.id in explaining
+        or session.id in wanted.sessions
+        or wanted.covers(session.last_active_at, session.started_at)
+    ]
+    called = {tool for session in sessions if session.id in wanted.sessions for tool in session.tools}
+    return Chosen(
+        skills={skill.path for skill in skills},
+        jobs={job.id for job in jobs},
+        plugins={plugin.key for plugin in profile.plugins if wanted.everything or called.intersection(plugin.tools)},
+        sessions={session.id for session in sessions},
+        transcripts={session.id for session in sessions if wanted.transcripts or session.id in wanted.sessions},
+    )
+
+
+def _sessions_behind(file: FileHistory) -> set[str]:
+    places = [revision.place for revision in file.revisions] + [attempt.place for attempt in file.attempts]
+    return {place.session_id for place in places if place}
+
+
+def _moments(task: Task) -> list[float | None]:
+    return [task.created_at, *(event.at for event in task.events), *(run.ended_at for run in task.runs)]
+
+
+def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
+    if not snapshot.profiles:
+        raise CaduceusError("the snapshot holds no profile, so there is nothing to share")
+    tasks = [name for b in snapshot.boards for task in b.tasks for name in (task.id, f"{b.slug}/{task.id}")]
+    jobs = [name for profile in snapshot.profiles for job in profile.jobs for name in (job.id, job.title)]
+    sessions = [session.id for profile in snapshot.profiles for session in profile.sessions]
+    for kind, names, known in (
+        ("session", wanted.sessions, sessions),
+        ("task", wanted.tasks, tasks),
+        ("job", wanted.jobs, jobs),
+    ):
+        for name in names:
+            if name not in known:
+                raise CaduceusError(no_such(kind, name, known))
+
+
+def find_skill(profiles: list[Profile], name: str) -> tuple[Profile, Skill]:
+    """In the first profile that has it. A path beats a name, and a living skill one that is gone."""
+    for profile in profiles:
+        matches = [skill for skill in profile.skills if name.rstrip("/") in skill.aliases]
+        by_path = [skill for skill in matches if skill.path == name.rstrip("/")]
+        matches = by_path or [skill for skill in matches if not skill.is_gone] or matches
+        if len(matches) > 1:
+            raise CaduceusError(f"'{name}' could be any of: {', '.join(skill.path for skill in matches)}")
+        if matches:
+            return profile, matches[0]
+    raise CaduceusError(no_such("skill", name, [skill.folder_name for p in profiles for skill in p.skills]))
+
+
+def no_such(kind: str, name: str, known: list[str]) -> str:
+    known = list(dict.fromkeys(filter(None, known)))
+    near = dict.fromkeys([*(item for item in known if name.lower() in item.lower()), *get_close_matches(name, known)])
+    if near:
+        return f"there is no {kind} '{name}'; did you mean: {', '.join(list(near)[:10])}"
+    more = f" and {len(known) - 30:,} more" if len(known) > 30 else ""
+    return f"there is no {kind} '{name}'; " + (
+        f"there are: {', '.join(known[:30])}{more}" if known else "there are none"
+    )

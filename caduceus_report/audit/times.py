@@ -1,0 +1,80 @@
+"""Times as people read them, in one zone."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import Revision
+
+DAY = 86_400.0
+WEEK = 7 * DAY
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError) as error:
+        raise CaduceusError(f"there is no time zone '{name}'; give --tz a name such as Europe/Berlin or UTC") from error
+
+
+@dataclass(frozen=True)
+class Times:
+    """The year is left out where it is that of `now`."""
+
+    zone: ZoneInfo
+    now: float
+
+    def local(self, at: float) -> datetime:
+        return (_EPOCH + timedelta(seconds=at)).astimezone(self.zone)
+
+    def date(self, day: date) -> str:
+        year = "" if day.year == self.local(self.now).year else f" {day.year}"
+        return f"{day.day} {_MONTHS[day.month - 1]}{year}"
+
+    def day(self, at: float | None) -> str:
+        return "date unknown" if at is None else self.date(self.local(at).date())
+
+    def clock(self, at: float | None) -> str:
+        return "" if at is None else f"{(moment := self.local(at)).hour:02}:{moment.minute:02}"
+
+    def moment(self, at: float | None) -> str:
+        return "time unknown" if at is None else f"{self.day(at)} {self.clock(at)}"
+
+    def recent(self, at: float | None) -> str:
+        """The time of day for today, otherwise the day."""
+        return self.clock(at) if self.day(at) == self.day(self.now) else self.day(at)
+
+    def full(self, at: float | None) -> str:
+        if at is None:
+            return "time unknown"
+        moment = self.local(at)
+        return f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}, {self.clock(at)} {moment.tzname()}"
+
+    def days(self, first: float | None, last: float | None) -> str:
+        start, end = self.day(first), self.day(last)
+        return end if first is None or start == end else f"{start} to {end}"
+
+    def between(self, since: float | None, until: float | None) -> str:
+        if until is None:
+            return "time unknown"
+        if since is None:
+            return f"by {self.moment(until)}"
+        if self.day(since) == self.day(until):
+            return f"{self.day(until)}, between {self.clock(since)} and {self.clock(until)}"
+        return f"between {self.day(since)} and {self.day(until)}"
+
+    def of(self, revision: Revision) -> str:
+        return self.moment(revision.at) if revision.is_dated else self.between(revision.since, revision.at)
+
+
+def duration(start: float | None, end: float | None) -> str:
+    if start is None or end is None or end < start:
+        return ""
+    seconds = round(end - start)
+    for size, unit in ((DAY, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit}"
+    return f"{seconds} s"

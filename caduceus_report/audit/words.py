@@ -1,0 +1,148 @@
+"""The model's terms in the user's words, the same on a page and in a terminal."""
+
+from caduceus_report.model import (
+    Action,
+    Actor,
+    Certainty,
+    FileHistory,
+    Pricing,
+    Proof,
+    Revision,
+    Session,
+    Setback,
+    Skill,
+    Status,
+    Tool,
+    UseKind,
+    Voice,
+)
+
+ACTORS = {
+    Actor.AGENT: "the agent",
+    Actor.REVIEW: "a background review",
+    Actor.CURATOR: "the curator",
+    Actor.HERMES: "Hermes",
+    Actor.USER: "you",
+    Actor.UNKNOWN: "an unknown author",
+}
+VERBS = {
+    Action.SHIPPED: "Shipped",
+    Action.FIRST_SEEN: "First seen",
+    Action.CREATED: "Created",
+    Action.PATCHED: "Patched",
+    Action.REWRITTEN: "Rewritten",
+    Action.RESTORED: "Restored",
+    Action.UPDATED: "Updated to the shipped text",
+    Action.UNEXPLAINED: "Unexplained change",
+    Action.LINE_ENDINGS: "Line endings only",
+    Action.DELETED: "Deleted",
+    Action.ARCHIVED: "Archived",
+}
+VOICES = {
+    Voice.MESSAGE: "The agent, in the message that made the call",
+    Voice.REASONING: "The agent's reasoning at the call",
+    Voice.EARLIER: "The agent, earlier in the same turn",
+    Voice.USER: "The request; the agent gave no reason",
+    Voice.CURATOR: "The curator's report",
+}
+SETBACKS = {
+    Setback.FAILED: "failed",
+    Setback.SKIPPED: "not run",
+    Setback.ROLLED_BACK: "rolled back",
+    Setback.WAITING: "waits for approval",
+    Setback.STAGED: "staged; no later text shows it applied",
+    Setback.CUT_SHORT: "its record was cut short",
+    Setback.UNKNOWN: "outcome unknown",
+}
+USES = {
+    UseKind.LOADED: "loaded by the agent",
+    UseKind.INVOKED: "invoked by you",
+    UseKind.SCHEDULED: "attached to a job",
+    UseKind.AUTO_LOADED: "loaded for the channel",
+    UseKind.CONSULTED: "consulted",
+    UseKind.REVIEWED: "read by a review",
+}
+_PROOFS = {
+    Proof.SHIPPED: "in the shipped copy",
+    Proof.LEDGER: "in the ledger",
+    Proof.CALL: "in the call",
+    Proof.BACKUP: "in a backup",
+    Proof.ARCHIVED_COPY: "in the archived copy",
+    Proof.DISK: "on disk",
+    Proof.SKILL_VIEW: "when the skill was loaded",
+    Proof.READ_FILE: "when the file was read",
+    Proof.MEMORY_RESULT: "in the call's result",
+    Proof.INJECTION: "in a skill message",
+    Proof.PROMPT: "in a system prompt",
+    Proof.SNAPSHOT: "in an earlier snapshot",
+}
+
+
+def deed(revision: Revision) -> str:
+    """What happened, and by whom."""
+    verb = "Changed" if revision.tool is Tool.MEMORY else VERBS[revision.action]
+    if revision.action in (Action.SHIPPED, Action.FIRST_SEEN, Action.UNEXPLAINED, Action.LINE_ENDINGS):
+        return verb
+    tool = f" with {revision.tool}" if revision.tool in (Tool.WRITE_FILE, Tool.PATCH) else ""
+    notes = [note for note, holds in (("inferred", revision.inferred), ("approved later", revision.approved)) if holds]
+    if revision.unattended and revision.actor is Actor.AGENT:
+        notes.append("unattended")
+    return f"{verb} by {ACTORS[revision.actor]}{tool}" + (f" ({', '.join(notes)})" if notes else "")
+
+
+def certainty(revision: Revision) -> str:
+    """How the text is known."""
+    where = next((words for proof, words in _PROOFS.items() if proof in revision.proofs), "")
+    if revision.is_gone:
+        return "recorded" if revision.keys else "found missing"
+    if revision.certainty is Certainty.OBSERVED:
+        return f"observed {where}".strip()
+    if revision.certainty is Certainty.CONFIRMED:
+        return "replayed, confirmed by a later text"
+    if revision.certainty is Certainty.REPLAYED:
+        return f"replayed: seen only {where}, perhaps altered" if where else "replayed, not confirmed"
+    return "text unknown"
+
+
+def status(skill: Skill) -> str:
+    if skill.status is Status.PATCHED:
+        return f"patched ×{len(skill.main.changes)}"
+    return skill.status.replace("-", " ")
+
+
+def file_name(file: FileHistory, skill: Skill | None) -> str:
+    if skill is None:
+        return file.path.rpartition("/")[2]
+    return skill.folder_name if file is skill.main else f"{skill.folder_name}/{skill.relative(file)}"
+
+
+def outcome(word: str) -> str:
+    return word.replace("_", " ") or "running"
+
+
+def amount(count: int) -> str:
+    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g} {unit}"
+    return str(count)
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}" if cost >= 0.00005 else "<$0.0001"
+
+
+def session_cost(session: Session) -> str:
+    if session.pricing is Pricing.INCLUDED and not session.cost:
+        return "included"
+    return ("≥ " if session.pricing is Pricing.PARTIAL else "") + dollars(session.cost)
+
+
+def listed(words: list[str], most: int = 3) -> str:
+    shown = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2].strip()
