@@ -1,0 +1,124 @@
+"""Options that several commands share."""
+
+import functools
+import os
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from caduceus_report.pipeline.homes import Home, local_zone, now
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+PATH = click.Path(path_type=Path, readable=False)
+_UNITS = {"h": 3600, "d": 86_400, "w": 604_800}
+_MOST_WORKERS = 8
+
+
+class Moment(click.ParamType):  # type: ignore[type-arg]
+    name = "date"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        if ago := re.fullmatch(r"(\d{1,4})([hdw])", str(value)):
+            return datetime.fromtimestamp(max(now() - int(ago[1]) * _UNITS[ago[2]], 0), UTC)
+        try:
+            moment = datetime.fromisoformat(str(value))
+        except ValueError:
+            moment = None
+        if moment is None or not 1970 <= moment.year < 3000:
+            self.fail(
+                f"'{value}' is not a date; write 2026-12-18, 2026-12-18T09:00, or 7d for seven days ago", param, ctx
+            )
+        return moment if moment.tzinfo else moment.replace(tzinfo=local_zone())
+
+
+def _with(command: Command, *options: Decorator) -> Command:
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+mask_from = click.option(
+    "--mask-from",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Also mask the values in this file: one a line, or in .env form.",
+)
+
+
+def home(command: Command) -> Command:
+    """The command gets `home` and `strict`."""
+
+    @functools.wraps(command)
+    def with_home(**values: Any) -> None:
+        chosen = {field: values.pop(field) for field in Home.__dataclass_fields__}
+        if chosen["demo"] and chosen["path"]:
+            raise click.UsageError("--demo and --home exclude each other")
+        if not chosen["demo"] and chosen["archive"] is None:
+            chosen["archive"] = os.environ.get("CADUCEUS_ARCHIVE", "").strip() or None
+        command(home=Home(**chosen), **values)
+
+    return _with(
+        with_home,
+        click.option(
+            "--home", "path", type=PATH, metavar="DIR", help="The Hermes home. [default: HERMES_HOME, else ~/.hermes]"
+        ),
+        click.option("--demo", is_flag=True, help="Use an invented home."),
+        click.option("--profile", metavar="NAME", help="Read only this profile."),
+        click.option("--baseline", type=PATH, metavar="DIR", help="Hermes's shipped skills, for Docker and Nix."),
+        click.option(
+            "--archive", type=PATH, metavar="DIR", help="The archive of earlier snapshots. [default: CADUCEUS_ARCHIVE]"
+        ),
+        click.option("--home-moved", is_flag=True, help="The archive is of this home, although made at another path."),
+        mask_from,
+        click.option(
+            "--transcripts-since",
+            type=Moment(),
+            help="Leave out the messages of older sessions. Lineage and totals stay whole.",
+        ),
+        click.option("--strict", is_flag=True, help="Exit with 1 if any source could not be read in full."),
+    )
+
+
+def look(command: Command) -> Command:
+    return _with(
+        command,
+        click.option(
+            "--theme", type=PATH, metavar="DIR", help="Files in DIR/templates and DIR/static replace the built-in ones."
+        ),
+        click.option(
+            "--tz", metavar="ZONE", help="Show times in this zone, such as Europe/Berlin. [default: the snapshot's]"
+        ),
+    )
+
+
+def report(command: Command) -> Command:
+    return _with(
+        command,
+        click.option(
+            "-o",
+            "--output",
+            type=PATH,
+            default="out",
+            metavar="DIR",
+            show_default=True,
+            help="A new or empty folder, or an earlier report.",
+        ),
+        click.option("--open", "opens", is_flag=True, help="Open the report in the browser."),
+        click.option(
+            "--workers",
+            type=click.IntRange(1, 60),
+            default=_cores,
+            metavar="N",
+            help="Processes that write pages. [default: one a core, up to 8]",
+        ),
+        look,
+    )
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, _MOST_WORKERS)

@@ -1,0 +1,82 @@
+"""Writing to a terminal: in any encoding, and without letting text from the home control it."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from caduceus_report.progress import Progress, silently
+
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def out(text: str = "", colour: str | None = None, bold: bool = False) -> None:
+    """A result."""
+    click.secho(harmless(text), fg=colour, bold=bold or None)
+
+
+def say(message: str) -> None:
+    """One line about the work, apart from its results."""
+    click.echo(harmless(message).replace("\n", " "), err=True)
+
+
+def out_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))  # pure ASCII, which survives any console
+
+
+def out_diff(hunks: str, indent: str = "") -> None:
+    for line in hunks.removesuffix("\n").split("\n") if hunks else []:
+        out(indent + line, _DIFF_COLOURS.get(line[:1]))
+
+
+def out_indented(text: str, indent: str = "    ") -> None:
+    out("\n".join((indent + line).rstrip() for line in text.split("\n")))
+
+
+def warn_of(problems: Iterable[str], warnings: Iterable[str] = ()) -> None:
+    for line in (*problems, *warnings):
+        say(f"warning: {line}")
+
+
+def exit_if_strict(strict: bool, problems: list[str]) -> None:
+    if strict and problems:
+        say("error: some sources could not be read in full, and --strict is on")
+        raise click.exceptions.Exit(1)
+
+
+def size_in_words(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.0f} kB"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silently
+        return
+    from rich import console, progress  # slow to import, and cron never needs it
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda activity, done, total: bar.update(
+            task, description=harmless(activity), completed=done, total=total
+        )

@@ -1,0 +1,31 @@
+"""`--demo`: the invented home of `examples/`, which is installed as `caduceus_report.examples`."""
+
+import importlib
+from dataclasses import replace
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.io.files import display
+from caduceus_report.hermes.layout import Layout
+from caduceus_report.model import Document, map_text
+from caduceus_report.snapshot.spool import Spool
+from caduceus_report.snapshot.taking import Request, take
+
+_SCRIPT = "caduceus_report.examples.demo_home"
+
+
+def play(request: Request, spool: Spool, previous: Document | None) -> Document | None:
+    """Write the home. The script pauses a day ago, and a snapshot from then gives the report changes to show."""
+    if previous and not previous.snapshot.is_demo:
+        raise CaduceusError("that archive is of a real home; give --demo an archive of its own")
+    for yesterday in importlib.import_module(_SCRIPT).write_demo(request.layout.root, request.now):
+        if previous is None:
+            previous = take(replace(request, now=yesterday), spool)
+            relabel(previous, request.layout)
+    return previous
+
+
+def relabel(document: Document, layout: Layout) -> None:
+    """The temporary folder that it was written to means nothing to anyone."""
+    place = importlib.import_module(_SCRIPT).PLACE
+    document.snapshot = map_text(document.snapshot, lambda text: text.replace(display(layout.root), place))
+    document.snapshot.is_demo = True

@@ -1,0 +1,148 @@
+"""Reading a home, real or invented, with whatever its archive remembers."""
+
+import os
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+import tzlocal
+
+from caduceus_report import private
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.io.credentials import real
+from caduceus_report.hermes.io.files import display
+from caduceus_report.hermes.io.times import as_time
+from caduceus_report.hermes.layout import Layout, find_home
+from caduceus_report.model import Document, Problem, Snapshot, Source, SourceState, Topic
+from caduceus_report.pipeline import demo
+from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot.archive import Archive
+from caduceus_report.snapshot.carrying import archive_source
+from caduceus_report.snapshot.spool import Spool, open_spool
+from caduceus_report.snapshot.taking import Request, take
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Home:
+    """Which home to read and how. Each field is the command-line option of the same name; `path` is `--home`."""
+
+    path: PathLike | None = None
+    demo: bool = False
+    profile: str | None = None
+    baseline: PathLike | None = None
+    archive: PathLike | None = None
+    home_moved: bool = False
+    mask_from: tuple[PathLike, ...] = ()
+    transcripts_since: datetime | None = None
+
+    def refuse_inside(self, path: Path, what: str) -> None:
+        if not self.demo and (layout := find_home(as_path(self.path))).contains(path):
+            raise CaduceusError(
+                f"{what} {path} is inside the Hermes home {layout.root}, which is never written to; choose another place"
+            )
+
+
+@dataclass(frozen=True)
+class Taken:
+    """`previous` is the snapshot before it, and `entry` its own file in the archive."""
+
+    document: Document
+    previous: Snapshot | None
+    entry: Path | None
+    spool: Spool
+
+
+def as_path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def local_zone() -> ZoneInfo:
+    with suppress(KeyError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
+        return ZoneInfo(tzlocal.get_localzone_name() or "")
+    hours, rest = divmod(time.localtime().tm_gmtoff, 3600)
+    return ZoneInfo(f"Etc/GMT{-hours:+}" if hours and not rest else "UTC")
+
+
+def now() -> float:
+    return as_time(os.environ.get("SOURCE_DATE_EPOCH")) or time.time()
+
+
+@contextmanager
+def reading(
+    home: Home, progress: Progress = silently, *, archives: bool = False, for_history: bool = False, masks: bool = True
+) -> Iterator[Taken]:
+    """With `archives` the snapshot is added to the archive. `for_history` reads one profile, and keeps no transcript."""
+    archive = None if home.archive is None else Archive(Path(home.archive))
+    if archive:
+        home.refuse_inside(archive.folder, "the archive")
+    with ExitStack() as stack:
+        spool = stack.enter_context(open_spool())
+        layout = Layout(stack.enter_context(private.scratch_folder())) if home.demo else find_home(as_path(home.path))
+        with ExitStack() as writing:
+            if archive and archives:
+                writing.enter_context(archive.locked())
+            request = _request(home, layout, for_history, masks)
+            previous, damage = archive.newest_whole() if archive else (None, [])
+            if home.demo:
+                previous = demo.play(request, spool, previous)
+            elif archive and previous and not home.home_moved:
+                _check_same_home(previous.snapshot, layout, archive)
+            document = take(request, spool, previous, progress)
+            if home.demo:
+                demo.relabel(document, layout)
+            document.snapshot.sources += _remarks(archive, damage, layout)
+            entry = archive.add(document, progress) if archive and archives else None
+        yield Taken(_only(document, request), previous and previous.snapshot, entry, spool)
+
+
+def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Request:
+    return Request(
+        layout=layout,
+        now=now(),
+        zone=local_zone(),
+        profile=home.profile or (layout.own_profile if for_history else None),
+        baseline=as_path(home.baseline),
+        mask_from=tuple(map(Path, home.mask_from)),
+        transcripts_since=home.transcripts_since and max(home.transcripts_since.timestamp(), 0),
+        keeps_transcripts=not for_history,
+        masks=masks,
+    )
+
+
+def _check_same_home(previous: Snapshot, layout: Layout, archive: Archive) -> None:
+    if previous.home != display(layout.root) and real(Path(previous.home)) != real(layout.root):
+        raise CaduceusError(
+            f"the archive {archive.folder} was made from {previous.home}, not {layout.root}; "
+            "if this is the same home, moved, pass --home-moved"
+        )
+
+
+def _remarks(archive: Archive | None, damage: list[Problem], layout: Layout) -> list[Source]:
+    notes = []
+    if archive and not archive.exists:
+        notes.append(Problem(display(archive.folder), "is not an archive yet, so no earlier snapshot was used"))
+    if not layout.looks_like_a_home:
+        notes.append(Problem(display(layout.home), "has none of Hermes's files in it; is --home right?"))
+    warned = [Source("Home", "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
+    return warned + ([archive_source(damage)] if damage else [])
+
+
+def _only(document: Document, request: Request) -> Document:
+    """Where one profile was asked for, drop the others that the archive keeps."""
+    if request.profile is None and request.layout.home == request.layout.root:
+        return document
+    names = request.layout.select(request.profile)
+    profiles = [profile for profile in document.snapshot.profiles if profile.name in names]
+    return Document(
+        msgspec.structs.replace(document.snapshot, profiles=profiles),
+        {key: stored for key, stored in document.transcripts.items() if key.profile in names},
+        {key: stored for key, stored in document.prompts.items() if key.profile in names},
+    )

@@ -1,0 +1,45 @@
+"""Thinning an archive out, and taking a missed secret out of what is left."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from caduceus_report.masking import Masker
+from caduceus_report.pipeline.results import plain_errors
+from caduceus_report.snapshot.archive import Archive, Entry
+from caduceus_report.snapshot.concealing import add_listed_values, conceal
+from caduceus_report.snapshot.retention import Policy, reasons_to_keep
+from caduceus_report.snapshot.spool import open_spool
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """`reasons` has every snapshot; one with no reason is removed. `remasked` are those that held a listed value."""
+
+    reasons: dict[Entry, list[str]]
+    remasked: list[Entry]
+    freed: int
+
+
+@plain_errors()
+def prune(folder: Path, policy: Policy, mask_from: Sequence[Path], dry_run: bool) -> Pruned:
+    archive, masker = Archive(folder), Masker()
+    archive.entries()  # so that a folder that is no archive is refused, not made into one
+    for path in mask_from:
+        add_listed_values(masker, path)
+    with nullcontext() if dry_run else archive.locked():
+        reasons = reasons_to_keep(archive.entries(), policy)
+        kept = [entry for entry, why in reasons.items() if why]
+        remasked = [entry for entry in kept if mask_from and _remask(archive, entry, masker, dry_run)]
+        freed = 0 if dry_run else archive.remove([entry for entry in reasons if entry not in kept])
+    return Pruned(reasons, remasked, freed)
+
+
+def _remask(archive: Archive, entry: Entry, masker: Masker, dry_run: bool) -> bool:
+    document = archive.read(entry)
+    with open_spool() as spool:
+        masked = conceal(document, masker, spool)
+        if masked != document and not dry_run:
+            archive.write(entry.path, masked)
+        return masked != document

@@ -1,0 +1,138 @@
+"""Snapshot, render, build and diff."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from caduceus_report.audit.changes import Changes
+from caduceus_report.audit.comparing import compare
+from caduceus_report.audit.times import zone_named
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.io.files import is_folder
+from caduceus_report.hermes.layout import Layout
+from caduceus_report.model import Document
+from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
+from caduceus_report.pipeline.results import Result, plain_errors, result_of
+from caduceus_report.pipeline.stored import Location
+from caduceus_report.progress import Progress, silently
+from caduceus_report.render.output import check_output, staged
+from caduceus_report.render.site import Comparison, Look, render_site
+from caduceus_report.render.theme import ECHARTS, check_theme, static_files
+from caduceus_report.snapshot.file import write_file
+from caduceus_report.snapshot.spool import open_spool
+
+DEFAULT_HOME = Home()
+NO_CHARTS = (
+    "ECharts could not be fetched when this package was installed, so charts are shown as tables; "
+    "reinstall it where npm packages can be downloaded"
+)
+
+
+@plain_errors()
+def take_snapshot(
+    output: PathLike | None = None, home: Home = DEFAULT_HOME, *, progress: Progress = silently
+) -> Result:
+    """Write a snapshot of the home to the file `output`, add it to `home.archive`, or both."""
+    file = as_path(output)
+    if file:
+        check_output_file(file, home)
+    elif home.archive is None:
+        raise CaduceusError("say where the snapshot goes: an output file, an archive, or both")
+    with reading(home, progress, archives=True) as taken:
+        if file:
+            write_file(taken.document, file)
+        return result_of(file or taken.entry or Path(), taken.document.snapshot)
+
+
+@plain_errors()
+def build_report(
+    output: PathLike = "out",
+    home: Home = DEFAULT_HOME,
+    *,
+    theme: PathLike | None = None,
+    tz: str | None = None,
+    workers: int = 1,
+    progress: Progress = silently,
+) -> Result:
+    """Take a snapshot and render it into the folder `output`. The result's path is that of `index.html`."""
+    home.refuse_inside(Path(output), "the output folder")
+    _check_before_working(Path(output), theme, tz)
+    with reading(home, progress, archives=True) as taken:
+        comparison = Comparison(taken.previous) if taken.previous or taken.entry else None
+        return _render(taken.document, Path(output), look_for(taken.document, theme, tz), comparison, workers, progress)
+
+
+@plain_errors()
+def render_report(
+    snapshot: PathLike,
+    output: PathLike = "out",
+    *,
+    theme: PathLike | None = None,
+    tz: str | None = None,
+    workers: int = 1,
+    progress: Progress = silently,
+) -> Result:
+    """Render a snapshot file, an archive's newest snapshot, or `ARCHIVE@DATE`."""
+    _check_before_working(Path(output), theme, tz)
+    location = Location.of(snapshot)
+    with open_spool() as spool:
+        document = location.read(spool)
+        refuse_inside_its_home(document, Path(output), "the output folder")
+        earlier, damage = location.nearest_whole_before() if location.entry else (None, [])
+        comparison = Comparison(earlier) if location.entry else None
+        result = _render(document, Path(output), look_for(document, theme, tz), comparison, workers, progress)
+        result.warnings.extend(damage)
+        return result
+
+
+def diff_snapshots(old: PathLike, new: PathLike | None = None) -> dict[str, Any]:
+    """What `diff --json` prints. With one argument, an archive, its two newest snapshots are compared."""
+    changes: dict[str, Any] = msgspec.to_builtins(changes_between(old, new))
+    return changes
+
+
+@plain_errors()
+def changes_between(old: PathLike, new: PathLike | None) -> Changes:
+    later = Location.of(old if new is None else new)
+    if new is None and later.entry is None:
+        raise CaduceusError(f"{old} is one snapshot; give two, or an archive")
+    # On an archive's first day nothing has changed yet, and a scheduled diff should say just that.
+    earlier = (later.previous() or later) if new is None else Location.of(old)
+    with open_spool() as spool:
+        return compare(earlier.read(spool).snapshot, later.read(spool).snapshot)
+
+
+def look_for(document: Document, theme: PathLike | None, tz: str | None) -> Look:
+    return Look(zone_named(tz or document.snapshot.timezone), as_path(theme))
+
+
+def check_output_file(file: Path, home: Home | None) -> None:
+    if home:
+        home.refuse_inside(file, "the file")
+    if file.exists() and not file.is_file():
+        raise CaduceusError(f"{file} is not a regular file; give -o a file name")
+
+
+def refuse_inside_its_home(document: Document, path: Path, what: str) -> None:
+    """The home that a snapshot was taken from may be on this machine."""
+    root = Path(document.snapshot.home.replace("\0", ""))
+    if root.is_absolute() and is_folder(root) and Layout(root).contains(path):
+        Home(path=root).refuse_inside(path, what)
+
+
+def _check_before_working(output: Path, theme: PathLike | None, tz: str | None) -> None:
+    check_output(output)
+    check_theme(as_path(theme))
+    if tz:
+        zone_named(tz)
+
+
+def _render(
+    document: Document, output: Path, look: Look, comparison: Comparison | None, workers: int, progress: Progress
+) -> Result:
+    with staged(output) as folder:
+        render_site(document, folder, look, comparison, workers, progress)
+    result = result_of(output.absolute() / "index.html", document.snapshot)
+    result.warnings.extend([] if ECHARTS in static_files(look.theme) else [NO_CHARTS])
+    return result

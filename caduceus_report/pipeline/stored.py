@@ -1,0 +1,45 @@
+"""Opening a stored snapshot by the name that a user gives it: a file, an archive, or `DIR@DATE`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import Document, Snapshot
+from caduceus_report.pipeline.homes import PathLike
+from caduceus_report.snapshot.archive import Archive, Entry
+from caduceus_report.snapshot.file import read_file
+from caduceus_report.snapshot.spool import Spool
+
+
+@dataclass(frozen=True)
+class Location:
+    path: Path
+    entry: Entry | None = None
+
+    @classmethod
+    def of(cls, name: PathLike) -> "Location":
+        path, when = Path(name), ""
+        if not path.exists() and "@" in str(path):
+            folder, _, when = str(path).rpartition("@")
+            path = Path(folder)
+        if path.is_dir():
+            return cls(path, Archive(path).find(when))
+        if when or not path.is_file():
+            raise CaduceusError(
+                f"there is no snapshot at {name}; name a file from `snapshot -o`, an archive, or ARCHIVE@DATE"
+            )
+        archive = Archive(path.parent.parent)
+        entries = archive.entries() if archive.exists else []
+        return next((cls(archive.folder, entry) for entry in entries if entry.path == path), cls(path))
+
+    def read(self, spool: Spool) -> Document:
+        return Archive(self.path).read(self.entry) if self.entry else read_file(self.path, spool)
+
+    def previous(self) -> "Location | None":
+        earlier = [entry for entry in Archive(self.path).entries() if entry < self.entry] if self.entry else []
+        return Location(self.path, earlier[-1]) if earlier else None
+
+    def nearest_whole_before(self) -> tuple[Snapshot | None, list[str]]:
+        """With what is wrong with any that had to be passed over."""
+        document, damage = Archive(self.path).newest_whole(before=self.entry)
+        return document and document.snapshot, [problem.cause for problem in damage]

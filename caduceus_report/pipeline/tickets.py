@@ -1,0 +1,154 @@
+"""A zip for a bug ticket: a report of a cut of the snapshot, that cut itself, and a summary."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from caduceus_report import private
+from caduceus_report.audit.cutting import Cut
+from caduceus_report.audit.scrubbing import Scrubber
+from caduceus_report.audit.selecting import Wanted, select
+from caduceus_report.audit.summary import summary_of, tool_errors
+from caduceus_report.errors import CaduceusError
+from caduceus_report.masking import Masker
+from caduceus_report.model import Document, Key, Private, Prompt, Snapshot, Transcript, load
+from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
+from caduceus_report.pipeline.reports import DEFAULT_HOME, check_output_file, look_for, refuse_inside_its_home
+from caduceus_report.pipeline.results import Result, plain_errors, troubles
+from caduceus_report.pipeline.stored import Location
+from caduceus_report.progress import Progress, silently
+from caduceus_report.render.site import render_site
+from caduceus_report.render.theme import check_theme
+from caduceus_report.render.writer import write_file as write_page
+from caduceus_report.snapshot.concealing import add_listed_values
+from caduceus_report.snapshot.file import write_file
+from caduceus_report.snapshot.spool import Spool, open_spool
+
+NOTHING_WANTED = "say what to share: --skill, --session, --task, --job, --since or --all"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packed(Result):
+    """What went in, for the command line to tell."""
+
+    snapshot: Snapshot
+    transcript_count: int
+    prompt_count: int
+    blanked_calls: int
+    masks: Counter[str]
+
+
+@plain_errors()
+def share_ticket(
+    output: PathLike,
+    home: Home = DEFAULT_HOME,
+    *,
+    snapshot: PathLike | None = None,
+    skills: Iterable[str] = (),
+    sessions: Iterable[str] = (),
+    tasks: Iterable[str] = (),
+    jobs: Iterable[str] = (),
+    since: datetime | None = None,
+    everything: bool = False,
+    transcripts: bool = False,
+    memory: bool = False,
+    soul: bool = False,
+    system_prompts: bool = False,
+    theme: PathLike | None = None,
+    tz: str | None = None,
+    progress: Progress = silently,
+) -> Result:
+    """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
+    allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
+    private_text = frozenset(kind for kind, is_allowed in allowed.items() if is_allowed)
+    moment = since and since.timestamp()
+    wanted = Wanted(
+        tuple(skills), tuple(sessions), tuple(tasks), tuple(jobs), moment, everything, transcripts, private_text
+    )
+    if not wanted:
+        raise CaduceusError(NOTHING_WANTED)
+    check_output_file(Path(output), home if snapshot is None else None)
+    check_theme(as_path(theme))
+    with _source(home, snapshot, progress) as (whole, spool):
+        refuse_inside_its_home(whole, Path(output), "the file")
+        cut = Cut(wanted, select(whole.snapshot, wanted))
+        scrubber = Scrubber(whole.snapshot, private_text, _masker(whole.snapshot, home))
+        ticket, failed_calls = _cut_document(whole, cut, scrubber, spool, progress)
+        with private.scratch_folder() as folder:
+            render_site(ticket, folder, look_for(ticket, theme, tz), progress=progress)
+            write_file(ticket, folder / "snapshot.json")
+            write_page(folder, "summary.md", summary_of(ticket.snapshot, failed_calls).encode())
+            _zip(folder, Path(output))
+    problems, warnings = troubles(whole.snapshot)
+    return Packed(
+        path=Path(output),
+        problems=problems,
+        warnings=warnings,
+        snapshot=ticket.snapshot,
+        transcript_count=len(ticket.transcripts),
+        prompt_count=len(ticket.prompts),
+        blanked_calls=cut.blanked_calls,
+        masks=scrubber.masks,
+    )
+
+
+@contextmanager
+def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Document, Spool]]:
+    if snapshot is None:
+        with reading(home, progress) as taken:
+            yield taken.document, taken.spool
+        return
+    with open_spool() as spool:
+        document = Location.of(snapshot).read(spool)
+        if home.profile:
+            profiles = document.snapshot.profiles
+            document.snapshot.profiles = [profile for profile in profiles if profile.name == home.profile]
+            if not document.snapshot.profiles:
+                raise CaduceusError(
+                    f"{snapshot} has no profile '{home.profile}'; it has: {', '.join(p.name for p in profiles)}"
+                )
+        yield document, spool
+
+
+def _masker(snapshot: Snapshot, home: Home) -> Masker:
+    """The snapshot is masked already, but perhaps by an older release, or without `--mask-from`."""
+    masker = Masker({key for profile in snapshot.profiles for key in profile.env_keys})
+    for path in home.mask_from:
+        add_listed_values(masker, Path(path))
+    return masker
+
+
+def _cut_document(
+    whole: Document, cut: Cut, scrubber: Scrubber, spool: Spool, progress: Progress
+) -> tuple[Document, list[str]]:
+    snapshot = cut.snapshot(whole.snapshot)
+    ticket, failed_calls = Document(snapshot), []
+    for profile in snapshot.profiles:
+        prompt_ids: dict[str, str] = {}
+        for done, session in enumerate(profile.sessions):
+            progress("Cutting the ticket", done, len(profile.sessions))
+            key, prompt_key = Key(profile.name, session.id), Key(profile.name, session.prompt_id or "")
+            if session.id in cut.selection.profiles[profile.name].transcripts and key in whole.transcripts:
+                transcript = scrubber.scrub(cut.transcript(load(whole.transcripts[key], Transcript)))
+                ticket.transcripts[Key(transcript.profile, transcript.id)] = spool.add(transcript)
+                failed_calls += tool_errors(transcript)
+            if prompt_key in whole.prompts and prompt_key.id not in prompt_ids:
+                prompt_ids[prompt_key.id] = session.id  # its own id may be that of a session that stays behind
+                prompt = scrubber.scrub(cut.prompt(load(whole.prompts[prompt_key], Prompt), session.id))
+                ticket.prompts[Key(prompt.profile, prompt.id)] = spool.add(prompt)
+            session.prompt_id = prompt_ids.get(prompt_key.id)
+    ticket.snapshot = scrubber.snapshot(snapshot)
+    return ticket, failed_calls
+
+
+def _zip(folder: Path, output: Path) -> None:
+    with (
+        private.replacing(output) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            archive.write(path, path.relative_to(folder).as_posix())

@@ -1,0 +1,1 @@
+"""From a snapshot, and nothing else, to a folder of pages."""

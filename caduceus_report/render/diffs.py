@@ -1,0 +1,57 @@
+"""A diff as rows of a table."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from caduceus_report.lineage.diff import Block, Line, TextDiff, changed_words
+from caduceus_report.render.markdown import as_text
+
+_MOST_LINES_COMPARED_BY_WORD = 200
+
+
+class Row(NamedTuple):
+    line: Line
+    html: Markup
+
+
+class Stretch(NamedTuple):
+    """Rows to show, or `count` unchanged lines that are folded away and whose rows may be left for a script to fill."""
+
+    rows: list[Row]
+    is_folded: bool
+    block: Block
+
+
+@dataclass(frozen=True)
+class DiffView:
+    added: int
+    removed: int
+    stretches: list[Stretch]
+
+
+def diff_view(diff: TextDiff, fill_folds: bool = False) -> DiffView:
+    stretches = [
+        Stretch(_rows(diff.lines(block), len(block.old)) if fill_folds or not is_folded else [], is_folded, block)
+        for block, is_folded in diff.folded()
+    ]
+    return DiffView(diff.added, diff.removed, stretches)
+
+
+def _rows(lines: list[Line], old_count: int) -> list[Row]:
+    html = [as_text(line.text) for line in lines]
+    if old_count < len(lines) <= _MOST_LINES_COMPARED_BY_WORD:
+        unpaired = old_count
+        for old in range(old_count):
+            for new in range(unpaired, len(lines)):
+                if pieces := changed_words(lines[old].text, lines[new].text):
+                    html[old], html[new], unpaired = _marked(pieces[0]), _marked(pieces[1]), new + 1
+                    break
+    return list(map(Row, lines, html))
+
+
+def _marked(pieces: list[tuple[str, bool]]) -> Markup:
+    return Markup("").join(
+        Markup("<mark>%s</mark>") % text if is_changed else as_text(text) for text, is_changed in pieces
+    )

@@ -1,0 +1,127 @@
+"""Markdown from the home as HTML. It is untrusted, so: no raw HTML, no images, few kinds of link, and no text lost."""
+
+import re
+from collections.abc import Callable, MutableMapping, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+LONGEST = 300_000
+MOST_BRACKETS = 2000
+MOST_TABLE_CELLS = 20_000
+_DEEPEST = 60
+_FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+# Most text has no markup but `code` and **bold**, and the parser spends most of its time finding that out.
+_CODE = r"`[^`\s](?:[^`\n]*[^`\s])?`(?!`)"
+_BOLD = r"(?<![\w*])\*\*[^\W_](?:[^\\`*_\[\]<>&~\n]*[^\W_])?\*\*(?![\w*])"
+_SIMPLE = re.compile(rf"(?:[^\\`*_\[\]<&~\n\r\0]++|{_CODE}|{_BOLD}|(?<=[^\W_])_(?=[^\W_]))*+")
+_MARKED = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*")
+
+Resolver = Callable[[str], str | None]
+
+
+def as_text(text: str) -> Markup:
+    """Escaped for use between tags, where quotes need no escaping. Transcripts are full of them."""
+    return Markup(_escaped(text))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: bool = False) -> Markup:
+    """`resolve` gives the URL for a relative link; one that leads nowhere is shown as text."""
+    if text[:1].isalpha() and not text[-1].isspace() and _SIMPLE.fullmatch(text):
+        return Markup(f"<p>{_simple_html(text)}</p>\n")
+    if len(text) <= LONGEST and text.count("[") <= MOST_BRACKETS and text.count("|") <= MOST_TABLE_CELLS:
+        env = {"resolve": resolve, "keep_breaks": keep_breaks}
+        tokens = _PARSER.parse(text, env)
+        if not _loses_text(tokens, text):
+            return Markup(_PARSER.renderer.render(tokens, _PARSER.options, env))
+    return Markup(f'<pre class="plain">{_escaped(text)}</pre>')
+
+
+def _simple_html(text: str) -> str:
+    return _MARKED.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else f"<strong>{m[2]}</strong>", _escaped(text))
+
+
+def _loses_text(tokens: list[Token], text: str) -> bool:
+    """The parser drops whatever is nested too deeply, and cells that a table's header has no column for."""
+    for token in tokens:
+        if token.level >= _DEEPEST:
+            return True
+        if token.type == "table_open" and token.map:
+            rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")[token.map[0] : token.map[1]]
+            widths = [len(_CELL_BORDER.split(row.strip(" \t>").strip("|"))) for row in rows]
+            if max(widths) > widths[0]:
+                return True
+    return False
+
+
+def _parse_inline(state: StateCore) -> None:
+    for token in state.tokens:
+        if token.type != "inline":
+            continue
+        if _SIMPLE.fullmatch(token.content):
+            token.children = [Token("html_inline", "", 0, content=_simple_html(token.content))]
+        else:
+            token.children = []
+            state.md.inline.parse(token.content, state.md, state.env, token.children)
+
+
+class _Renderer(RendererHTML):
+    def heading_open(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        """Below the page's own two levels, and without skipping one."""
+        written = int(tokens[index].tag[1])
+        env["heading"] = min(written + 2, env.get("heading", 2) + 1, 6)
+        return f'<h{env["heading"]} class="h{written}">'
+
+    def heading_close(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        return f"</h{env['heading']}>\n"
+
+    def th_open(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        """Alignment comes as a style attribute, which the content security policy would block."""
+        alignment = str(tokens[index].attrs.get("style", "")).removeprefix("text-align:")
+        return f'<{tokens[index].tag} class="{alignment}">' if alignment else f"<{tokens[index].tag}>"
+
+    td_open = th_open
+
+    def softbreak(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        return "<br>\n" if env["keep_breaks"] else "\n"
+
+    def fence(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        info = tokens[index].info.strip()
+        label = f"<small>{_escaped(info)}</small>" if info else ""
+        return f"<pre>{label}<code>{_escaped(tokens[index].content)}</code></pre>\n"
+
+    def image(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        token = tokens[index]
+        words = filter(None, (token.content, unquote(str(token.attrs["src"])), str(token.attrs.get("title", ""))))
+        return f'<span class="soft">[image: {_escaped(", ".join(words))}]</span>'
+
+    def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        href, title = str(tokens[index].attrs["href"]), tokens[index].attrs.get("title")
+        url = href if _FOLLOWABLE.match(href) else env["resolve"] and env["resolve"](unquote(href))
+        aside = "" if url else f' <span class="soft">({_escaped(unquote(href))})</span>'
+        env["link_end"] = ("</a>" if url else aside) + (f" ({_escaped(str(title))})" if title else "")
+        return f'<a href="{escape(url)}" rel="noreferrer">' if url else ""
+
+    def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
+        return str(env["link_end"])
+
+
+def _make_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST + 10}, renderer_cls=_Renderer)
+    parser.enable(["table", "strikethrough"]).disable("reference")  # a definition that nothing uses would vanish
+    parser.core.ruler.at("inline", _parse_inline)
+    return parser
+
+
+_PARSER = _make_parser()

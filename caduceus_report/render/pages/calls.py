@@ -1,0 +1,43 @@
+"""A tool call's arguments and result, as named pieces of text in place of escaped JSON."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from caduceus_report.model import one_line
+
+_DEEPEST = 3
+_MOST_ITEMS = 20
+_LONGEST_GIST = 110
+_TELLING_ARGUMENTS = ("command", "action", "name", "path", "file_path", "query", "pattern", "goal", "url")
+
+Field = tuple[str, str]
+
+
+def fields_of(text: str | None) -> list[Field]:
+    """What is not one JSON object is shown as it was stored."""
+    if text and text.startswith("{"):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return [field for name, value in msgspec.json.decode(text).items() for field in _flat(name, value, 1)]
+    return [("", text)] if text else []
+
+
+def _flat(name: str, value: Any, depth: int) -> Iterator[Field]:
+    if isinstance(value, str):
+        yield name, value
+    elif isinstance(value, dict) and 0 < len(value) <= _MOST_ITEMS and depth < _DEEPEST + 1:
+        for key, item in value.items():
+            yield from _flat(f"{name}.{key}", item, depth + 1)
+    elif isinstance(value, list) and 0 < len(value) <= _MOST_ITEMS and isinstance(value[0], dict) and depth < _DEEPEST:
+        for index, item in enumerate(value):
+            yield from _flat(f"{name}[{index}]", item, depth + 1)
+    else:
+        yield name, msgspec.json.encode(value).decode()
+
+
+def gist(arguments: list[Field]) -> str:
+    """Enough to tell one call from the next while it is folded."""
+    telling = [text for name, text in arguments if name.rpartition(".")[2] in _TELLING_ARGUMENTS]
+    return one_line(" ".join(telling or [text for _, text in arguments[:1]]), _LONGEST_GIST)

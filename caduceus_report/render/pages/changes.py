@@ -1,0 +1,37 @@
+"""The Changes view: this snapshot beside the one before it in the archive."""
+
+from caduceus_report.audit.comparing import compare_profile, file_pairs, new_findings, skill_pairs, texts_of
+from caduceus_report.audit.scope import Scope, scopes
+from caduceus_report.lineage.diff import TextDiff
+from caduceus_report.model import Snapshot
+from caduceus_report.render.diffs import diff_view
+from caduceus_report.render.writer import Writer
+
+_MOST_DIFFS = 100
+
+
+def write(writer: Writer, scope: Scope, earlier: Snapshot | None) -> None:
+    old = next((old for old in scopes(earlier) if old.profile.name == scope.profile.name), None) if earlier else None
+    if old is None:
+        writer.page("changes.html", "changes.html", "changes", changes=None)
+        return
+    changes = compare_profile(old, scope)
+    changed = [file for skill in changes.skills for file in skill.files][:_MOST_DIFFS]
+    wanted = {file.path for file in (*changed, changes.soul) if file}
+    pairs = [pair for skills in skill_pairs(old.profile, scope.profile) for pair in file_pairs(*skills)]
+    pairs.append((old.profile.soul and old.profile.soul.file, scope.profile.soul and scope.profile.soul.file))
+    diffs = {
+        file.path: diff_view(TextDiff(*texts_of(before, after)))
+        for before, after in pairs
+        if (file := after or before) and file.path in wanted
+    }
+    findings = new_findings(old, scope)
+    writer.page(
+        "changes.html",
+        "changes.html",
+        "changes",
+        changes=changes,
+        diffs=diffs,
+        findings=findings,
+        since=old.snapshot.taken_at,
+    )

@@ -1,0 +1,104 @@
+"""The whole report. Worker processes write the transcripts while this one writes the rest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import jinja2
+
+from caduceus_report.audit.scope import Scope, scopes
+from caduceus_report.audit.timeline import Event, events_of
+from caduceus_report.audit.times import Times
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import Document, Snapshot
+from caduceus_report.progress import Progress, silently
+from caduceus_report.render import search
+from caduceus_report.render.frame import frame_of
+from caduceus_report.render.links import Index, Links
+from caduceus_report.render.pages import changes, documents, overview, plugins, sessions, skills, tasks, timeline
+from caduceus_report.render.pages.transcripts import batches_of
+from caduceus_report.render.theme import ECHARTS, static_files
+from caduceus_report.render.workers import running
+from caduceus_report.render.writer import Writer, as_embedded_json, write_file
+
+VIEWS = (skills.write, documents.write, sessions.write, tasks.write, plugins.write)
+
+
+@dataclass(frozen=True)
+class Look:
+    zone: ZoneInfo
+    theme: Path | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """For a report from an archive: the snapshot before this one, if there is one."""
+
+    earlier: Snapshot | None
+
+
+def render_site(
+    document: Document,
+    folder: Path,
+    look: Look,
+    comparison: Comparison | None = None,
+    workers: int = 1,
+    progress: Progress = silently,
+) -> None:
+    profiles = scopes(document.snapshot)
+    if not profiles:
+        raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
+    events = [events_of(scope) for scope in profiles]
+    writers = _writers(document, profiles, events, folder, look, comparison)
+    batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, document)]
+    try:
+        with running(batches, writers, workers, progress) as finish:
+            shards = []
+            for scope, own in zip(profiles, events, strict=True):
+                writer = writers[scope.profile.name]
+                _write_views(writer, scope, own, comparison)
+                shards += search.write_catalogue(writer, scope)
+            shards += finish()
+        writers[profiles[0].profile.name].page("search.html", "search.html", "search", shards=as_embedded_json(shards))
+    except jinja2.TemplateError as error:
+        if look.theme is None:
+            raise
+        raise CaduceusError(f"a template in --theme {look.theme} is faulty: {error}") from error
+    for name, path in static_files(look.theme).items():
+        write_file(folder, f"static/{name}", path.read_bytes())
+
+
+def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: Comparison | None) -> None:
+    overview.write(writer, scope, events)
+    timeline.write(writer, scope, events)
+    for write in VIEWS:
+        write(writer, scope)
+    if comparison:
+        changes.write(writer, scope, comparison.earlier)
+    writer.page("sources.html", "sources.html", "sources", scope=scope)
+
+
+def _writers(
+    document: Document,
+    profiles: list[Scope],
+    events: list[list[Event]],
+    folder: Path,
+    look: Look,
+    comparison: Comparison | None,
+) -> dict[str, Writer]:
+    snapshot = document.snapshot
+    times = Times(look.zone, snapshot.taken_at)
+    indexes = tuple(Index.of(scope, document) for scope in profiles)
+    folders = {scope.profile.name: index.folder for scope, index in zip(profiles, indexes, strict=True)}
+    since = comparison and (f"since {times.day(comparison.earlier.taken_at)}" if comparison.earlier else "")
+    is_ticket, has_charts = snapshot.ticket is not None, ECHARTS in static_files(look.theme)
+    return {
+        scope.profile.name: Writer(
+            folder,
+            look.theme,
+            frame_of(scope, folders, len(own), since, has_charts),
+            Links(index, indexes, is_ticket, has_folders=not is_ticket and not snapshot.is_demo),
+            times,
+        )
+        for scope, index, own in zip(profiles, indexes, events, strict=True)
+    }

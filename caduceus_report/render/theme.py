@@ -1,0 +1,56 @@
+"""Templates, styles and scripts. A file in the user's theme folder takes the place of ours of the same name."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from caduceus_report.audit import times, words
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import counted, one_line, revision_label
+from caduceus_report.render.markdown import as_text, render_markdown
+from caduceus_report.render.names import slug
+
+BUILT_IN = Path(str(files("caduceus_report.themes")))
+ECHARTS = "vendor/echarts.min.js"
+
+
+def check_theme(theme: Path | None) -> None:
+    if theme is not None and not any((theme / part).is_dir() for part in ("templates", "static")):
+        raise CaduceusError(f"--theme {theme} has no templates/ or static/ folder; lay it out like {BUILT_IN}")
+
+
+@cache
+def environment(theme: Path | None) -> jinja2.Environment:
+    built_in = jinja2.FileSystemLoader(BUILT_IN / "templates")
+    own = [jinja2.FileSystemLoader(theme / "templates")] if theme else []
+    env = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*own, built_in, jinja2.PrefixLoader({"built-in": built_in})]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    env.globals.update(words=words, duration=times.duration)
+    env.filters.update(
+        text=as_text,
+        markdown=render_markdown,
+        slug=slug,
+        counted=counted,
+        one_line=one_line,
+        label=revision_label,
+        number="{:,}".format,
+        percent="{:.0%}".format,
+    )
+    return env
+
+
+def static_files(theme: Path | None) -> dict[str, Path]:
+    return {name: path for root in filter(None, (BUILT_IN, theme)) for name, path in _files_in(root / "static")}
+
+
+def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
+    return ((path.relative_to(folder).as_posix(), path) for path in sorted(folder.rglob("*")) if path.is_file())

@@ -1,0 +1,109 @@
+"""Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from markupsafe import Markup
+
+from caduceus_report import private
+from caduceus_report.audit.times import Times
+from caduceus_report.render.frame import Frame
+from caduceus_report.render.links import Links
+from caduceus_report.render.names import numbered
+from caduceus_report.render.theme import environment
+
+T = TypeVar("T")
+
+
+class Pager(NamedTuple):
+    """`urls` maps page numbers, which count from 0, to their addresses."""
+
+    current: int
+    urls: dict[int, str]
+
+    @property
+    def shown(self) -> list[int | None]:
+        """The ends and the neighbours, with None for each gap."""
+        numbers, shown = list(self.urls), list[int | None]()
+        here = numbers.index(self.current)
+        for position, number in enumerate(numbers):
+            is_near = position in (0, len(numbers) - 1) or abs(position - here) <= 3
+            if is_near or shown[-1] is not None:
+                shown.append(number if is_near else None)
+        return shown
+
+
+class Listing(NamedTuple):
+    """One page of a long list. `all_rows` is a script with every row, which sorting and filtering load."""
+
+    rows: list[Markup]
+    total: int
+    pager: Pager
+    all_rows: str
+
+
+def write_file(folder: Path, path: str, content: bytes) -> None:
+    target = folder / path
+    private.make_folder(target.parent)
+    target.unlink(missing_ok=True)  # a hand-made snapshot can use an id twice
+    with private.create(target) as file:
+        file.write(content)
+
+
+def as_script(name: str, data: object) -> bytes:
+    """Data for a page to load later. On `file://` a script can be loaded where nothing can be fetched."""
+    return b"caduceus.deliver(%s,%s);\n" % (msgspec.json.encode(name), msgspec.json.encode(data))
+
+
+def as_embedded_json(data: object) -> Markup:
+    return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
+
+
+@dataclass(frozen=True)
+class Writer:
+    folder: Path
+    theme: Path | None
+    frame: Frame
+    links: Links
+    times: Times
+
+    def links_from(self, page: str) -> Links:
+        return self.links.seen_from(self.links.own.folder + page)
+
+    def page(self, page: str, template: str, view: str, **context: Any) -> None:
+        """`view` is the item of the navigation that the page belongs to."""
+        html = environment(self.theme).get_template(template).render(self._basics(page), view=view, **context)
+        write_file(self.folder, self.links.own.folder + page, html.encode().replace(b"\0", "\ufffd".encode()))
+
+    def macro(self, page: str, template: str, name: str) -> Callable[..., Markup]:
+        module = environment(self.theme).get_template(template).make_module(self._basics(page))
+        found: Callable[..., Markup] = getattr(module, name)
+        return found
+
+    def listings(
+        self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
+    ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
+        """For each page of a list: its name, its rows as drawn by a macro in `rows.html`, and its items."""
+        links, draw = self.links_from(stem), self.macro(stem, "rows.html", macro)
+        rows = [draw(item) for item in items]
+        count = max(-(-len(items) // size), fewest_pages)
+        urls = {number: links.page(numbered(stem, number)) for number in range(count)}
+        script = f"{stem}.{macro}.js" if len(items) > size else ""
+        if script:
+            write_file(self.folder, self.links.own.folder + script, as_script(macro, list(map(str, rows))))
+        for number in range(count):
+            part = slice(number * size, (number + 1) * size)
+            listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
+            yield numbered(stem, number), listing, items[part]
+
+    def overflow(self, stem: str, macro: str, items: Sequence[Any], view: str, **context: Any) -> str:
+        """A list too long for its drawer gets pages of its own. Returns the first."""
+        for page, listing, _ in self.listings(stem, macro, items, size=200):
+            self.page(page, "overflow.html", view, listing=listing, **context)
+        return numbered(stem, 0)
+
+    def _basics(self, page: str) -> dict[str, Any]:
+        return {"frame": self.frame, "link": self.links_from(page), "t": self.times}
