@@ -51,13 +51,12 @@ def compare(old: Snapshot, new: Snapshot) -> Changes:
 def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
     earlier = {session.id: session.tokens.total if session.tokens else 0 for session in old.profile.sessions}
     sessions = new.profile.live_sessions
-    souls = [scope.profile.soul and scope.profile.soul.file for scope in (old, new)]
     return ProfileChanges(
         name=new.profile.name,
         kind="changed",
         skills=list(_skills(old.profile, new.profile)),
         memory=list(_memories(old.profile, new.profile)),
-        soul=_file(souls[0], souls[1]),
+        soul=_file(old.profile.soul_file, new.profile.soul_file),
         setup=list(_setup(old.profile, new.profile)),
         failures=_new_failures(old, new),
         findings=[NewFinding(finding.rule, as_text(finding.text)) for finding in new_findings(old, new)],
@@ -117,8 +116,8 @@ def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
             summary=words.deed(revision),
             actor=revision.actor,
             at=revision.moment,
-            session_id=revision.place and revision.place.session_id,
-            rationale=revision.rationale and revision.rationale.text,
+            session_id=revision.place.session_id if revision.place else None,
+            rationale=revision.rationale.text if revision.rationale else None,
         )
         for index, revision in enumerate(new.revisions)
         if identity(revision) not in known

@@ -119,7 +119,7 @@ class Cut:
     def _file(self, file: FileHistory, profile: Profile) -> FileHistory:
         def reason(record: Revision | Attempt) -> Rationale | None:
             is_users = record.rationale is not None and record.rationale.voice is Voice.USER
-            may_quote = self._has_words_of(record.place and record.place.session_id, profile)
+            may_quote = self._has_words_of(record.place.session_id if record.place else None, profile)
             return None if is_users and not may_quote else record.rationale
 
         revisions = [_allowed(r, rationale=reason(r), hints=list(map(_allowed, r.hints))) for r in file.revisions]

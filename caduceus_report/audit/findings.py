@@ -77,7 +77,7 @@ def _of_revisions(
     if diff := step(file.revisions, index):
         line = diff.first_change()
         text += phrase(Piece(f" +{diff.added}", "added"), Piece(f" −{diff.removed}", "removed"))
-        text += phrase(line and Piece(f" {line.sign} {one_line(line.text, 48)}", "quote"))
+        text += phrase(Piece(f" {line.sign} {one_line(line.text, 48)}", "quote") if line else None)
     since = None if latest.is_dated or latest.modified_at else latest.since
     marks = frozenset((file.path, *revision.keys[:1], revision.sha256) for file, _, revision in found)
     yield Finding(rule, Severity.WARNING, text, Ref("file", file.path, index), latest.moment, since, marks=marks)

@@ -1,4 +1,4 @@
-"""The tracked files of a profile by the names that a user calls them, and their histories as `log --json` gives them."""
+"""The tracked files of a profile by the names that users call them, and their histories as `log --json` gives them."""
 
 import re
 from typing import NamedTuple

@@ -61,9 +61,8 @@ def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
     _print_contents(packed)
     out("Masking can miss things. Unzip it and read it before you attach it: index.html shows all that is inside.")
     if size > GITHUB_LIMIT:
-        say(
-            "warning: GitHub takes no attachment over 25 MB; narrow it with --skill, --session or --since, or drop --transcripts"
-        )
+        advice = "narrow it with --skill, --session or --since, or drop --transcripts"
+        say(f"warning: GitHub takes no attachment over 25 MB; {advice}")
     exit_if_strict(strict, packed.problems)
 
 

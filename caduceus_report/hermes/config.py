@@ -13,7 +13,14 @@ from caduceus_report.hermes.io.problems import SourceLog, Unreadable
 from caduceus_report.hermes.io.records import Record, yaml_record
 from caduceus_report.model import Topic
 
-AUDITED_SETTINGS = ["model", "model.default", "model.provider", "timezone", "context.engine", "memory.memory_enabled", "memory.user_profile_enabled", "memory.memory_char_limit", "memory.user_char_limit", "memory.provider", "memory.write_approval", "memory.nudge_interval", "skills.write_approval", "skills.ledger", "skills.inline_shell", "skills.disabled", "skills.external_dirs", "skills.creation_nudge_interval", "curator.enabled", "curator.consolidate", "curator.prune_builtins", "approvals.mode", "approvals.cron_mode", "command_allowlist", "hooks_auto_accept", "security.redact_secrets", "terminal.backend", "sessions.auto_prune", "sessions.retention_days", "sessions.write_json_snapshots", "compression.in_place"]
+AUDITED_SETTINGS = """
+    model model.default model.provider timezone context.engine memory.memory_enabled memory.user_profile_enabled
+    memory.memory_char_limit memory.user_char_limit memory.provider memory.write_approval memory.nudge_interval
+    skills.write_approval skills.ledger skills.inline_shell skills.disabled skills.external_dirs
+    skills.creation_nudge_interval curator.enabled curator.consolidate curator.prune_builtins approvals.mode
+    approvals.cron_mode command_allowlist hooks_auto_accept security.redact_secrets terminal.backend
+    sessions.auto_prune sessions.retention_days sessions.write_json_snapshots compression.in_place
+    """.split()
 
 
 class Config:

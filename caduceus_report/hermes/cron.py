@@ -169,7 +169,7 @@ def _joined(executions: list[JobRun], outputs: list[JobRun], sessions: list[Sess
             run.outcome = run.outcome if run.failed else output.outcome
         else:
             runs.append(output)
-    # A session starts with its run and an output is named at the end, so each session takes the first run to end after it.
+    # An output is named when its run ends, so each session takes the first run to end after it started.
     waiting = sorted(runs, key=_end)
     for session in sorted(sessions, key=lambda session: session.started_at or 0, reverse=True):
         started_at = session.started_at or 0

@@ -13,7 +13,10 @@ from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.model import Board, Comment, Place, Profile, Task, TaskEvent, TaskRun, Topic
 
 LOG_TAIL_BYTES = 32_768
-_TASK_COLUMNS = ["id", "title", "body", "assignee", "status", "priority", "created_by", "created_at", "completed_at", "result", "last_failure_error", "skills", "session_id"]
+_TASK_COLUMNS = """
+    id title body assignee status priority created_by created_at completed_at result last_failure_error skills
+    session_id
+    """.split()
 _RUN_COLUMNS = ("task_id", "profile", "outcome", "started_at", "ended_at", "summary", "error", "metadata")
 _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)|[\0-\x08\x0b-\x1f]")
 _START_SLACK = 5.0

@@ -97,7 +97,7 @@ class Clue:
 
 @dataclass
 class Evidence:
-    """`shipped` is the text that Hermes last supplied. `guess` may be that, and counts only if a replay bears it out."""
+    """`shipped` is what Hermes last supplied. `guess` may be that, and counts only if a replay bears it out."""
 
     records: list[Witness | Change] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)

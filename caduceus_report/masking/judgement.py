@@ -19,13 +19,23 @@ _PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode")
 _STRONG_WORDS = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authtoken", "apitoken", "accesstoken")
 _WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd"}
 _QUALIFIERS = set(
-    ["access", "account", "admin", "api", "app", "auth", "bearer", "bot", "client", "consumer", "deploy", "encryption", "license", "master", "private", "refresh", "secret", "service", "session", "shared", "signing", "subscription", "webhook"]
+    """
+    access account admin api app auth bearer bot client consumer deploy encryption license master private refresh
+    secret service session shared signing subscription webhook
+    """.split()
 )
 _HARMLESS_QUALIFIERS = set(
-    ["bos", "cache", "column", "dedupe", "eos", "foreign", "group", "hot", "idempotency", "index", "lookup", "mask", "next", "pad", "page", "partition", "primary", "pub", "public", "publishable", "sep", "sort", "start", "stop", "unk"]
+    """
+    bos cache column dedupe eos foreign group hot idempotency index lookup mask next pad page partition primary
+    pub public publishable sep sort start stop unk
+    """.split()
 )
 _SETTING_WORDS = set(
-    ["address", "arn", "backend", "count", "cwd", "dir", "enabled", "endpoint", "env", "expiry", "field", "file", "format", "header", "helper", "home", "host", "id", "image", "label", "len", "length", "limit", "method", "mode", "model", "name", "path", "port", "prefix", "prompt", "provider", "region", "required", "scope", "scopes", "size", "timeout", "timezone", "ttl", "type", "uri", "url", "usage", "user", "username", "users", "var", "version", "zone"]
+    """
+    address arn backend count cwd dir enabled endpoint env expiry field file format header helper home host id
+    image label len length limit method mode model name path port prefix prompt provider region required scope
+    scopes size timeout timezone ttl type uri url usage user username users var version zone
+    """.split()
 )
 _PLACEHOLDER = re.compile(
     r"""[$<{\[(%~@«…]\D.* | \.{0,2}/[\w./-]*\.\w+ | /(?:[a-z]+/)+[\w./-]* | \w+://[^@?]* | [\W_]+ | \[masked:.*

@@ -1,6 +1,6 @@
 """The typed JSON model of a snapshot. `docs/format.md` describes it."""
 
-from caduceus_report.model.base import LARGEST_COUNT, LATEST_TIME, Model, Place
+from caduceus_report.model.base import LARGEST_COUNT, LATEST_TIME, Count, Model, Place
 from caduceus_report.model.document import Document, Key, Stored, load
 from caduceus_report.model.extensions import EnvKey, Hook, McpServer, Plugin
 from caduceus_report.model.history import (
@@ -80,6 +80,7 @@ __all__ = [
     "Board",
     "Certainty",
     "Comment",
+    "Count",
     "Counters",
     "Document",
     "EnvKey",

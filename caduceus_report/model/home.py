@@ -136,6 +136,10 @@ class Profile(Model):
     def live_sessions(self) -> list[Session]:
         return [session for session in self.sessions if session.stored_in is not Storage.ARCHIVE]
 
+    @property
+    def soul_file(self) -> FileHistory | None:
+        return self.soul.file if self.soul else None
+
     def can_be_trusted_on(self, topic: Topic) -> bool:
         """Whether something that is missing from this topic was really not there."""
         return not any(source.is_faulty for source in self.sources if source.topic is topic)

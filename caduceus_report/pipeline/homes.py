@@ -46,7 +46,7 @@ class Home:
     def refuse_inside(self, path: Path, what: str) -> None:
         if not self.demo and (layout := find_home(as_path(self.path))).contains(path):
             raise CaduceusError(
-                f"{what} {path} is inside the Hermes home {layout.root}, which is never written to; choose another place"
+                f"{what} {path} is inside the Hermes home {layout.root}, which is only read; choose another place"
             )
 
 
@@ -66,6 +66,7 @@ def as_path(path: PathLike | None) -> Path | None:
 
 def local_zone() -> ZoneInfo:
     with suppress(KeyError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
+        tzlocal.reload_localzone()  # it caches, and a long-lived caller may have changed TZ
         return ZoneInfo(tzlocal.get_localzone_name() or "")
     hours, rest = divmod(time.localtime().tm_gmtoff, 3600)
     return ZoneInfo(f"Etc/GMT{-hours:+}" if hours and not rest else "UTC")
@@ -79,7 +80,7 @@ def now() -> float:
 def reading(
     home: Home, progress: Progress = silently, *, archives: bool = False, for_history: bool = False, masks: bool = True
 ) -> Iterator[Taken]:
-    """With `archives` the snapshot is added to the archive. `for_history` reads one profile, and keeps no transcript."""
+    """With `archives` the snapshot is added to the archive. `for_history` reads one profile and no messages."""
     archive = None if home.archive is None else Archive(Path(home.archive))
     if archive:
         home.refuse_inside(archive.folder, "the archive")
@@ -100,7 +101,7 @@ def reading(
                 demo.relabel(document, layout)
             document.snapshot.sources += _remarks(archive, damage, layout)
             entry = archive.add(document, progress) if archive and archives else None
-        yield Taken(_only(document, request), previous and previous.snapshot, entry, spool)
+        yield Taken(_only(document, request), previous.snapshot if previous else None, entry, spool)
 
 
 def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Request:
@@ -111,7 +112,7 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
         profile=home.profile or (layout.own_profile if for_history else None),
         baseline=as_path(home.baseline),
         mask_from=tuple(map(Path, home.mask_from)),
-        transcripts_since=home.transcripts_since and max(home.transcripts_since.timestamp(), 0),
+        transcripts_since=max(home.transcripts_since.timestamp(), 0) if home.transcripts_since else None,
         keeps_transcripts=not for_history,
         masks=masks,
     )

@@ -42,4 +42,4 @@ class Location:
     def nearest_whole_before(self) -> tuple[Snapshot | None, list[str]]:
         """With what is wrong with any that had to be passed over."""
         document, damage = Archive(self.path).newest_whole(before=self.entry)
-        return document and document.snapshot, [problem.cause for problem in damage]
+        return document.snapshot if document else None, [problem.cause for problem in damage]

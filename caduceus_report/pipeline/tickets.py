@@ -65,7 +65,7 @@ def share_ticket(
     """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
     allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
     private_text = frozenset(kind for kind, is_allowed in allowed.items() if is_allowed)
-    moment = since and since.timestamp()
+    moment = since.timestamp() if since else None
     wanted = Wanted(
         tuple(skills), tuple(sessions), tuple(tasks), tuple(jobs), moment, everything, transcripts, private_text
     )

@@ -1,4 +1,4 @@
-"""The output folder. A report is built beside the earlier one, inside the folder, and takes its place only when whole."""
+"""The output folder. A report is built inside it, beside the earlier one, and takes its place only when whole."""
 
 import shutil
 import stat

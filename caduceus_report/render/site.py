@@ -90,7 +90,9 @@ def _writers(
     times = Times(look.zone, snapshot.taken_at)
     indexes = tuple(Index.of(scope, document) for scope in profiles)
     folders = {scope.profile.name: index.folder for scope, index in zip(profiles, indexes, strict=True)}
-    since = comparison and (f"since {times.day(comparison.earlier.taken_at)}" if comparison.earlier else "")
+    since = None
+    if comparison:
+        since = f"since {times.day(comparison.earlier.taken_at)}" if comparison.earlier else ""
     is_ticket, has_charts = snapshot.ticket is not None, ECHARTS in static_files(look.theme)
     return {
         scope.profile.name: Writer(

@@ -1,4 +1,4 @@
-"""A folder of snapshots. Objects are written first and the snapshot that names them last; removal runs the other way."""
+"""A folder of snapshots. Objects are written first and the snapshot that names them last; removal is the reverse."""
 
 import re
 from collections.abc import Iterator
@@ -80,9 +80,9 @@ class Archive:
         """The last snapshot of that day, or of all."""
         if not (entries := self.entries()):
             raise CaduceusError(f"{self.folder} holds no snapshot yet; add one with `snapshot --archive`")
-        if matches := [entry for entry in entries if entry.stamp.startswith(when.replace(":", ""))]:
-            if len(when) in (0, 10) or len(when) > 12:
-                return matches[-1]
+        matches = [entry for entry in entries if entry.stamp.startswith(when.replace(":", ""))]
+        if matches and (len(when) in (0, 10) or len(when) > 12):
+            return matches[-1]
         days = [str(day) for day in sorted({entry.day for entry in entries})]
         if len(days) > _MOST_DATES_LISTED:
             days[1:-_MOST_DATES_LISTED] = [f"({counted(len(days) - _MOST_DATES_LISTED - 1, 'more day')})"]
@@ -104,7 +104,7 @@ class Archive:
 
     def newest_whole(self, before: Entry | None = None) -> tuple[Document | None, list[Problem]]:
         """The newest snapshot that can be read, and what is wrong with any newer one."""
-        problems = []
+        problems: list[Problem] = []
         for entry in reversed(self.entries() if self.exists else []):
             if before is None or entry < before:
                 try:

@@ -18,7 +18,8 @@ _FILE_DIFF = re.compile(r"^--- (?:a/)?(.+)\n\+\+\+ (?:b/)?(.+)\n", re.M)
 _PATCH_FILE = re.compile(r"^\*\*\* (Update|Add|Delete|Move) File: *(.+)\n?((?:(?!\*\*\* ).*\n?)*)", re.M)
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=]+""")
 _WRITES = re.compile(
-    r"""\b(?:sed|perl)\b[^|;&\n]{0,200}? -\w*i|\b(?:tee|mv|cp|rm|rsync|truncate|patch|dd|install)\s|\bgit (?:checkout|restore)"""
+    r"""\b(?:sed|perl)\b[^|;&\n]{0,200}? -\w*i|\b(?:tee|mv|cp|rm|rsync|truncate|patch|dd|install)\s"""
+    r"""|\bgit (?:checkout|restore)"""
     r"""|>\s*["']?[^\s&]{0,200}(?:skills|SKILL|SOUL|memories)|\bwrite(?:_text|_file|_bytes)?\(|\bshutil\."""
 )
 _MOST_PATHS_IN_A_COMMAND = 50

@@ -1,4 +1,4 @@
-"""Compaction and branching write old messages again, sometimes cut short. Each message counts once, as first written."""
+"""Compaction and branching write old messages again, sometimes cut short. Each counts once, as first written."""
 
 import re
 from bisect import bisect_right

@@ -7,7 +7,8 @@ from caduceus_report.model import Private, PromptPart
 _AFTER_SOUL = re.compile(r"\n\n(?=You run on Hermes Agent|If the user asks about configuring)")
 _RULE = "═" * 46
 _MEMORY_HEADER = re.compile(
-    rf"{_RULE}\n(MEMORY \(your personal notes\)|USER PROFILE \(who the user is\)) \[\d+% — ([\d,]{{1,9}})/[\d,]+ chars\]\n{_RULE}\n"
+    rf"{_RULE}\n(MEMORY \(your personal notes\)|USER PROFILE \(who the user is\)) "
+    rf"\[\d+% — ([\d,]{{1,9}})/[\d,]+ chars\]\n{_RULE}\n"
 )
 
 

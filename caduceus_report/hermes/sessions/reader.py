@@ -21,7 +21,10 @@ from caduceus_report.model import Message, Session, Topic
 IDENTITY_FIELDS = ("user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "thread_id", "display_name")
 _COLUMNS = usage.COLUMNS.union(
     IDENTITY_FIELDS,
-    ["id", "source", "model_config", "parent_session_id", "end_reason", "title", "started_at", "ended_at", "cwd", "origin_json", "system_prompt_hash"],
+    """
+    id source model_config parent_session_id end_reason title started_at ended_at cwd origin_json
+    system_prompt_hash
+    """.split(),
 )
 
 

@@ -12,7 +12,10 @@ from caduceus_report.hermes.io.times import Clock
 from caduceus_report.model import ToolCall
 
 COLUMNS = frozenset(
-    ["role", "content", "tool_calls", "tool_call_id", "tool_name", "timestamp", "reasoning", "reasoning_content", "reasoning_details", "active", "compacted", "effect_disposition", "display_kind", "_compressed_summary", "message_uid"]
+    """
+    role content tool_calls tool_call_id tool_name timestamp reasoning reasoning_content reasoning_details active
+    compacted effect_disposition display_kind _compressed_summary message_uid
+    """.split()
 )
 REVIEW_OPENING = "Review the conversation above and "
 _REVIEW_OPENINGS = tuple(REVIEW_OPENING + verb for verb in ("update ", "consider "))

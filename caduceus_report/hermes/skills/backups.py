@@ -80,7 +80,7 @@ def _copy(member: _Member) -> Copy:
 
 
 class _Capped(gzip.GzipFile):
-    def read(self, size: int = -1) -> bytes:
+    def read(self, size: int | None = -1) -> bytes:
         if self.tell() > LARGEST_UNPACKED:
             raise Unreadable(f"it unpacks to over {LARGEST_UNPACKED // MEGABYTE} MB; the rest was not read")
         return super().read(size)

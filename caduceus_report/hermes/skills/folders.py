@@ -17,7 +17,10 @@ from caduceus_report.hermes.tracked import ABSENT, Copy, read_copy
 from caduceus_report.model import SKILL_FILE, Presence
 
 EXCLUDED_FOLDERS = frozenset(
-    [".git", ".github", ".hub", ".archive", ".venv", "venv", "node_modules", "site-packages", "__pycache__", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".curator_backups", ".restore-backups"]
+    """
+    .git .github .hub .archive .venv venv node_modules site-packages __pycache__ .tox .nox .pytest_cache
+    .mypy_cache .ruff_cache .curator_backups .restore-backups
+    """.split()
 )
 SUPPORT_FOLDERS = frozenset({"references", "templates", "assets", "scripts"})
 MOST_FOLDERS = 50_000
@@ -98,7 +101,8 @@ def find_skills(root: Path, log: SourceLog) -> tuple[list[Path], list[Path]]:
 
 def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[Folder, dict[str, bytes]]:
     """The folder, and the bytes of its files for `fingerprint`."""
-    result, data, size = Folder(path, {}, display(folder)), {}, 0
+    result, size = Folder(path, {}, display(folder)), 0
+    data: dict[str, bytes] = {}
     problems_before = log.problem_count
     for name, file, is_nested in _walk(folder, path, log):
         if len(data) >= MOST_FILES or size > MOST_BYTES:

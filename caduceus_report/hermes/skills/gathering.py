@@ -102,9 +102,9 @@ class Gathering:
                 self.registry.sight(folder.path, backup.at, folder.name)
         for address, finding in notes:
             path = self._paths.relative(address) if isinstance(address, str) and _is_real(finding) else None
-            if path and path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}") and is_tracked(path):
-                if not self.registry.containing(path):
-                    self.registry.sight(posixpath.dirname(path), finding.at or 0)
+            is_skill = path and path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}")
+            if path and is_skill and is_tracked(path) and not self.registry.containing(path):
+                self.registry.sight(posixpath.dirname(path), finding.at or 0)
 
     def _path_of(self, folder: str) -> str:
         folder = normalised(folder)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from caduceus_report.hermes.history.notes import Finding
 from caduceus_report.hermes.skills.folders import Folder
@@ -67,7 +68,7 @@ class Registry:
         for draft in sorted(self.drafts, key=lambda draft: draft.first_seen):
             by_name[draft.folder_name].append(draft)
         for drafts in by_name.values():
-            for earlier, later in zip(drafts, drafts[1:], strict=False):
+            for earlier, later in pairwise(drafts):
                 if not later.was_created_here and earlier.last_seen < later.first_seen:
                     later.paths, later.names = earlier.paths + later.paths, later.names + earlier.names
                     later.first_seen, later.previous = earlier.first_seen, later.previous or earlier.previous

@@ -19,7 +19,7 @@ def write(writer: Writer, scope: Scope, earlier: Snapshot | None) -> None:
     changed = [file for skill in changes.skills for file in skill.files][:_MOST_DIFFS]
     wanted = {file.path for file in (*changed, changes.soul) if file}
     pairs = [pair for skills in skill_pairs(old.profile, scope.profile) for pair in file_pairs(*skills)]
-    pairs.append((old.profile.soul and old.profile.soul.file, scope.profile.soul and scope.profile.soul.file))
+    pairs.append((old.profile.soul_file, scope.profile.soul_file))
     diffs = {
         file.path: diff_view(TextDiff(*texts_of(before, after)))
         for before, after in pairs

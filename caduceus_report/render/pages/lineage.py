@@ -110,7 +110,7 @@ class Lineage:
 
     @property
     def patches_found(self) -> int:
-        """Counted as Hermes counts: calls of `skill_manage` on any of the skill's files, but not making or removing it."""
+        """Counted as Hermes counts: `skill_manage` calls on any of its files, but not making or removing it."""
         files = self.skill.files if self.skill else []
         whole_skill = (
             {key for r in files[0].revisions if r.is_gone or r.action is Action.CREATED for key in r.keys}
@@ -163,7 +163,9 @@ def _nodes(file: FileHistory, skill: Skill | None) -> list[Node]:
     for index, revision in enumerate(file.revisions):
         diff, places = step(file.revisions, index) if index else None, loads.get(index, [])
         base = base_of(file.revisions, index)
-        nodes.append(Node(index, revision, base, diff and diff_view(diff), places[-_MOST_LOADS_LISTED:], len(places)))
+        nodes.append(
+            Node(index, revision, base, diff_view(diff) if diff else None, places[-_MOST_LOADS_LISTED:], len(places))
+        )
     return nodes
 
 

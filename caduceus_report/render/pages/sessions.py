@@ -21,7 +21,8 @@ class JobFold(NamedTuple):
 def write(writer: Writer, scope: Scope) -> None:
     profile = scope.profile
     job_of = {run.session_id: job.id for job in profile.jobs for run in job.runs}
-    listed, runs = [], defaultdict(list)
+    listed: list[Session] = []
+    runs: dict[str, list[Session]] = defaultdict(list)
     for session in reversed(profile.sessions):
         (runs[job_of[session.id]] if session.id in job_of else listed).append(session)
     live = profile.live_sessions
