@@ -17,7 +17,7 @@ def play(request: Request, spool: Spool, previous: Document | None) -> Document 
     """Write the home. The script pauses a day ago, and a snapshot from then gives the report changes to show."""
     if previous and not previous.snapshot.is_demo:
         raise CaduceusError("that archive is of a real home; give --demo an archive of its own")
-    for yesterday in importlib.import_module(_SCRIPT).write_demo(request.layout.root, request.now):
+    for yesterday in importlib.import_module(_SCRIPT).write_demo(request.layout.root, request.now, request.zone):
         if previous is None:
             previous = take(replace(request, now=yesterday), spool)
             relabel(previous, request.layout)
