@@ -62,12 +62,18 @@ class Times:
             return "time unknown"
         if since is None:
             return f"by {self.moment(until)}"
+        if self.moment(since) == self.moment(until):
+            return f"about {self.moment(until)}"
         if self.day(since) == self.day(until):
-            return f"{self.day(until)}, between {self.clock(since)} and {self.clock(until)}"
+            return f"between {self.clock(since)} and {self.clock(until)} on {self.day(until)}"
         return f"between {self.day(since)} and {self.day(until)}"
 
     def of(self, revision: Revision) -> str:
         return self.moment(revision.at) if revision.is_dated else self.between(revision.since, revision.at)
+
+    def on(self, revision: Revision) -> str:
+        """To go in a sentence."""
+        return f"on {self.of(revision)}" if revision.is_dated else self.of(revision)
 
 
 def duration(start: float | None, end: float | None) -> str:

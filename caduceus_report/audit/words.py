@@ -1,10 +1,15 @@
 """The model's terms in the user's words, the same on a page and in a terminal."""
 
+from caduceus_report.audit.totals import Total
 from caduceus_report.model import (
     Action,
     Actor,
     Certainty,
+    Counters,
     FileHistory,
+    Job,
+    Origin,
+    Presence,
     Pricing,
     Proof,
     Revision,
@@ -12,9 +17,12 @@ from caduceus_report.model import (
     Setback,
     Skill,
     Status,
+    Storage,
+    Tokens,
     Tool,
     UseKind,
     Voice,
+    counted,
 )
 
 ACTORS = {
@@ -61,6 +69,23 @@ USES = {
     UseKind.AUTO_LOADED: "loaded for the channel",
     UseKind.CONSULTED: "consulted",
     UseKind.REVIEWED: "read by a review",
+}
+PRESENCES = {
+    Presence.PRESENT: "on disk",
+    Presence.ABSENT: "no longer on disk",
+    Presence.UNREADABLE: "unreadable",
+    Presence.BINARY: "on disk, but not text",
+    Presence.WITHHELD: "on disk, but not kept here",
+}
+STORAGES = {
+    Storage.FILE: "a session file; the database lacks it",
+    Storage.ARCHIVE: "the archive; Hermes no longer has it",
+}
+_ORIGINS = {
+    Origin.BUNDLED: "shipped with Hermes",
+    Origin.HUB: "installed from the hub",
+    Origin.LOCAL: "local; no record says who wrote it",
+    Origin.EXTERNAL: "in an external skills folder",
 }
 _PROOFS = {
     Proof.SHIPPED: "in the shipped copy",
@@ -110,6 +135,24 @@ def status(skill: Skill) -> str:
     return skill.status.replace("-", " ")
 
 
+def origin(skill: Skill) -> str:
+    if skill.origin is Origin.LOCAL and skill.creation and skill.creation.actor is not Actor.UNKNOWN:
+        return f"written by {ACTORS[skill.creation.actor]}"
+    if skill.status is Status.CREATED:
+        return "written by the agent"
+    return _ORIGINS[skill.origin] + (f" ({skill.shipped.source})" if skill.shipped and skill.shipped.source else "")
+
+
+def counters(record: Counters) -> str:
+    counts = (record.uses, "use", ""), (record.views, "view", ""), (record.patches, "patch", "patches")
+    parts = [counted(count, noun, plural) for count, noun, plural in counts if count is not None]
+    return ", ".join(filter(None, [*parts, record.state, "pinned" * record.pinned])) or "none"
+
+
+def job_state(job: Job) -> str:
+    return "job gone" if job.state == "gone" else job.state or ("scheduled" if job.enabled else "paused")
+
+
 def file_name(file: FileHistory, skill: Skill | None) -> str:
     if skill is None:
         return file.path.rpartition("/")[2]
@@ -137,6 +180,29 @@ def session_cost(session: Session) -> str:
     if session.pricing is Pricing.INCLUDED and not session.cost:
         return "included"
     return ("≥ " if session.pricing is Pricing.PARTIAL else "") + dollars(session.cost)
+
+
+def total_cost(total: Total) -> str:
+    is_floor = total.cost is not None and (total.unpriced or total.partly_priced)
+    return ("≥ " if is_floor else "") + dollars(total.cost)
+
+
+def pricing(total: Total) -> str:
+    """What a total's cost rests on."""
+    if total.cost is None:
+        return "cost unknown"
+    gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))
+    return "; ".join(["as Hermes estimates", *(f"{counted(count, 'session')} {gap}" for count, gap in gaps if count)])
+
+
+def tokens(spent: Tokens) -> str:
+    parts = {
+        "in": spent.input,
+        "out": spent.output,
+        "read from cache": spent.cache_read,
+        "written to cache": spent.cache_write,
+    }
+    return ", ".join(f"{count:,} {name}" for name, count in parts.items() if count) or "none"
 
 
 def listed(words: list[str], most: int = 3) -> str:

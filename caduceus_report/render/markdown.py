@@ -29,10 +29,10 @@ Resolver = Callable[[str], str | None]
 
 def as_text(text: str) -> Markup:
     """Escaped for use between tags, where quotes need no escaping. Transcripts are full of them."""
-    return Markup(_escaped(text))
+    return Markup(escaped(text))
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
@@ -45,11 +45,11 @@ def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: boo
         tokens = _PARSER.parse(text, env)
         if not _loses_text(tokens, text):
             return Markup(_PARSER.renderer.render(tokens, _PARSER.options, env))
-    return Markup(f'<pre class="plain">{_escaped(text)}</pre>')
+    return Markup(f'<pre class="plain">{escaped(text)}</pre>')
 
 
 def _simple_html(text: str) -> str:
-    return _MARKED.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else f"<strong>{m[2]}</strong>", _escaped(text))
+    return _MARKED.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else f"<strong>{m[2]}</strong>", escaped(text))
 
 
 def _loses_text(tokens: list[Token], text: str) -> bool:
@@ -98,19 +98,19 @@ class _Renderer(RendererHTML):
 
     def fence(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
         info = tokens[index].info.strip()
-        label = f"<small>{_escaped(info)}</small>" if info else ""
-        return f"<pre>{label}<code>{_escaped(tokens[index].content)}</code></pre>\n"
+        label = f"<small>{escaped(info)}</small>" if info else ""
+        return f"<pre>{label}<code>{escaped(tokens[index].content)}</code></pre>\n"
 
     def image(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
         token = tokens[index]
         words = filter(None, (token.content, unquote(str(token.attrs["src"])), str(token.attrs.get("title", ""))))
-        return f'<span class="soft">[image: {_escaped(", ".join(words))}]</span>'
+        return f'<span class="soft">[image: {escaped(", ".join(words))}]</span>'
 
     def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
         href, title = str(tokens[index].attrs["href"]), tokens[index].attrs.get("title")
         url = href if _FOLLOWABLE.match(href) else env["resolve"] and env["resolve"](unquote(href))
-        aside = "" if url else f' <span class="soft">({_escaped(unquote(href))})</span>'
-        env["link_end"] = ("</a>" if url else aside) + (f" ({_escaped(str(title))})" if title else "")
+        aside = "" if url else f' <span class="soft">({escaped(unquote(href))})</span>'
+        env["link_end"] = ("</a>" if url else aside) + (f" ({escaped(str(title))})" if title else "")
         return f'<a href="{escape(url)}" rel="noreferrer">' if url else ""
 
     def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:

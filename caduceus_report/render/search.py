@@ -26,9 +26,7 @@ class Entry(NamedTuple):
 def write_shard(writer: Writer, name: str, entries: list[Entry]) -> str:
     path = f"{writer.links.own.folder}search/{name}.js"
     suffix = f" ({writer.frame.profile})" if writer.links.own.folder else ""
-    write_file(
-        writer.folder, path, as_script("search", [entry._replace(title=entry.title + suffix) for entry in entries])
-    )
+    write_file(writer.folder, path, as_script([entry._replace(title=entry.title + suffix) for entry in entries]))
     return path
 
 

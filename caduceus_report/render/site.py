@@ -15,13 +15,23 @@ from caduceus_report.progress import Progress, silently
 from caduceus_report.render import search
 from caduceus_report.render.frame import frame_of
 from caduceus_report.render.links import Index, Links
-from caduceus_report.render.pages import changes, documents, overview, plugins, sessions, skills, tasks, timeline
+from caduceus_report.render.pages import (
+    changes,
+    documents,
+    overview,
+    plugins,
+    sessions,
+    skills,
+    sources,
+    tasks,
+    timeline,
+)
 from caduceus_report.render.pages.transcripts import batches_of
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
 from caduceus_report.render.writer import Writer, as_embedded_json, write_file
 
-VIEWS = (skills.write, documents.write, sessions.write, tasks.write, plugins.write)
+VIEWS = (skills.write, documents.write, sessions.write, tasks.write, plugins.write, sources.write)
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,6 @@ def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: 
         write(writer, scope)
     if comparison:
         changes.write(writer, scope, comparison.earlier)
-    writer.page("sources.html", "sources.html", "sources", scope=scope)
 
 
 def _writers(

@@ -10,6 +10,7 @@ import jinja2
 from caduceus_report.audit import times, words
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import counted, one_line, revision_label
+from caduceus_report.render import tones
 from caduceus_report.render.markdown import as_text, render_markdown
 from caduceus_report.render.names import slug
 
@@ -34,7 +35,7 @@ def environment(theme: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    env.globals.update(words=words, duration=times.duration)
+    env.globals.update(words=words, tones=tones, duration=times.duration)
     env.filters.update(
         text=as_text,
         markdown=render_markdown,
@@ -43,6 +44,7 @@ def environment(theme: Path | None) -> jinja2.Environment:
         one_line=one_line,
         label=revision_label,
         number="{:,}".format,
+        sortable=lambda number: -1 if number is None else number,
         percent="{:.0%}".format,
     )
     return env

@@ -9,6 +9,7 @@ import msgspec
 from markupsafe import Markup
 
 from caduceus_report import private
+from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.times import Times
 from caduceus_report.render.frame import Frame
 from caduceus_report.render.links import Links
@@ -53,9 +54,9 @@ def write_file(folder: Path, path: str, content: bytes) -> None:
         file.write(content)
 
 
-def as_script(name: str, data: object) -> bytes:
+def as_script(data: object) -> bytes:
     """Data for a page to load later. On `file://` a script can be loaded where nothing can be fetched."""
-    return b"caduceus.deliver(%s,%s);\n" % (msgspec.json.encode(name), msgspec.json.encode(data))
+    return b"caduceus.deliver(%s);\n" % msgspec.json.encode(data)
 
 
 def as_embedded_json(data: object) -> Markup:
@@ -93,16 +94,16 @@ class Writer:
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
         script = f"{stem}.{macro}.js" if len(items) > size else ""
         if script:
-            write_file(self.folder, self.links.own.folder + script, as_script(macro, list(map(str, rows))))
+            write_file(self.folder, self.links.own.folder + script, as_script(list(map(str, rows))))
         for number in range(count):
             part = slice(number * size, (number + 1) * size)
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
             yield numbered(stem, number), listing, items[part]
 
-    def overflow(self, stem: str, macro: str, items: Sequence[Any], view: str, **context: Any) -> str:
+    def overflow(self, stem: str, macro: str, items: Sequence[Any], view: str, title: str, back: Ref) -> str:
         """A list too long for its drawer gets pages of its own. Returns the first."""
         for page, listing, _ in self.listings(stem, macro, items, size=200):
-            self.page(page, "overflow.html", view, listing=listing, **context)
+            self.page(page, "overflow.html", view, listing=listing, title=title, back=back)
         return numbered(stem, 0)
 
     def _basics(self, page: str) -> dict[str, Any]:

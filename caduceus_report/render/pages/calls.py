@@ -5,13 +5,17 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
+from markupsafe import Markup
 
-from caduceus_report.model import one_line
+from caduceus_report.audit import words
+from caduceus_report.model import Outcome, ToolCall, one_line
+from caduceus_report.render.markdown import escaped
 
 _DEEPEST = 3
 _MOST_ITEMS = 20
 _LONGEST_GIST = 110
 _TELLING_ARGUMENTS = ("command", "action", "name", "path", "file_path", "query", "pattern", "goal", "url")
+_REMARKS = {Outcome.FAILED: "failed", Outcome.SKIPPED: "not run", Outcome.STAGED: "staged for approval"}
 
 Field = tuple[str, str]
 
@@ -35,6 +39,23 @@ def _flat(name: str, value: Any, depth: int) -> Iterator[Field]:
             yield from _flat(f"{name}[{index}]", item, depth + 1)
     else:
         yield name, msgspec.json.encode(value).decode()
+
+
+def as_html(fields: list[Field]) -> Markup:
+    """The inside of a `dl`. Most of a report's bytes pass through here, which is why no template does it."""
+    return Markup("".join([f"<dt>{escaped(name)}</dt><dd>{escaped(text)}</dd>" for name, text in fields]))
+
+
+def remark_on(call: ToolCall) -> str:
+    if call.withheld:
+        return "left out of this ticket"
+    return _REMARKS.get(call.outcome) or ("no result on record" if call.result is None else "")
+
+
+def error_of(call: ToolCall) -> str:
+    fields = dict(fields_of(call.result))
+    told = (fields.get(name) for name in ("error", "output", "message", ""))
+    return one_line(words.last_line(next((text for text in told if text and text != "null"), "")), _LONGEST_GIST)
 
 
 def gist(arguments: list[Field]) -> str:

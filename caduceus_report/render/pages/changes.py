@@ -1,9 +1,11 @@
 """The Changes view: this snapshot beside the one before it in the archive."""
 
+from caduceus_report.audit import words
+from caduceus_report.audit.changes import ProfileChanges
 from caduceus_report.audit.comparing import compare_profile, file_pairs, new_findings, skill_pairs, texts_of
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.lineage.diff import TextDiff
-from caduceus_report.model import Snapshot
+from caduceus_report.model import Snapshot, counted
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.writer import Writer
 
@@ -33,5 +35,19 @@ def write(writer: Writer, scope: Scope, earlier: Snapshot | None) -> None:
         changes=changes,
         diffs=diffs,
         findings=findings,
+        summary=_summary(changes),
         since=old.snapshot.taken_at,
     )
+
+
+def _summary(changes: ProfileChanges) -> str:
+    entries = sum(len(memory.gained) + len(memory.lost) for memory in changes.memory)
+    parts = {
+        f"{counted(len(changes.skills), 'skill')} changed": changes.skills,
+        "the soul changed": changes.soul,
+        f"{counted(entries, 'memory entry', 'memory entries')} came or went": entries,
+        "the setup changed": changes.setup,
+        f"{counted(len(changes.failures), 'run')} failed": changes.failures,
+    }
+    news = words.listed([part for part, holds in parts.items() if holds], most=len(parts)) or "nothing changed"
+    return f"{news}, with {counted(changes.new_sessions, 'new session')} and {words.amount(changes.new_tokens)} tokens"

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.entries import Entry, entries_of
 from caduceus_report.model import Memory, Presence, Topic
@@ -43,17 +44,17 @@ def write(writer: Writer, scope: Scope) -> None:
         faults=scope.faults(Topic.MEMORY),
     )
     soul = profile.soul
-    lineage = soul and write_lineage(writer, soul.file, None, "soul", uses=[], all_uses=None)
+    lineage = write_lineage(writer, soul.file, None, "soul") if soul else None
     writer.page("soul.html", "soul.html", "soul", soul=soul, lineage=lineage, faults=scope.faults(Topic.SOUL))
 
 
 def _memory_view(writer: Writer, memory: Memory) -> MemoryView:
-    lineage = write_lineage(writer, memory.file, None, "memory", uses=[], all_uses=None)
+    lineage = write_lineage(writer, memory.file, None, "memory")
     sightings = [Sighting(entry, lineage) for entry in entries_of(memory.file.revisions)]
     current = [s for s in sightings if s.entry.vanished is None and memory.file.presence is Presence.PRESENT]
     forgotten, everything = [sighting for sighting in sightings if sighting.entry.vanished is not None], None
     if len(forgotten) > _MOST_FORGOTTEN:
-        stem = f"forgotten/{slug(memory.target)}"
-        everything = writer.overflow(stem, "memory_entry", forgotten, "memory", title=f"Forgotten from {lineage.name}")
+        stem, heading = f"forgotten/{slug(memory.target)}", f"Forgotten from {lineage.name}"
+        everything = writer.overflow(stem, "memory_entry", forgotten, "memory", heading, Ref("view", "memory"))
     title = _TITLES.get(memory.target, "Another file")
     return MemoryView(memory, title, lineage, current, forgotten[:_MOST_FORGOTTEN], len(forgotten), everything)

@@ -4,6 +4,7 @@ import hashlib
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from caduceus_report.lineage.diff import TextDiff, base_of, blame, split_lines, 
 from caduceus_report.lineage.likeness import plain
 from caduceus_report.model import (
     Action,
+    Actor,
     FileHistory,
     Place,
     Presence,
@@ -27,6 +29,8 @@ from caduceus_report.render.links import lineage_page
 from caduceus_report.render.writer import Writer, as_embedded_json
 
 _MOST_LOADS_LISTED = 8
+_RECENT_NODES = 12
+_MOST_NEIGHBOURS = 30
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Node:
     diff: DiffView | None
     loaded_in: list[Place]
     load_count: int
+    is_recent: bool
 
     @property
     def label(self) -> str:
@@ -49,8 +54,12 @@ class Node:
         return self.revision.unattended or self.revision.action is Action.UNEXPLAINED
 
     @property
-    def lines(self) -> list[str]:
-        return split_lines(self.revision.text)
+    def is_known(self) -> bool:
+        return self.revision.text is not None or self.revision.is_gone
+
+    @property
+    def lacks_reason(self) -> bool:
+        return self.revision.is_change and self.revision.actor is not Actor.UNKNOWN and not self.revision.rationale
 
 
 class Digest(NamedTuple):
@@ -92,10 +101,16 @@ class Lineage:
         return self.file.path.rpartition("/")[0]
 
     @property
+    def neighbours(self) -> list[FileHistory]:
+        """The skill's files, the changed ones first."""
+        supporting = sorted(self.skill.supporting, key=lambda file: not file.changes) if self.skill else []
+        return [self.skill.main, *supporting[:_MOST_NEIGHBOURS]] if self.skill else []
+
+    @cached_property
     def shipped(self) -> Digest | None:
         return Digest.of(self.file.baseline)
 
-    @property
+    @cached_property
     def current(self) -> Digest | None:
         return Digest.of(self.file.last_known) if self.is_on_disk else None
 
@@ -107,6 +122,10 @@ class Lineage:
             and baseline is not None
             and plain(baseline.text or "") == plain(self.file.last_text)
         )
+
+    @property
+    def patches_counted(self) -> int | None:
+        return self.skill.counters.patches if self.skill and self.skill.counters else None
 
     @property
     def patches_found(self) -> int:
@@ -136,6 +155,14 @@ class Lineage:
         changed_at = self.file.changes[-1].moment or 0
         return session_count([use for use in real_uses(self.skill) if (use.at or 0) > changed_at])
 
+    def known_before(self, index: int) -> float | None:
+        """The time of the last known state before this revision."""
+        base = self.nodes[index].base
+        return None if base is None else self.file.revisions[base].at
+
+    def known_from(self, index: int) -> float | None:
+        return next((node.revision.at for node in self.nodes[index:] if node.is_known), None)
+
 
 def write_lineage(writer: Writer, file: FileHistory, skill: Skill | None, view: str, **context: Any) -> Lineage:
     lineage = Lineage(file, skill, _nodes(file, skill))
@@ -162,9 +189,16 @@ def _nodes(file: FileHistory, skill: Skill | None) -> list[Node]:
     nodes = []
     for index, revision in enumerate(file.revisions):
         diff, places = step(file.revisions, index) if index else None, loads.get(index, [])
-        base = base_of(file.revisions, index)
         nodes.append(
-            Node(index, revision, base, diff_view(diff) if diff else None, places[-_MOST_LOADS_LISTED:], len(places))
+            Node(
+                index=index,
+                revision=revision,
+                base=base_of(file.revisions, index),
+                diff=diff_view(diff) if diff else None,
+                loaded_in=places[-_MOST_LOADS_LISTED:],
+                load_count=len(places),
+                is_recent=len(file.revisions) - index <= _RECENT_NODES,
+            )
         )
     return nodes
 
@@ -194,7 +228,8 @@ def _texts(lineage: Lineage) -> dict[str, object]:
     """Every distinct line once, and each revision as runs of them: start, length, start, length and so on."""
     pool: dict[str, int] = {}
     revisions = []
-    for revision in lineage.file.revisions:
+    for node in lineage.nodes:
+        revision = node.revision
         runs: list[int] = []
         for line in (revision.text or "").split("\n"):
             number = pool.setdefault(line, len(pool))
@@ -202,6 +237,5 @@ def _texts(lineage: Lineage) -> dict[str, object]:
                 runs[-1] += 1
             else:
                 runs += [number, 1]
-        is_known = revision.text is not None or revision.is_gone
-        revisions.append({"runs": runs if is_known else None, "masked": revision.masked, "gone": revision.is_gone})
+        revisions.append({"runs": runs if node.is_known else None, "masked": revision.masked, "gone": revision.is_gone})
     return {"name": lineage.file.path.rpartition("/")[2], "lines": list(pool), "revisions": revisions}

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 from caduceus_report.audit.findings import findings_of, is_current
+from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope, real_uses, scopes
 from caduceus_report.audit.timeline import SELF_CHANGES, Event
 from caduceus_report.audit.times import Times
@@ -25,7 +26,7 @@ def write(writer: Writer, scope: Scope, events: list[Event]) -> None:
     all_findings = None
     if len(folded) > 4 * _MOST_FINDINGS:
         all_findings = writer.overflow(
-            "findings", "finding_row", current[:_MOST_FINDINGS] + folded, "index", title="Needs a look"
+            "findings", "finding_row", current[:_MOST_FINDINGS] + folded, "index", "Needs a look", Ref("view", "index")
         )
     skills = [skill for skill in profile.skills if not skill.is_gone]
     sessions = profile.live_sessions

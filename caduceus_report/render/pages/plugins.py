@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Session, ToolUse, Topic
 from caduceus_report.render.names import slug
@@ -34,7 +35,8 @@ def write(writer: Writer, scope: Scope) -> None:
         own = sorted((caller for tool in tools for caller in callers[tool]), key=lambda c: -(c.session.started_at or 0))
         page = None
         if len(own) > _MOST_CALLERS:
-            page = writer.overflow(f"{kind}-calls/{slug(name)}", "caller_row", own, "plugins", title=f"Calls to {name}")
+            stem, back = f"{kind}-calls/{slug(name)}", Ref("view", "plugins")
+            page = writer.overflow(stem, "caller_row", own, "plugins", f"Calls to {name}", back)
         return Calls(own[:_MOST_CALLERS], sum(c.use.calls for c in own), len({c.session.id for c in own}), page)
 
     plugins = [(plugin, calls("plugin", plugin.key, plugin.tools)) for plugin in profile.plugins]

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from caduceus_report.audit import words
+from caduceus_report.audit.refs import Piece, Ref, task_key
 from caduceus_report.audit.scope import Scope, real_uses, session_count
 from caduceus_report.lineage.likeness import plain
-from caduceus_report.model import Skill, Status, Topic, Use
+from caduceus_report.model import Skill, Status, Topic, Use, counted
 from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
@@ -32,6 +34,18 @@ class Card(NamedTuple):
     session_count: int
     supporting_changes: int
 
+    @property
+    def state(self) -> str:
+        own = [] if self.skill.status is Status.UNTOUCHED else [words.status(self.skill)]
+        return ", ".join(own + ["files changed"] * bool(self.supporting_changes))
+
+    @property
+    def usage(self) -> str:
+        if self.session_count:
+            return counted(self.session_count, "session")
+        counters = self.skill.counters
+        return f"{counted(counters.uses, 'use')} counted" if counters and counters.uses else "no recorded use"
+
 
 class Drawer(NamedTuple):
     """`uses` are the latest; `all_uses` is a page with the rest, if there are more."""
@@ -42,6 +56,7 @@ class Drawer(NamedTuple):
     body: Markup | None
     uses: list[Use]
     all_uses: str | None
+    named_by: list[Piece]
 
 
 def write(writer: Writer, scope: Scope) -> None:
@@ -66,7 +81,12 @@ def write(writer: Writer, scope: Scope) -> None:
     }
     for page, listing, own in writer.listings("skills", "skill_card", cards, SKILLS_PER_PAGE):
         writer.page(
-            page, "skills.html", "skills", listing=listing, drawers=[_drawer(writer, card) for card in own], **shared
+            page,
+            "skills.html",
+            "skills",
+            listing=listing,
+            drawers=[_drawer(writer, scope, card) for card in own],
+            **shared,
         )
 
 
@@ -97,22 +117,33 @@ def _domains(cards: list[Card]) -> list[Domain]:
     )
 
 
-def _drawer(writer: Writer, card: Card) -> Drawer:
+def _drawer(writer: Writer, scope: Scope, card: Card) -> Drawer:
     skill, links = card.skill, writer.links_from("skills.html")
     uses, all_uses = skill.uses[::-1], None
     if len(uses) > _MOST_USES:
-        title = f"Uses of {skill.folder_name}"
-        all_uses = writer.overflow(f"uses/{slug(skill.path)}", "use_row", uses, "skills", title=title, skill=skill.path)
-    for file in skill.supporting:
-        write_lineage(writer, file, skill, "skills", uses=[], all_uses=None)
-    lineage = write_lineage(writer, skill.main, skill, "skills", uses=uses[:_MOST_USES], all_uses=all_uses)
+        title, back = f"Uses of {skill.folder_name}", Ref("skill", skill.path)
+        all_uses = writer.overflow(f"uses/{slug(skill.path)}", "use_row", uses, "skills", title, back)
+    lineage, *_ = [
+        write_lineage(writer, file, skill, "skills", uses=uses[:_MOST_USES], all_uses=all_uses) for file in skill.files
+    ]
     frontmatter, text = _split(skill.main.last_text)
 
     def resolve(href: str) -> str | None:
         return links.file(posixpath.normpath(f"{skill.path}/{href.partition('#')[0]}"))
 
     body = render_markdown(text, resolve) if len(frontmatter) + len(text) <= _LONGEST_IN_A_DRAWER else None
-    return Drawer(card, lineage, frontmatter, body, uses[:_MOST_USES], all_uses)
+    return Drawer(card, lineage, frontmatter, body, uses[:_MOST_USES], all_uses, _named_by(skill, scope))
+
+
+def _named_by(skill: Skill, scope: Scope) -> list[Piece]:
+    aliases = set(skill.aliases)
+    jobs = [Piece(f"job {j.name}", ref=Ref("job", j.id)) for j in scope.profile.jobs if aliases.intersection(j.skills)]
+    tasks = [
+        Piece(f"task {task.name}", ref=Ref("task", task_key(board, task)))
+        for board, task in scope.tasks
+        if task.skills and aliases.intersection(task.skills)
+    ]
+    return jobs + tasks[-_MOST_USES:]
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from caduceus_report.audit.refs import task_key
+from caduceus_report.audit.refs import Ref, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.totals import Total, total_of
 from caduceus_report.model import Board, Job, Task, Topic
@@ -13,6 +13,7 @@ from caduceus_report.render.names import slug
 from caduceus_report.render.writer import Writer
 
 _MOST_IN_A_DRAWER = 25
+_LOG_LINES_UNFOLDED = 15
 
 
 class Latest(NamedTuple):
@@ -26,9 +27,24 @@ class Latest(NamedTuple):
 class TaskView(NamedTuple):
     board: Board
     task: Task
-    anchor: str
     waits_for: list[tuple[str, str]]
     blocks: list[tuple[str, str]]
+
+    @property
+    def key(self) -> str:
+        return task_key(self.board, self.task)
+
+    @property
+    def anchor(self) -> str:
+        return task_anchor(self.key)
+
+    @property
+    def earlier_log(self) -> str:
+        return "\n".join(self.task.log_tail.splitlines()[:-_LOG_LINES_UNFOLDED])
+
+    @property
+    def last_log(self) -> str:
+        return "\n".join(self.task.log_tail.splitlines()[-_LOG_LINES_UNFOLDED:])
 
 
 class JobView(NamedTuple):
@@ -76,7 +92,7 @@ def _task_views(scope: Scope) -> list[TaskView]:
     views = []
     for board, task in tasks_in_order(scope):
         parents = [(key := f"{board.slug}/{parent}", names.get(key, parent)) for parent in task.waits_for]
-        views.append(TaskView(board, task, task_anchor(task_key(board, task)), parents, blocks[task_key(board, task)]))
+        views.append(TaskView(board, task, parents, blocks[task_key(board, task)]))
     return views
 
 
@@ -90,19 +106,19 @@ def _job_views(scope: Scope) -> list[JobView]:
 
 
 def _task_lists(writer: Writer, view: TaskView) -> list[Latest]:
-    task, key = view.task, task_key(view.board, view.task)
+    task, stem, back = view.task, slug(view.key), Ref("task", view.key)
     lists: dict[str, Sequence[Any]] = {"run": task.runs, "event": task.events, "comment": task.comments}
     return [
-        _latest(writer, f"task-{noun}s/{slug(key)}", f"task_{noun}", items, title=f"{task.name}: {noun}s", task=key)
+        _latest(writer, f"task-{noun}s/{stem}", f"task_{noun}", items, f"{task.name}: {noun}s", back)
         for noun, items in lists.items()
     ]
 
 
 def _job_runs(writer: Writer, job: Job) -> Latest:
-    return _latest(writer, f"job-runs/{slug(job.id)}", "job_run", job.runs, title=f"{job.name}: runs", job=job.id)
+    return _latest(writer, f"job-runs/{slug(job.id)}", "job_run", job.runs, f"{job.name}: runs", Ref("job", job.id))
 
 
-def _latest(writer: Writer, stem: str, macro: str, items: Sequence[Any], **context: str) -> Latest:
+def _latest(writer: Writer, stem: str, macro: str, items: Sequence[Any], title: str, back: Ref) -> Latest:
     newest_first = items[::-1]
-    page = writer.overflow(stem, macro, newest_first, "tasks", **context) if len(items) > _MOST_IN_A_DRAWER else None
+    page = writer.overflow(stem, macro, newest_first, "tasks", title, back) if len(items) > _MOST_IN_A_DRAWER else None
     return Latest(newest_first[:_MOST_IN_A_DRAWER], len(items), page)

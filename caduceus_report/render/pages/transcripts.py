@@ -24,18 +24,20 @@ from caduceus_report.model import (
     ToolCall,
     Transcript,
     load,
+    one_line,
     revision_label,
 )
 from caduceus_report.render.links import MESSAGES_PER_PAGE, Links, message_anchor
 from caduceus_report.render.markdown import render_markdown
 from caduceus_report.render.names import numbered, slug
-from caduceus_report.render.pages.calls import Field, fields_of, gist
+from caduceus_report.render.pages.calls import as_html, error_of, fields_of, gist, remark_on
 from caduceus_report.render.search import Entry, write_shard
 from caduceus_report.render.writer import Pager, Writer
 
 _BATCH_BYTES = 2_000_000
 _PAGE_OVERHEAD = 3000
 _LONG_MESSAGE = 6000
+_LONGEST_GIST = 200
 _MOST_FAILURES_LISTED = 20
 _SPEAKERS = {
     Role.USER: "User",
@@ -80,18 +82,28 @@ class CallView(NamedTuple):
     anchor: str
     call: ToolCall
     gist: str
-    arguments: list[Field]
-    result: list[Field]
+    remark: str
+    arguments: Markup
+    result: Markup
     links: list[tuple[str, str]]
 
 
+class FailedCall(NamedTuple):
+    name: str
+    gist: str
+    error: str
+    url: str | None
+
+
 class MessageView(NamedTuple):
+    """A message with a `gist` is folded behind it."""
+
     anchor: str
     message: Message
     speaker: str
     time: str
     html: Markup
-    is_folded: bool
+    gist: str
     calls: list[CallView]
     links: list[tuple[str, str]]
 
@@ -184,7 +196,7 @@ def _write_session(writer: Writer, job: _Job, transcripts_since: float | None) -
     links = writer.links_from(stem)
     urls = {number: links.page(numbered(stem, number)) for number in pages}
     failures = [
-        (call.name, links.session(session.id, message.number, index))
+        (call, links.session(session.id, message.number, index))
         for message in messages
         for index, call in enumerate(message.calls)
         if call.outcome is Outcome.FAILED
@@ -200,7 +212,10 @@ def _write_session(writer: Writer, job: _Job, transcripts_since: float | None) -
             session=session,
             related=job.related,
             messages=views,
-            failures=failures[:_MOST_FAILURES_LISTED],
+            failures=[
+                FailedCall(call.name, gist(fields_of(call.arguments)), error_of(call), url)
+                for call, url in failures[:_MOST_FAILURES_LISTED]
+            ],
             has_transcript=job.transcript is not None,
             transcripts_since=transcripts_since,
             pager=Pager(number, urls),
@@ -216,7 +231,10 @@ def _index(views: list[MessageView], page: str, said: Entry, called: Entry) -> N
             said.passages.append((f"{page}#{view.anchor}", text))
         for call in view.calls:
             called.passages.append(
-                (f"{page}#{call.anchor}", " ".join([call.call.name, *(text for _, text in call.arguments)]))
+                (
+                    f"{page}#{call.anchor}",
+                    " ".join([call.call.name, *(text for _, text in fields_of(call.call.arguments))]),
+                )
             )
 
 
@@ -231,7 +249,13 @@ def _message_view(message: Message, job: _Job, links: Links, writer: Writer) -> 
         related = linked(index) + ([("its plugin or server", provider)] if provider else [])
         calls.append(
             CallView(
-                message_anchor(message.number, index), call, gist(arguments), arguments, fields_of(call.result), related
+                anchor=message_anchor(message.number, index),
+                call=call,
+                gist=gist(arguments),
+                remark=remark_on(call),
+                arguments=as_html(arguments),
+                result=as_html(fields_of(call.result)),
+                links=related,
             )
         )
     times, is_own_words = writer.times, message.role in (Role.USER, Role.ASSISTANT)
@@ -242,7 +266,7 @@ def _message_view(message: Message, job: _Job, links: Links, writer: Writer) -> 
         speaker="Review" if message.in_review else _SPEAKERS[message.role],
         time=times.clock(message.at) if is_same_day else times.moment(message.at),
         html=render_markdown(message.text, keep_breaks=True) if message.text else Markup(),
-        is_folded=not is_own_words or len(message.text) > _LONG_MESSAGE,
+        gist="" if is_own_words and len(message.text) <= _LONG_MESSAGE else one_line(message.text, _LONGEST_GIST),
         calls=calls,
         links=linked(None),
     )

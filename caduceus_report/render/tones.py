@@ -1,0 +1,39 @@
+"""Which colour says what. A tone is the name of a CSS class; most things have none."""
+
+from caduceus_report.audit.findings import Severity
+from caduceus_report.model import EnvKey, Status
+
+_STATUSES = {
+    Status.CREATED: "sage",
+    Status.PATCHED: "sage",
+    Status.DRIFTED: "clay",
+    Status.PATCHED_AND_DRIFTED: "clay",
+}
+_SEVERITIES = {Severity.FAULT: "failed", Severity.WARNING: "clay"}
+_STATES = {
+    **dict.fromkeys(("done", "running", "scheduled", "read", "added"), "sage"),
+    **dict.fromkeys(("blocked", "paused", "partial", "changed"), "clay"),
+    **dict.fromkeys(("error", "unreadable"), "failed"),
+}
+
+
+def of_status(status: Status) -> str:
+    return _STATUSES.get(status, "soft")
+
+
+def of_severity(severity: Severity) -> str:
+    return _SEVERITIES.get(severity, "soft")
+
+
+def of_state(state: str) -> str:
+    """Of a task, a job, a source or a change."""
+    return _STATES.get(state, "soft")
+
+
+def of_env_key(key: EnvKey) -> tuple[str, str, str]:
+    """Its sign, the sign in words, and the tone."""
+    if key.configured is None:
+        return "?", "unknown, since .env could not be read", "soft"
+    if key.configured:
+        return "✓", "configured", "sage"
+    return ("✕", "required", "failed") if key.required else ("○", "optional", "soft")

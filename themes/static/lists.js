@@ -1,0 +1,92 @@
+// Sorting and filtering. A list that spans pages loads all its rows when it is first sorted or filtered.
+"use strict";
+
+(() => {
+  const STEP = 200;
+  const collator = new Intl.Collator("en", { numeric: true });
+
+  class Listing {
+    constructor(root) {
+      this.root = root;
+      this.form = root.querySelector(".controls");
+      this.container = root.querySelector("[data-rows]");
+      this.more = root.querySelector(".more");
+      this.original = [...this.container.children];
+      this.sort = "";
+      this.limit = STEP;
+      this.form.addEventListener("submit", (event) => event.preventDefault());
+      this.form.addEventListener("input", () => this.update());
+      this.more.addEventListener("click", () => this.update(this.limit + STEP));
+      for (const button of root.querySelectorAll("[data-sort]")) {
+        button.addEventListener("click", () => this.sortBy(button));
+      }
+      // After Back, the browser puts the controls as they were.
+      addEventListener("pageshow", () => setTimeout(() => this.update(this.limit)));
+    }
+
+    async allRows() {
+      const url = this.root.dataset.allRows;
+      if (!url) return this.original.filter((row) => !row.matches(".heading"));
+      const html = (await caduceus.load(url)).join("");
+      return [...caduceus.element("template", { innerHTML: html }).content.children];
+    }
+
+    sortBy(button) {
+      const key = button.dataset.sort;
+      this.sort = this.sort !== key ? key : key.startsWith("-") ? key.slice(1) : `-${key}`;
+      this.root.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+      button.parentElement.setAttribute("aria-sort", this.sort.startsWith("-") ? "descending" : "ascending");
+      this.update();
+    }
+
+    choices() {
+      const { q, sort = this.sort, ...facets } = Object.fromEntries(new FormData(this.form));
+      const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+      return { words, sort, facets: Object.entries(facets).filter(([, value]) => value) };
+    }
+
+    async update(limit = STEP) {
+      const { words, sort, facets } = this.choices();
+      const turn = (this.turn = {});
+      this.limit = limit;
+      if (!words.length && !sort && !facets.length) return this.show(null);
+      const all = await (this.rows ??= this.allRows());
+      if (turn !== this.turn) return;
+      const rows = all.filter(
+        (row) =>
+          facets.every(([name, value]) => row.dataset[name] === value) &&
+          words.every((word) => `${row.textContent} ${row.dataset.id ?? ""}`.toLowerCase().includes(word)),
+      );
+      this.show(sort ? sorted(rows, sort) : rows, all.length);
+    }
+
+    // With null, the page as it was written.
+    show(rows, total) {
+      if (!rows && !this.isChanged) return;
+      this.isChanged = Boolean(rows);
+      this.container.replaceChildren(...(rows ? this.withHeadings(rows.slice(0, this.limit)) : this.original));
+      this.more.hidden = !rows || rows.length <= this.limit;
+      this.root.querySelector(".pager")?.toggleAttribute("hidden", this.isChanged);
+      const counts = rows && [rows.length, total].map((count) => count.toLocaleString("en"));
+      this.form.querySelector("output").value = counts?.join(" of ") ?? "";
+    }
+
+    withHeadings(rows) {
+      const key = this.container.dataset.group;
+      return rows.flatMap((row, index) => {
+        if (!key || row.dataset[key] === rows[index - 1]?.dataset[key]) return [row];
+        return [caduceus.element("li", { className: "heading" }, caduceus.element("h2", {}, row.dataset[key])), row];
+      });
+    }
+  }
+
+  function sorted(rows, sort) {
+    const [sign, key] = sort.startsWith("-") ? [-1, sort.slice(1)] : [1, sort];
+    const pairs = rows.map((row) => [row.dataset[key], row]);
+    const isNumeric = pairs.every(([value]) => value && !Number.isNaN(Number(value)));
+    const compare = isNumeric ? (a, b) => a - b : collator.compare;
+    return pairs.sort(([a], [b]) => sign * compare(a, b)).map(([, row]) => row);
+  }
+
+  for (const root of document.querySelectorAll(".listing")) new Listing(root);
+})();

@@ -1,0 +1,88 @@
+// What every page gets: keys, drawers, unfolding what a link points at, and helpers for the other scripts.
+"use strict";
+
+const caduceus = {
+  // A data file is a script, since `file://` allows no fetch. It calls `deliver`, which answers its `load`.
+  load(url) {
+    return new Promise((resolve, reject) => {
+      const onerror = () => reject(new Error(`${url} is missing`));
+      document.head.append(caduceus.element("script", { src: url, resolve, onerror, onload: onerror }));
+    });
+  },
+
+  deliver(data) {
+    document.currentScript.resolve(data);
+    document.currentScript.remove();
+  },
+
+  element(tag, properties = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  },
+
+  counted(count, noun, plural = `${noun}s`) {
+    return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  },
+};
+
+(() => {
+  let drawer = null;
+  let opener = null;
+
+  function followHash() {
+    const target = document.getElementById(location.hash.slice(1));
+    const opened = target?.closest(".drawer") ?? null;
+    for (const part of document.querySelectorAll(".skip, .side, .page")) part.inert = Boolean(opened);
+    if (opened && opened !== drawer) opened.querySelector(".close").focus({ preventScroll: true });
+    if (drawer && !opened) opener?.focus({ preventScroll: true });
+    drawer = opened;
+    const message = target?.closest("article");
+    if (message) reveal(target, message);
+  }
+
+  function reveal(target, message) {
+    const folds = target === message ? message.querySelectorAll("details:not(.call)") : [target];
+    for (const fold of folds) fold.open = true;
+    // The batches around it take their real height only once they are drawn, which would move it.
+    const batch = message.parentElement;
+    for (const near of [batch.previousElementSibling, batch]) near?.classList.add("drawn");
+    target.scrollIntoView();
+  }
+
+  async function copy(button) {
+    const label = button.textContent;
+    try {
+      await navigator.clipboard.writeText(button.dataset.copy);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = label), 1500);
+    } catch {
+      prompt("Copy this path:", button.dataset.copy);
+    }
+  }
+
+  function unfold(button) {
+    const open = button.textContent === "Unfold all";
+    for (const fold of document.querySelectorAll(`${button.dataset.unfold} details`)) fold.open = open;
+    button.textContent = open ? "Fold all" : "Unfold all";
+  }
+
+  addEventListener("click", ({ target }) => {
+    if (!drawer) opener = target.closest("a");
+    if (target.matches("[data-copy]")) copy(target);
+    if (target.matches("[data-unfold]")) unfold(target);
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  });
+
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && drawer) location.hash = "_";
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+    event.preventDefault();
+    const query = document.getElementById("query");
+    if (query) query.select();
+    else document.getElementById("search-link").click();
+  });
+
+  addEventListener("hashchange", followHash);
+  addEventListener("DOMContentLoaded", followHash);
+})();
