@@ -1,166 +1,127 @@
-"""Secrets that can be told by what stands before them: `NAME=value`, `"name": "value"`, a header, a flag."""
+"""Secrets that can be told by what stands before them: `NAME=value`, `"name": "value"`, a header, a flag, a phrase.
+
+Each pattern begins with a literal, because only then does `re` skip through a text at the speed of `find`.
+"""
 
 import re
 import string
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from caduceus_report.masking import judgement
 from caduceus_report.masking.judgement import Secrecy
+from caduceus_report.masking.literals import OPENING, Form, Site, value_at
 from caduceus_report.masking.spans import BY_CONTEXT, Span
 
 _NAME_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _LONGEST_NAME = 64
-_SIGN = rb"""(?P<sign>\\*["'`]?\]?\*{0,2}[ \t]*(?::=|=>|=(?!=)|:(?!:)|\xef\xbc\x9a))"""
+_SIGN = rb"""(?P<sign>
+      :[ ](?:str|string)[ ]=                                          # password: str = ...
+    | \\{0,15}+(?:["'`]\]?)?\*{0,2}[ \t]{0,40}+(?: := | => | =(?!=) | :(?!:) | \xef\xbc\x9a )
+    | \\{0,15}+["']?,?[\s\\]{1,40}+["']?value\\{0,15}+["']?:          # name: DB_PASSWORD, value: ...
+    | >(?=[^<\s]{4,200}+</)                                           # <password>...</password>
+    )(?![ ](?:[A-Za-z_.]{1,80}+\(|\[))                                # but not before a call or a list
+"""
+_WORDING = rb"""(?P<wording>
+    (?:[ ](?:for|of|on|to)[ ][^\n\0]{1,40}?)?[ ](?:is[ ]now|is|was|to):?[ ] | [ ]++\|?[ ]*+
+    )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[\\"'`])                       # which a plain word does not follow
+"""
+_KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"cookie")
+_AFTER_KEYWORD = [re.compile(rb"%b[\w-]{0,40}+(?:%b|%b)" % (word, _SIGN, _WORDING), re.VERBOSE) for word in _KEYWORDS]
+_AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
 
-# One pattern a keyword: `re` is fast only while a pattern begins with a literal.
-_KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"cookie", b"sig")
-_AFTER_KEYWORD = [re.compile(keyword + rb"[\w-]{0,40}+" + _SIGN) for keyword in _KEYWORDS]
-_AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN)
+_PASSWORD = Site("password", Secrecy.PASSWORD, Form.SHELL)
 _PHRASES = {
-    re.compile(rb"bearer[ \t]+(?=[\w.~+/=-]{16})"): "bearer-token",
-    re.compile(rb"pass(?:word|phrase|code) (?:is|was|to):? "): "password",
-    re.compile("密码(?:是|为|改成)?(?:：|:|=)? ?".encode()): "password",
-    re.compile(rb"--(?:[a-z]+-)?(?:password|token|secret|api-key)[ \t]+(?!-)"): "command-option",
-    re.compile(rb"curl [^\n\0]{0,300}?(?<= )(?:-u|--user)[ =][\\\"']*[\w.@-]+:"): "password",
+    re.compile(rb"bearer[ \t]+(?=[\w.~+/=-]{16})"): Site("bearer-token", Secrecy.WEAK, Form.SHELL),
+    re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?="): Site("signature", Secrecy.WEAK, Form.URL),
+    re.compile(rb"fied by(?<=identified by) (?=[\\\"'])"): _PASSWORD,
+    re.compile("密(?:码|碼|钥)(?:是|为|改成|改为)? ?(?:：|:|=)? ?".encode()): _PASSWORD._replace(form=Form.PROSE),
 }
-
-_OPENING = re.compile(rb"""(?:\*\*(?=[ \t]))?[ \t]*(?:[bfr](?=\\*["']))?(?P<quote>(\\*)(?:"(?:\2"\2")?|'(?:'')?|`))?""")
+_OPTION = re.compile(
+    rb""" -(?:(?P<user>(?:u|-user)[ =]?[\\"']{0,16}[\w.@-]{1,64}:)|(?P<joined>p)(?! )|(?P<apart>p )|(?P<redis>a ))"""
+)
+_COMMAND_BEFORE = {
+    "user": re.compile(rb"curl"),
+    "joined": re.compile(rb"mysql|mariadb|sshpass$"),
+    "apart": re.compile(rb"(?:docker|podman) login|mongosh|sshpass$"),
+    "redis": re.compile(rb"redis-cli"),
+}
+_COMMAND_BREAK = re.compile(rb"(?<![\\\r])\r?\n|[\0;|]|&&")
+_LONGEST_COMMAND = 300
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|key)[ \t]+")
-_LETTER = rb"""[!#-&(-\[\]-_a-~]|[\xc2-\xdf][\x80-\xbf]"""
-_BARE = re.compile(rb"(?:" + _LETTER + rb"""|\\+(?=[A-Za-z0-9!#$%&*@])){1,8192}""")
-_BARE_IN_URL = re.compile(rb"[\w%.~+/=:!*@$-]{1,8192}")
 _REST_OF_LINE = re.compile(rb"""[^\r\n\0"'\\]{1,8192}""")
-_NEXT_FIELD = re.compile(rb"[,;&](?=[A-Za-z_][\w ]*=)")
-_LINE_END = re.compile(rb"""[ \t]*(?:\\*[\r\n\0]|\\*"|#|\Z)""")
-_INDENTED_BLOCK = re.compile(rb"[|>][+-]?((?:\\*\r?\n(?:\d+\|)?[ \t]+[^\s:\"\\\0]+(?=[\s\"\\]))+)")
-_UNCLOSED = re.compile(rb"""[^\s"'\\\0]+(?:\\*\r?\n(?:\d+\|)?[\w+/=-]{16,})*""")
-_VALUE_LINE = re.compile(rb"(?:(?<=\n) *\d+\|)?[ \t]*((?:[^\r\n\\]|\\+(?![\r\\]))+)")
-_LONGEST_QUOTED = 16_384
+_QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
+_MOST_COOKIE_WORDS = 24
+_LINE_OPENINGS = (b"\n", b"|", b'"', b"export ")
 
-
-@dataclass(frozen=True, slots=True)
-class _Site:
-    """What is known before the value is read."""
-
-    label: str
-    secrecy: Secrecy
-    in_env: bool = False
-    is_shell: bool = False  # `NAME=value`, where even a bare word is a value
-    is_spaced: bool = False  # `name = value`, where a bare word is a variable
-    in_url: bool = False
-    is_phrase: bool = False  # "the password is ...", where a short value counts too
+_Found = tuple[list[Span], int]  # what to mask, and how far the text has been read
 
 
 class Assignments:
     def __init__(self, env_keys: Collection[str]) -> None:
         self._env_keys = frozenset(env_keys)
-        unusual = (key for key in sorted(self._env_keys) if not _AFTER_VARIABLE.search(f"{key}=".encode()))
-        self._after_env_key = [_AFTER_VARIABLE, *(re.compile(re.escape(key.encode()) + _SIGN) for key in unusual)]
+        unusual = [key for key in sorted(self._env_keys) if not _AFTER_VARIABLE.search(f"{key}=".encode())]
+        self._after_env_key = [re.compile(re.escape(key.encode()) + _SIGN, re.VERBOSE) for key in unusual]
+        self._after_env_key += [_AFTER_VARIABLE] * (len(unusual) < len(self._env_keys))
 
     def find(self, text: bytes) -> Iterator[Span]:
         lower = text.lower()
-        matches = [match for pattern in _AFTER_KEYWORD for match in pattern.finditer(lower)]
-        if self._env_keys:
-            matches += [match for pattern in self._after_env_key for match in pattern.finditer(text)]
-        for match in {match.end(): match for match in matches}.values():
-            yield from self._after_name(text, match.start("sign"), match.end())
-        for pattern, label in _PHRASES.items():
-            for match in pattern.finditer(lower):
-                yield from _value(text, match.end(), _Site(label, Secrecy.WEAK, is_shell=True, is_phrase=True))
+        names = [match for pattern in self._after_env_key for match in pattern.finditer(text)]
+        names += [match for pattern in _AFTER_KEYWORD for match in pattern.finditer(lower)]
+        sites = {match.end(): match for match in names} | dict(_phrases(text, lower))
+        masked_to = 0
+        for position, site in sorted(sites.items()):
+            if position >= masked_to:
+                spans, end = value_at(text, position, site) if isinstance(site, Site) else self._after(site, text)
+                masked_to = end if spans else masked_to
+                yield from spans
 
-    def _after_name(self, text: bytes, name_end: int, position: int) -> Iterator[Span]:
+    def _after(self, match: re.Match[bytes], text: bytes) -> _Found:
+        name_end, position = match.span(match.lastgroup or 0)
         reach = text[max(name_end - _LONGEST_NAME, 0) : name_end]
         before = reach.rstrip(_NAME_CHARACTERS)
-        name, sign = reach[len(before) :].decode().lstrip("-"), text[name_end:position]
-        if before.endswith((b"[masked:", b"${")):
-            return
+        written, sign = reach[len(before) :].decode(), text[name_end:position]
+        name, is_option, is_wording = written.lstrip("-"), written.startswith("--"), match.lastgroup == "wording"
+        if before.endswith((b"[masked:", b"${")) or (is_wording and before.endswith(b"$")):
+            return [], position
         if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
-            yield from _header(text, position, name)
-            return
-        in_url = before.endswith((b"?", b"&", b"&amp;")) and sign == b"="
-        secrecy = judgement.secrecy(name)
-        if in_url and name.lower().endswith(("sig", "signature")):
-            secrecy = Secrecy.WEAK
-        if secrecy or name in self._env_keys:
-            label = "secret" if any(map(judgement.is_random, re.split("[-_]", name))) else name
-            is_shell = sign == b"=" and (name.isupper() or in_url or reach[len(before) :].startswith(b"--"))
-            site = _Site(label, secrecy, name in self._env_keys, is_shell, sign.endswith(b" ="), in_url)
-            yield from _value(text, position, site)
+            return _header(text, position, name)
+        if name.lower() in ("key", "token") and (qualifier := _QUALIFIER.search(before[-8:])):
+            name = f"{qualifier[1].decode()}-{name}"
+        secrecy, in_env = judgement.secrecy(name), name in self._env_keys
+        is_mention = is_wording and secrecy <= Secrecy.WEAK and not sign.strip() and not is_option
+        if is_mention or not (secrecy or in_env):
+            return [], position
+        form = Form.PROSE if is_wording and not is_option else _form(before, written, sign)
+        opens_line = not before or before.endswith(_LINE_OPENINGS)
+        return value_at(text, position, Site(judgement.label_for(name), secrecy, form, in_env, opens_line))
 
 
-def _header(text: bytes, position: int, name: str) -> Iterator[Span]:
-    position = opening.end() if (opening := _OPENING.match(text, position)) else position
+def _form(before: bytes, name: str, sign: bytes) -> Form:
+    if sign == b"=" and before.endswith((b"?", b"&", b"&amp;")):
+        return Form.URL
+    if sign == b">" or (sign == b"=" and (name.isupper() or name.startswith("--"))):
+        return Form.SHELL
+    return Form.CODE if sign.endswith(b" =") else Form.FIELD
+
+
+def _phrases(text: bytes, lower: bytes) -> Iterator[tuple[int, Site]]:
+    for pattern, site in _PHRASES.items():
+        yield from ((match.end(), site) for match in pattern.finditer(lower))
+    for option in _OPTION.finditer(text):
+        command = _COMMAND_BREAK.split(text[max(option.start() - _LONGEST_COMMAND, 0) : option.start()])[-1]
+        if _COMMAND_BEFORE[option.lastgroup or ""].search(command):
+            yield option.end(), _PASSWORD
+
+
+def _header(text: bytes, position: int, name: str) -> _Found:
+    position = opening.end() if (opening := OPENING.match(text, position)) else position
+    label = judgement.label_for(name)
     if name.lower().endswith("cookie"):
         line = _REST_OF_LINE.match(text, position)
-        words = re.split(r"[;= ]", line[0].decode(errors="replace")) if line else []
+        words = re.split(r"[;= ]", line[0].decode(errors="replace"), maxsplit=_MOST_COOKIE_WORDS) if line else []
         if line and any(judgement.is_opaque(word) and not judgement.is_placeholder(word) for word in words):
-            yield Span(*line.span(), name, BY_CONTEXT)
-        return
-    scheme = _SCHEME.match(text, position)
-    site = _Site(name, Secrecy.STRONG if scheme else Secrecy.WEAK, is_shell=bool(scheme))
-    yield from _value(text, scheme.end() if scheme else position, site)
-
-
-def _value(text: bytes, position: int, site: _Site) -> Iterator[Span]:
-    opening = _OPENING.match(text, position)
-    start, quote = (opening.end(), opening["quote"]) if opening else (position, None)
-    if quote:
-        end = _closing(text, start, quote, over_lines=site.label.isupper() or len(quote.lstrip(b"\\")) > 1)
-    elif block := _INDENTED_BLOCK.match(text, start):
-        start, end = block.span(1)
-    elif start > position and site.is_shell:
-        return  # `NAME= word` assigns nothing
-    else:
-        end = _bare_end(text, start, site)
-    lines = [line.span(1) for line in _VALUE_LINE.finditer(text, start, end)]
-    for first, last in lines:
-        value = text[first:last].decode(errors="replace")
-        stands_alone = bool(quote) or _LINE_END.match(text, last) is not None
-        is_wanted = len(lines) > 1 or _is_secret(value, site, bool(quote), stands_alone)
-        if is_wanted and not judgement.is_placeholder(value):
-            spreads = judgement.spreads(value) and not judgement.names_a_setting(site.label)
-            is_secret = spreads or (site.secrecy is not Secrecy.NONE and not judgement.is_half_masked(value))
-            yield Span(first, last, site.label, BY_CONTEXT, spreads, is_secret)
-
-
-def _closing(text: bytes, start: int, quote: bytes, over_lines: bool) -> int:
-    """Where a quoted value ends. It is empty where the quote in fact closes an earlier string."""
-    if text[start : start + 1] in b" ,)}];+" or (text[start : start + 1] in b"\r\n" and not over_lines):
-        return start
-    limit = start + _LONGEST_QUOTED
-    for stop in (b"\0",) if over_lines else (b"\0", b"\n"):
-        limit = found if (found := text.find(stop, start, limit)) >= 0 else limit
-    end = text.find(quote, start, limit)
-    while end > start and text[end - 1] == ord("\\"):
-        end = text.find(quote, end + 1, limit)
-    if end >= 0:
-        return end
-    return cut_short.end() if (cut_short := _UNCLOSED.match(text, start)) else start
-
-
-def _bare_end(text: bytes, start: int, site: _Site) -> int:
-    bare = (_BARE_IN_URL if site.in_url else _BARE).match(text, start)
-    if bare is None:
-        return start
-    value = _NEXT_FIELD.split(bare[0], maxsplit=1)[0]
-    return start + len(value if value.startswith((b"[", b"<", b"{", b"$")) else value.rstrip(b",;.:)]}>") or value)
-
-
-def _is_secret(value: str, site: _Site, is_quoted: bool, stands_alone: bool) -> bool:
-    if not is_quoted and not site.is_shell and judgement.is_code(value):
-        return False
-    if site.in_env and (is_quoted or site.is_shell or stands_alone):
-        return True
-    if site.secrecy <= Secrecy.WEAK:
-        is_short_password = site.is_phrase and len(value) >= 6 and value.isalnum()
-        return judgement.is_opaque(value) or (is_short_password and not value.isalpha())
-    if len(value) < 4 or (value.isdigit() and len(value) < 6 and site.secrecy is not Secrecy.PASSWORD):
-        return False
-    if not judgement.is_words(value):
-        return site.secrecy is Secrecy.PASSWORD or " " not in value
-    if site.is_shell or is_quoted:
-        is_a_name = judgement.secrecy(value) > Secrecy.NONE and value.isupper()
-        return not is_a_name and (site.secrecy is Secrecy.PASSWORD or " " not in value)
-    is_variable = site.is_spaced or "_" in value or judgement.secrecy(value) > Secrecy.NONE
-    return stands_alone and not is_variable and (site.secrecy is Secrecy.PASSWORD or len(value) >= 12)
+            return [Span(*line.span(), label, BY_CONTEXT)], line.end()
+        return [], position
+    if scheme := _SCHEME.match(text, position):
+        return value_at(text, scheme.end(), Site(label, Secrecy.STRONG, Form.SHELL))
+    return value_at(text, position, Site(label, Secrecy.WEAK, Form.FIELD))

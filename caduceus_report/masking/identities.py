@@ -1,20 +1,21 @@
 """What a ticket hides beyond secrets: whatever says who the user is, and whatever might be a secret after all."""
 
+import json
 import re
 from collections.abc import Collection
 
-from caduceus_report.masking.judgement import is_random
+from caduceus_report.masking.judgement import HERMES_ID, is_random
 from caduceus_report.masking.spans import mask_for
 
 HOME_PLACEHOLDER = "$HERMES_HOME"
 
 # A letter before a word may be the end of a JSON escape.
-_START = r"(?:(?<![A-Za-z0-9_])|(?<=\\[nrt]))"
-_SLASH = r"(?:\\*/|\\+|%2[Ff])"
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u[0-9a-f]{4}))"
+_SLASH = r"(?:\\{0,8}/|\\{1,8}|%2[Ff])"
 _NAME = r"""[^\s/\\"'`<>:;,()\[\]|*?%]+"""
 _USER_FOLDER = re.compile(
-    rf"(?:[A-Za-z]:|/mnt/[a-z])?{_SLASH}(?i:home|users){_SLASH}(?:{_NAME}(?: {_NAME})?(?=\\+[A-Z.])|{_NAME})"
-    rf"|{_START}/root(?![\w-])"
+    rf"(?:(?:[A-Za-z]:|/mnt/[a-z]){_SLASH}[Uu]sers|(?<!skills){_SLASH}(?:home|Users)){_SLASH}"
+    rf"(?P<login>{_NAME}(?: {_NAME})?(?=\\+[A-Z.])|{_NAME})|{_START}/root(?![\w-])"
 )
 _EMAIL = re.compile(r"(?:(?<![\w.+%\\-])|(?<=\\[nrt]))[\w.+%-]{1,64}(?:@|%40)(?:[A-Za-z0-9-]{1,63}\.)+[A-Za-z]{2,}")
 _CHAT_ID = re.compile(
@@ -24,8 +25,12 @@ _CHAT_ID = re.compile(
 )
 _WORD = re.compile(r"(?:(?<![\w+\\-])|(?<=\\[nrt])|(?<=\\)(?![nrt]))[\w+-]{16,}={0,2}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_SESSION_ID = re.compile(r"\d{8}_\d{6}_[0-9a-f]{6,8}|cron_[0-9a-f]{12}_\d{8}_\d{6}")
-_ORDINARY_NAMES = {"user", "default", "local", "unknown", "none", "agent", "hermes", "cli", "origin", "home", "general"}
+_ORDINARY_NAMES = set(
+    """
+    admin agent app cli dashboard data debian default deploy dev dispatcher docker general hermes home human local
+    main node none origin owner root runner server shared system test ubuntu unknown user work worker
+    """.split()
+)
 _SHORTEST_RANDOM_RUN = 14
 
 
@@ -33,12 +38,12 @@ class Anonymiser:
     """`homes` are paths of the Hermes home, `identities` ids and names of people and chats, `keep` ids that stay."""
 
     def __init__(self, homes: Collection[str], identities: Collection[str], keep: Collection[str]) -> None:
-        paths = [
-            _SLASH.join(map(re.escape, re.split(r"[\\/]", home))) for home in _longest_first(homes) if len(home) > 3
-        ]
-        names = [re.escape(name) for name in _longest_first(identities) if _is_telling(name)]
-        self._homes = re.compile("|".join(paths) or "(?!)", re.IGNORECASE)
-        self._identities = re.compile(f"{_START}(?:{'|'.join(names)})(?![A-Za-z0-9_])" if names else "(?!)")
+        paths = [_SLASH.join(map(re.escape, re.split(r"[\\/]", home))) for home in _longest_first(homes) if home[3:]]
+        logins = [folder["login"] for home in homes if (folder := _USER_FOLDER.search(home)) and folder["login"]]
+        names = [name for name in [*identities, *logins] if _is_telling(name)]
+        spellings = [_pattern_for(name) for name in _longest_first([*names, *(json.dumps(n)[1:-1] for n in names)])]
+        self._homes = re.compile(f"(?:{'|'.join(paths) or '(?!)'})(?![\\w-])", re.IGNORECASE | re.ASCII)
+        self._identities = re.compile(f"{_START}(?:{'|'.join(spellings) or '(?!)'})(?![A-Za-z0-9])")
         self._keep = frozenset(keep)
 
     def mask(self, text: str) -> str:
@@ -52,7 +57,7 @@ class Anonymiser:
 
     def _mask_word(self, match: re.Match[str]) -> str:
         word = match[0]
-        if word in self._keep or _SESSION_ID.fullmatch(word):
+        if word in self._keep or HERMES_ID.fullmatch(word):
             return word
         runs = re.split(r"[-_+=]", word)
         is_mixed = not (word.islower() or word.isupper()) and len(word) >= 24 and len(runs) <= len(word) / 8
@@ -62,6 +67,11 @@ class Anonymiser:
 
 def _longest_first(values: Collection[str]) -> list[str]:
     return sorted(set(values), key=lambda value: (-len(value), value))
+
+
+def _pattern_for(name: str) -> str:
+    """One word keeps its case, so that Will is not every will."""
+    return f"(?i:{re.escape(name)})" if " " in name else re.escape(name)
 
 
 def _is_telling(name: str) -> bool:

@@ -15,6 +15,7 @@ class Secrecy(IntEnum):
 
 
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_LABEL = re.compile(r"[\w-]+", re.ASCII)
 _PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode")
 _STRONG_WORDS = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authtoken", "apitoken", "accesstoken")
 _WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd"}
@@ -38,17 +39,30 @@ _SETTING_WORDS = set(
     """.split()
 )
 _PLACEHOLDER = re.compile(
-    r"""[$<{\[(%~@«…]\D.* | \.{0,2}/[\w./-]*\.\w+ | /(?:[a-z]+/)+[\w./-]* | \w+://[^@?]* | [\W_]+ | \[masked:.*
-      | .*(?:\.\.\.|…|\*\*\*|xxxx) | (?:\w+[-_])?x{3,} | .*(?:\$\{|\{\{|<\w[\w -]*>).*
-      | (?:.*[\W_])?(?:your|my|example|placeholder|dummy|sample|redacted|insert|replace)(?:[\W_][a-z_ -]*)?
-      | [a-z_ -]*[-_ ]here | change[-_ ]?(?:me|it|this)\w{0,3}
-      | true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a
-      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any|test""",
+    r"""[<{\[(«…]\D.* | \$[({].* | \$(?:(?-i:[A-Z0-9_]+)|[a-z_]+)(?:[/:.@\[-].*)? | %\w+% | %[sdr] | %\(.*
+      | [\W_]+ | .*(?:\.\.\.|…|\*\*\*|xxxx) | (?:\w+[-_])?x{3,} | .*(?:\$\{|\{\{|<\w[\w -]*>).*
+      | (?:.*[_ -])?(?:your|my|example|placeholder|dummy|sample|redacted|insert|replace)(?:[_ -][a-z_ -]*)?
+      | [a-z_ -]*[-_ ]here""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?")
+_STOCK_WORD = re.compile(
+    r"""true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a|test
+      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any
+      | change[-_ ]?(?:me|it|this)\w{0,3}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LOCATION = re.compile(r"[.~@]{0,2}/[\w./-]*\.\w+|@[\w-]+\.\w+|(?:~|\.\.?|/[a-z]+)/[\w./-]*|\w+://[^@?]*")
+_CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!?")
+_SNAKE_CASE = re.compile(r"[a-z]*(?:_[a-z]+\d{0,3})+")
+_TERM = re.compile(
+    r"base\d\d|sha-?\d|md5|utf-?\d|oauth\d|argon2|pbkdf2|aes-?\d|[ex]d?25519|x\.?509|[rhe]s\d{3}|\d-(?:bit|byte|char|digit)",
+    re.IGNORECASE,
+)
+_INDEX = re.compile(r"[A-Z]+-\d+|.*[/:.].*|.{0,11}")
+HERMES_ID = re.compile(r"\d{8}_\d{6}_[0-9a-f]{6,8}|cron_[0-9a-f]{12}_\d{8}_\d{6}|t_[0-9a-f]{8}")
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _HERMES_MASK = re.compile(r"\w\.\.\.\w")
+_ENOUGH_TO_JUDGE = 128
 SHORTEST_SPREADING = 8
 
 
@@ -76,8 +90,33 @@ def names_a_setting(name: str) -> bool:
     return bool(words) and words[-1].lower() in _SETTING_WORDS
 
 
+@lru_cache(maxsize=4096)
+def label_for(name: str) -> str:
+    """What looks like a name may be the end of another secret, and must not go into a mask."""
+    return name if _LABEL.fullmatch(name) and not any(map(is_random, re.split("[-_]", name))) else "secret"
+
+
 def is_placeholder(value: str) -> bool:
-    return len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None
+    """It stands for a value: `$TOKEN`, `<key>`, `your-key-here`, or a mask."""
+    return value.startswith("[masked:") or (len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None)
+
+
+def is_stock_word(value: str) -> bool:
+    return _STOCK_WORD.fullmatch(value.removesuffix("?")) is not None
+
+
+def is_location(value: str) -> bool:
+    """A path or an address with nothing secret in it."""
+    return len(value) < 200 and _LOCATION.fullmatch(value) is not None and not has_random_part(value)
+
+
+def is_index(value: str) -> bool:
+    """What a thing is looked up by, which is also called a key: `PROJ-12`, `reports/2026.csv`."""
+    return _INDEX.fullmatch(value) is not None and not has_random_part(value)
+
+
+def is_variable(value: str) -> bool:
+    return _SNAKE_CASE.fullmatch(value) is not None and not is_random(value)
 
 
 def is_code(value: str) -> bool:
@@ -86,7 +125,7 @@ def is_code(value: str) -> bool:
 
 def is_words(value: str) -> bool:
     """Plain words or an identifier, as opposed to letters that only happen to have no digit among them."""
-    return value.isascii() and all(map(str.isalpha, re.split(r"[-_ .]+", value.strip("_.")))) and not is_random(value)
+    return value.isascii() and all(map(str.isalpha, re.split(r"[-_ .]+", value.strip("_.*")))) and not is_random(value)
 
 
 def is_half_masked(value: str) -> bool:
@@ -95,6 +134,7 @@ def is_half_masked(value: str) -> bool:
 
 def is_random(word: str) -> bool:
     """Random text changes between digits, small and capital letters far more often than names do."""
+    word = word[:_ENOUGH_TO_JUDGE]
     pieces = _PIECES.findall(word)
     length = sum(map(len, pieces))
     if length < 12 or word.isdigit():
@@ -107,19 +147,45 @@ def is_random(word: str) -> bool:
     return length >= 20 and sum(map(word.lower().count, "aeiouy")) < length * 0.26
 
 
+def has_random_part(value: str) -> bool:
+    return any(map(is_random, re.split(r"[/:.?&=]", value)))
+
+
 def is_opaque(value: str) -> bool:
     """Worth masking even after a name that is often harmless."""
     if len(value) < SHORTEST_SPREADING or " " in value or value.isdigit() or not value.isascii():
         return False
-    return any(map(str.isdigit, value)) or is_random(value) or (len(value) >= 20 and value.isalpha())
+    if HERMES_ID.fullmatch(value):
+        return False
+    return (
+        any(map(str.isdigit, value)) or is_random(value) or (len(value) >= 20 and value.isalpha() and value.islower())
+    )
+
+
+def stands_out(word: str, secrecy: Secrecy) -> bool:
+    """Whether a word in a sentence about a secret is that secret."""
+    if "=" in word.rstrip("="):
+        return False
+    if secrecy <= Secrecy.WEAK or _TERM.search(word):
+        return len(word) >= 20 and is_opaque(word) and has_random_part(word)
+    if secrecy is Secrecy.STRONG:
+        return is_opaque(word) and not is_index(word)
+    return is_opaque(word) or (len(word) >= 6 and word.isascii() and word.isalnum() and not word.isalpha())
 
 
 def spreads(value: str) -> bool:
     """Whether a value is distinctive enough to be masked wherever it stands."""
-    if is_placeholder(value) or is_half_masked(value):
+    if is_placeholder(value) or is_stock_word(value) or is_location(value) or is_half_masked(value):
+        return False
+    if HERMES_ID.fullmatch(value):
         return False
     if value.isdigit():
         return len(value) >= SHORTEST_SPREADING and value not in "01234567890"
     if is_words(value):
         return len(value) >= 16 or (len(value) >= 13 and value.isalpha())
     return len(value.encode()) >= SHORTEST_SPREADING or (len(value) >= 6 and not value.isalpha())
+
+
+def spreads_from(name: str, value: str) -> bool:
+    """A host or a model is no secret, but a setting can hold one: the address of a webhook."""
+    return spreads(value) and (not names_a_setting(name) or ("://" in value and has_random_part(value)))

@@ -16,6 +16,7 @@ from caduceus_report.masking.values import KnownValues
 _SEPARATOR = b"\n\0\n"  # no rule reads across a NUL, so a text is masked alike whatever its neighbours
 _BATCH_BYTES = 1 << 20
 _SHORTEST_NAMED = 4
+_ESCAPES = [(re.compile(rb"\\n"), b"\r\n"), (re.compile(rb"\\r"), b"\r\r"), (re.compile(rb"\\t"), b"  ")]
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
 
 
@@ -47,10 +48,10 @@ class Masker:
         """Take a value that the user listed, alone or as the value of `name`."""
         for line in filter(None, map(str.strip, value.splitlines())):
             if name is None or judgement.secrecy(name) > judgement.Secrecy.WEAK:
-                is_ordinary = name is not None and judgement.is_placeholder(line)
+                is_ordinary = name is not None and (judgement.is_placeholder(line) or judgement.is_stock_word(line))
                 if len(line) >= _SHORTEST_NAMED and not is_ordinary:
                     self.add(line, name or "listed-value")
-            elif not judgement.names_a_setting(name) or "@" in line or judgement.is_random(line.rpartition("/")[2]):
+            elif judgement.spreads_from(name, line) or "@" in line:
                 self.add_if_distinctive(line, name)
 
     def learn(self, texts: Iterable[str]) -> bool:
@@ -92,7 +93,9 @@ class Masker:
 
     def _by_rule(self, data: bytes) -> Iterator[Span]:
         # Tool calls and results are JSON. Escapes become what they stand for, at the same length.
-        plain = data.replace(b"\\n", b"\r\n").replace(b"\\r", b"\r\r").replace(b"\\t", b"  ")
+        plain = data
+        for escape, meaning in _ESCAPES:
+            plain = escape.sub(meaning, plain)
         yield from find_shapes(plain)
         yield from self._assignments.find(plain)
 

@@ -4,20 +4,21 @@ import re
 import string
 from collections.abc import Iterator
 
-from caduceus_report.masking.judgement import is_opaque, is_placeholder, spreads
+from caduceus_report.masking.judgement import is_opaque, is_placeholder, is_stock_word, spreads
 from caduceus_report.masking.spans import BY_CONTEXT, BY_SHAPE, Span
 
 _SHAPES = {
     "anthropic-key": r"sk-ant-[\w-]{16,}",
     "api-key": r"sk-[\w-]{16,}|(?:gsk|r8|hf|fal|syt|ntn|mem0|brv|exa|hsk|csk|pcsk|fw)_\w{16,}|bb_live_[\w-]{12,}"
-    r"|(?:pplx|xai|fc|tvly|nvapi|sk-or)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}|lin_api_\w{20,}|dapi[0-9a-f]{32}",
+    r"|(?:pplx|xai|fc|tvly|nvapi|sk-or)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}|lin_api_\w{20,}|dapi[0-9a-f]{32}"
+    r"|secret_[A-Za-z0-9]{40,}|[0-9a-f]{32}\.[A-Za-z0-9]{16}\b",
     "aws-key": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
     "digitalocean-token": r"do[opr]_v1_\w{20,}",
     "discord-token": r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",
     "github-token": r"gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{20,}",
     "gitlab-token": r"gl(?:pat|rt|dt|ptt)-[\w-]{16,}",
-    "google-key": r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
-    "jwt": r"eyJ[\w-]{8,}\.[\w=-]{4,}(?:\.[\w=+/-]*)?",
+    "google-key": r"AIza[\w-]{30,}|ya29\.(?:\w\.)?[\w-]{20,}|1//0[\w-]{40,}|GOCSPX-[\w-]{20,}",
+    "jwt": r"eyJ[\w-]{8,600}+(?:\.[\w=+/-]{4,}){1,4}",
     "package-token": r"npm_[A-Za-z0-9]{20,}|pypi-[\w-]{30,}|dckr_pat_[\w-]{20,}",
     "sendgrid-key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "shopify-token": r"shp(?:at|ss|ca|pa)_[0-9a-f]{32}",
@@ -45,12 +46,15 @@ _WORD_END = re.compile(rb"[\w./:=+-]*")
 _REACH_BACK = 48
 _LONGEST_KEY = 16_384
 
-_KEY_BLOCK = re.compile(
-    rb"-----BEGIN[A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----"
-    rb"(?:((?:(?!-----)[^\0]){1,20000})-----END|((?:[\s\\]+(?:\d+\|)?[A-Za-z0-9+/=]{16,})+))"
-)
-_KEY_LINE = re.compile(rb"[A-Za-z0-9+/=]{16,}|(?<=[\s|])[A-Za-z0-9+/=]+(?=[\s\\]*(?:\d+\|)?$)")
-_URL_PASSWORD = re.compile(rb"""://([^\s/:@"'\\\0]{0,200})(?::([^\s/"'\\\0]{1,200}))?@(?=[\w\[])""")
+_KEY_MARK = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
+_KEY_BODY = re.compile(rb"(?:(?!-----)[^\0]){1,20000}+(?=-----END)")
+_LINE_BREAK = rb"[\s\\]++(?:\d+\||[+-](?=\w))?"
+_FIRST_KEY_LINES = re.compile(rb"(?:%b[A-Za-z0-9+/=]{16,}+)++" % _LINE_BREAK)
+_LAST_KEY_LINES = re.compile(
+    rb"DNE-----[\s\\|\d+-]*+[A-Za-z0-9+/=]*+(?:[\s\\|\d+-]++[A-Za-z0-9+/=]{40,}+)++"
+)  # backwards
+_KEY_LINE = re.compile(rb"[A-Za-z0-9+/=]{16,}+|(?<=[\s|])[A-Za-z0-9+/=]++(?=[\s\\+-]*+(?:\d+\|)?$)")
+_URL_PASSWORD = re.compile(rb"""://([^\s/:@"'\\\0]{0,200}+)(?::([^\s/"'\\\0]{1,200}))?@(?=[\w\[])""")
 
 
 def find_shapes(text: bytes) -> Iterator[Span]:
@@ -85,14 +89,31 @@ def _is_real(key: str) -> bool:
 
 def _key_blocks(text: bytes) -> Iterator[Span]:
     """Each line is masked by itself, so that line numbers stay true."""
-    for block in _KEY_BLOCK.finditer(text):
-        for line in _KEY_LINE.finditer(text, *block.span(block.lastindex or 1)):
+    for start, end in _key_bodies(text):
+        for line in _KEY_LINE.finditer(text, start, end):
             yield Span(*line.span(), "private-key", BY_SHAPE)
 
 
+def _key_bodies(text: bytes) -> Iterator[tuple[int, int]]:
+    """`head` and `tail` show a key with only one of its two marks."""
+    read_to = 0
+    for mark in _KEY_MARK.finditer(text):
+        dashes = text.rfind(b"-----", max(mark.start() - _REACH_BACK, 0), mark.start())
+        if text.startswith(b"-----BEGIN", dashes):
+            body = _KEY_BODY.match(text, mark.end()) or _FIRST_KEY_LINES.match(text, mark.end())
+            yield from [body.span()] if body else []
+            read_to = body.end() if body else mark.end()
+        elif dashes > read_to:
+            end = dashes + len(b"-----END")
+            if body := _LAST_KEY_LINES.match(text[max(read_to, end - _LONGEST_KEY) : end][::-1]):
+                yield end - body.end(), dashes
+            read_to = mark.end()
+
+
 def _url_passwords(text: bytes) -> Iterator[Span]:
-    for match in _URL_PASSWORD.finditer(text):
+    for match in _URL_PASSWORD.finditer(text) if b"@" in text else ():
         group = 2 if match[2] else 1
         value = match[group].decode(errors="replace")
-        if not is_placeholder(value) if match[2] else len(value) >= 16 and is_opaque(value):
+        is_secret = not is_stock_word(value) if match[2] else len(value) >= 16 and is_opaque(value)
+        if is_secret and not is_placeholder(value):
             yield Span(*match.span(group), "url-password", BY_CONTEXT, spreads(value))
