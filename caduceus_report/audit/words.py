@@ -108,7 +108,7 @@ def deed(revision: Revision) -> str:
     verb = "Changed" if revision.tool is Tool.MEMORY else VERBS[revision.action]
     if revision.action in (Action.SHIPPED, Action.FIRST_SEEN, Action.UNEXPLAINED, Action.LINE_ENDINGS):
         return verb
-    tool = f" with {revision.tool}" if revision.tool in (Tool.WRITE_FILE, Tool.PATCH) else ""
+    tool = f" with the {revision.tool} tool" if revision.tool in (Tool.WRITE_FILE, Tool.PATCH) else ""
     notes = [note for note, holds in (("inferred", revision.inferred), ("approved later", revision.approved)) if holds]
     if revision.unattended and revision.actor is Actor.AGENT:
         notes.append("unattended")
@@ -119,7 +119,7 @@ def certainty(revision: Revision) -> str:
     """How the text is known."""
     where = next((words for proof, words in _PROOFS.items() if proof in revision.proofs), "")
     if revision.is_gone:
-        return "recorded" if revision.keys else "found missing"
+        return "the removal is on record" if revision.keys else "found missing"
     if revision.certainty is Certainty.OBSERVED:
         return f"observed {where}".strip()
     if revision.certainty is Certainty.CONFIRMED:
@@ -192,7 +192,8 @@ def pricing(total: Total) -> str:
     if total.cost is None:
         return "cost unknown"
     gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))
-    return "; ".join(["as Hermes estimates", *(f"{counted(count, 'session')} {gap}" for count, gap in gaps if count)])
+    told = ", ".join(f"{count:,} {gap}" for count, gap in gaps if count)
+    return "estimated" + f"; sessions: {told}" * bool(told)
 
 
 def tokens(spent: Tokens) -> str:
@@ -208,6 +209,10 @@ def tokens(spent: Tokens) -> str:
 def listed(words: list[str], most: int = 3) -> str:
     shown = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"]
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def sentence(text: str) -> str:
+    return text + "." * text[-1:].isalnum()
 
 
 def last_line(text: str) -> str:

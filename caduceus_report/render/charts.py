@@ -1,6 +1,7 @@
 """ECharts options as plain JSON. A colour is the name of a CSS variable, which the page resolves for its theme."""
 
 import json
+import math
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -34,7 +35,7 @@ class Domain(NamedTuple):
     @property
     def shade(self) -> str:
         share = self.changed / self.skills
-        return "--tile" if not share else f"--tile-{1 if share <= 0.2 else 2 if share <= 0.5 else 3}"
+        return f"--tile-{math.ceil(share * 3)}" if share else "--tile"
 
 
 def activity_chart(days: list[Day]) -> Markup:
@@ -82,7 +83,7 @@ def domain_map(domains: list[Domain]) -> Markup:
         itemstyle_opts={"gapWidth": 3, "borderColor": "--paper"},
     )
     options = _options(chart)
-    options["series"][0] |= {"left": 0, "top": 0, "upperLabel": {"show": False}}
+    options["series"][0] |= {"left": 0, "top": 0, "upperLabel": {"show": False}, "squareRatio": 2.4}
     return as_embedded_json(options | {"tooltip": {**_TOOLTIP, "formatter": "{b}"}})
 
 

@@ -4,14 +4,16 @@ import hashlib
 import re
 from functools import lru_cache
 
-_HARMLESS = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)[a-z0-9][a-z0-9_-]{0,79}")
+_LONGEST = 80
+_PART = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|p\d+)(?:/|\Z))[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?"  # no device, no page number
+_HARMLESS = re.compile(rf"{_PART}(?:/{_PART})*")
 
 
 @lru_cache(maxsize=65_536)
 def slug(name: str) -> str:
-    """A harmless name stays as it is. Any other gets a hash, so that no two names meet, even where case is ignored."""
-    if _HARMLESS.fullmatch(name):
-        return name
+    """A harmless name stays readable. Any other gets a hash, so that no two names meet, even where case is ignored."""
+    if len(name) <= _LONGEST and _HARMLESS.fullmatch(name):
+        return name.replace("/", ".")
     readable = re.sub(r"[^a-z0-9_]+", "-", name.lower())[-60:].strip("-")
     return f"{readable or 'x'}_.{hashlib.sha256(name.encode()).hexdigest()[:10]}"
 

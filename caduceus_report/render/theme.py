@@ -11,6 +11,7 @@ from caduceus_report.audit import times, words
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import counted, one_line, revision_label
 from caduceus_report.render import tones
+from caduceus_report.render.fields import in_one_line
 from caduceus_report.render.markdown import as_text, render_markdown
 from caduceus_report.render.names import slug
 
@@ -42,6 +43,7 @@ def environment(theme: Path | None) -> jinja2.Environment:
         slug=slug,
         counted=counted,
         one_line=one_line,
+        fields=in_one_line,
         label=revision_label,
         number="{:,}".format,
         sortable=lambda number: -1 if number is None else number,

@@ -110,15 +110,21 @@
     return `base=${from ?? to}&target=${to}`;
   }
 
+  // On a narrow screen the pane is below the chain, not beside it.
+  function bringPaneIntoView() {
+    if (getComputedStyle(pane).position !== "sticky") pane.scrollIntoView();
+  }
+
   addEventListener("click", ({ target: button }) => {
     if (button.id === "save") return save();
     if (!button.matches(".picks button, .modes button")) return;
     history.pushState(null, "", `#${hashFor(button.dataset)}`);
     show();
+    if (button.dataset.target) bringPaneIntoView();
   });
   addEventListener("hashchange", () => {
     show();
-    if (getComputedStyle(pane).position !== "sticky" && /^#(d\d+|blame)$/.test(location.hash)) pane.scrollIntoView();
+    if (/^#d\d+$/.test(location.hash)) bringPaneIntoView();
   });
   addEventListener("popstate", show);
   document.getElementById("masked-warning").before(computed);

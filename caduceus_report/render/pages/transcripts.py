@@ -27,10 +27,10 @@ from caduceus_report.model import (
     one_line,
     revision_label,
 )
+from caduceus_report.render.fields import as_html, error_of, fields_of, gist, remark_on
 from caduceus_report.render.links import MESSAGES_PER_PAGE, Links, message_anchor
 from caduceus_report.render.markdown import render_markdown
 from caduceus_report.render.names import numbered, slug
-from caduceus_report.render.pages.calls import as_html, error_of, fields_of, gist, remark_on
 from caduceus_report.render.search import Entry, write_shard
 from caduceus_report.render.writer import Pager, Writer
 
@@ -141,6 +141,11 @@ def _related(scope: Scope, events: list[Event]) -> dict[str, Related]:
             for i, r in enumerate(file.revisions)
         ]
         places += [(attempt.place, Piece(name, ref=Ref("file", file.path))) for attempt in file.attempts]
+        places += [
+            (hint.place, Piece(f"may explain {name} {revision_label(i)}", ref=Ref("file", file.path, i)))
+            for i, revision in enumerate(file.revisions)
+            for hint in revision.hints
+        ]
         for place, piece in places:
             if place:
                 related[place.session_id].mention(place, piece)

@@ -1,4 +1,4 @@
-"""A tool call's arguments and result, as named pieces of text in place of escaped JSON."""
+"""A tool call's arguments and result, and other stored JSON, as named pieces of text."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -53,9 +53,16 @@ def remark_on(call: ToolCall) -> str:
 
 
 def error_of(call: ToolCall) -> str:
-    fields = dict(fields_of(call.result))
-    told = (fields.get(name) for name in ("error", "output", "message", ""))
-    return one_line(words.last_line(next((text for text in told if text and text != "null"), "")), _LONGEST_GIST)
+    """A tool's own error says most at its start, a program's output at its end."""
+    fields = {name: text for name, text in fields_of(call.result) if text != "null"}
+    own = fields.get("error") or fields.get("message") or fields.get("")
+    return one_line(own or words.last_line(fields.get("output", "")), _LONGEST_GIST)
+
+
+def in_one_line(text: str) -> str:
+    """The fields that say something."""
+    fields = [(name, value) for name, value in fields_of(text) if value not in ("", "null", "[]", "{}")]
+    return " · ".join(f"{name} {value}".strip() for name, value in fields)
 
 
 def gist(arguments: list[Field]) -> str:
