@@ -4,8 +4,9 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from caduceus_report.errors import CaduceusError
 
 PARTIAL_PREFIX = ".partial-"
 TEMP_ADVICE = "set TMPDIR (TEMP on Windows) to a folder with more room"
+_scratch_parent: ContextVar[Path | None] = ContextVar("scratch_parent", default=None)
 
 
 def make_folder(path: Path) -> None:
@@ -43,8 +45,25 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def scratch_outside(is_in_home: Callable[[Path], bool]) -> Iterator[None]:
+    """When the agent runs us, TMPDIR may be in its home. Even `tempfile`'s probe of it would write there."""
+    named = [Path(name) for variable in ("TMPDIR", "TEMP", "TMP") if (name := os.environ.get(variable))]
+    parent = None
+    if any(map(is_in_home, named)):
+        others = (*named, Path("/tmp"), Path.home() / "AppData/Local/Temp", Path.home())
+        parent = next((path for path in others if path.is_dir() and not is_in_home(path)), None)
+        if parent is None:
+            raise CaduceusError("the temporary folder is inside the Hermes home; set TMPDIR to a folder outside it")
+    token = _scratch_parent.set(parent)
+    try:
+        yield
+    finally:
+        _scratch_parent.reset(token)
+
+
+@contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="caduceus-"))
+    folder = Path(tempfile.mkdtemp(prefix="caduceus-", dir=_scratch_parent.get()))
     try:
         yield folder
     finally:
@@ -59,4 +78,4 @@ def writing_scratch(what: str) -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise CaduceusError(f"no room for {what} in {tempfile.gettempdir()}: {TEMP_ADVICE}") from error
+        raise CaduceusError(f"no room for {what} in {_scratch_parent.get() or tempfile.gettempdir()}: {TEMP_ADVICE}") from error
