@@ -1,0 +1,26 @@
+"""The least that any HTML export must do: select every text column, escape it and write it.
+
+Usage: python floor.py OUTPUT DATABASE...
+"""
+
+import html
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+
+
+def texts_in(path: str) -> Iterator[str]:
+    with closing(sqlite3.connect(path)) as database:
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'messages_fts%'"
+        for (table,) in database.execute(tables).fetchall():
+            names = database.execute("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", (table,))
+            if columns := ", ".join(f'"{name}"' for (name,) in names):
+                for row in database.execute(f'SELECT {columns} FROM "{table}"'):
+                    yield from (cell for cell in row if isinstance(cell, str))
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1], "w", encoding="utf-8") as output:  # noqa: PTH123 - importing pathlib would raise the floor
+        for database_path in sys.argv[2:]:
+            output.writelines(map(html.escape, texts_in(database_path)))
