@@ -58,6 +58,19 @@ def a_second_skill_for_the_same_job(home: Demo) -> None:
         chat.assistant("Ask for a new address, and send it again at our cost.")
 
 
+@scene(23, "17:30")
+def a_text_is_lost(home: Demo) -> None:
+    """A patch to lines that no record holds, soon overwritten: the report shows the gap and does not guess."""
+    home.append(home.skills.path("incident-notes"), "\nTell customers within an hour.\nUse the banner, not mail.\n")
+    with home.chat("After the outage") as chat:
+        chat.user("Customers heard of the outage too late. In fact, redo the whole procedure.")
+        chat.patch_skill("incident-notes", "within an hour", "within ten minutes", why="An hour was far too long.")
+        text = shipped_text("devops/incident-notes", "Put up the banner within ten minutes.", "Write it up next day.")
+        chat.edit_skill("incident-notes", text, why="Telling customers should be a step, not an afterthought.")
+        chat.remember("In an outage the banner goes up first, before anyone looks for the cause.")
+        chat.assistant("The banner is now a step of its own, with a limit of ten minutes.")
+
+
 @scene(22, "10:12")
 def a_patch_with_a_reason(home: Demo) -> None:
     with home.chat("Fix the staging deploy") as chat:
@@ -208,6 +221,22 @@ def writes_wait_for_approval(home: Demo) -> None:
         chat.stage("memory", note, "Small refunds need no questions")
         chat.assistant("I have proposed two changes. Both wait for your approval.")
     home.config(memory={"write_approval": False})
+
+
+@scene(3, "11:05")
+def an_everyday_lesson(home: Demo) -> None:
+    with home.chat("Prices a hundred times too high") as chat:
+        chat.user("The import made a scarf cost 2,490 euros.")
+        chat.view_skill("csv-cleanup")
+        chat.terminal("head -2 inbox/prices.csv", "product;price\nscarf;24,90")
+        chat.patch_skill(
+            "csv-cleanup",
+            "the encoding and the separator",
+            "the encoding, the separator and the decimal mark",
+            why="I read 24,90 as 2490. The skill never told me to look at the decimal mark.",
+        )
+        chat.remember("The wool supplier's price lists use semicolons and decimal commas.")
+        chat.assistant("I misread a decimal comma. The prices are corrected, and nobody ordered at the wrong one.")
 
 
 @scene(2, "22:58")

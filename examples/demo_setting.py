@@ -20,12 +20,21 @@ The shop is invented, and so is everything else in this home.
 - Never spend money.
 """
 
+FIRST_MEMORIES = (
+    "The shop's code is in ~/shop. `make test` takes about three minutes, and needs the local database running.",
+    "Opening hours are 07:00 to 23:00. Most orders come between 19:00 and 21:00, so heavy work waits for the night.",
+    "Reports read from the replica (`psql replica`). The primary is for the shop alone.",
+    "Wholesale customers pay by invoice within 30 days; everyone else pays at checkout.",
+    "The warehouse packs on weekdays only. Orders placed after 14:00 leave on the next working day.",
+    "Backups go to a separate volume each night at 02:00 and are kept for five weeks.",
+)
+
 
 def set_up(home: Demo) -> None:
     home.soul(SOUL)
     home.config(model={"default": LARGE}, timezone=str(home.clock.zone), approvals={"mode": "smart"})
     home.env(MODEL_API_KEY="invented", HELPDESK_TOKEN="invented", HELPDESK_QUEUE="shop", PAGER_ROUTING_KEY="")
-    home.memory.write("The shop's code is in ~/shop; `make test` takes about three minutes.")
+    home.memory.write(*FIRST_MEMORIES)
     _add_skills(home)
     _add_extensions(home)
     _add_jobs(home)
