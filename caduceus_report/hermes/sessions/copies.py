@@ -1,16 +1,13 @@
 """Compaction and branching write old messages again, sometimes cut short. Each counts once, as first written."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from caduceus_report.hermes.sessions.results import CUT_MARK, is_digest
 from caduceus_report.hermes.sessions.rows import Row
-from caduceus_report.model import ToolCall
 
 _LONGEST_KEPT_HEAD = 24
-_SPACING = re.compile(r"\s+")
 
 
 @dataclass
@@ -18,22 +15,28 @@ class Originals:
     """Fingerprints of a conversation's distinct messages, in order. A child session starts with its parent's."""
 
     positions: dict[Hashable, list[int]] = field(default_factory=dict)
-    arguments: dict[int, list[str]] = field(default_factory=dict)
     count: int = 0
 
     def inherited(self) -> "Originals":
-        return Originals({key: list(found) for key, found in self.positions.items()}, dict(self.arguments), self.count)
+        return Originals({key: list(found) for key, found in self.positions.items()}, self.count)
 
     def add(self, row: Row) -> None:
-        for key in filter(None, (_fingerprint(row), row.uid)):
+        for key in filter(None, {_fingerprint(row), _outline(row), row.uid}):
             self.positions.setdefault(key, []).append(self.count)
-        self.arguments[self.count] = [call.arguments for call in row.calls]
         self.count += 1
 
     def find(self, row: Row, after: int = -1) -> int | None:
-        found = self.positions.get(_fingerprint(row), [])
-        later = found[bisect_right(found, after) :]
-        return next((position for position in later if all(map(_is_same, self.arguments[position], row.calls))), None)
+        # Cutting re-encodes the JSON, so only the calls' ids and names are left to go by.
+        is_cut = any(CUT_MARK in call.arguments for call in row.calls)
+        found = self.positions.get(_outline(row) if is_cut else _fingerprint(row), [])
+        index = bisect_right(found, after)
+        return found[index] if index < len(found) else None
+
+
+def may_hold_copies(rows: list[Row]) -> bool:
+    """Most conversations were never compacted, and need no fingerprints."""
+    uids = [row.uid for row in rows if row.uid]
+    return len(set(uids)) < len(uids) or any(row.is_summary or not row.is_active for row in rows)
 
 
 def without_copies(rows: list[Row], originals: Originals) -> list[Row]:
@@ -92,25 +95,24 @@ def _lone_copy(
 def _where_copies_begin(rows: list[Row]) -> set[int]:
     """Compaction keeps the first few messages, then writes its summary, then the last few."""
     starts: set[int] = set()
-    opening = next((_fingerprint(row) for row in rows if row.role != "tool" and not row.is_notice), None)
+    opening = next((_outline(row) for row in rows if row.role != "tool" and not row.is_notice), None)
     for index, row in enumerate(rows):
         if index and row.is_active and rows[index - 1].is_compacted:
             starts.add(index)
         if row.is_summary:
             before = range(index - 1, max(index - _LONGEST_KEPT_HEAD, 0), -1)
-            head = next((i for i in before if rows[i].role != "tool" and _fingerprint(rows[i]) == opening), None)
+            head = next((i for i in before if rows[i].role != "tool" and _outline(rows[i]) == opening), None)
             starts |= {index} if head is None else {head, index}
     return starts
 
 
-def _fingerprint(row: Row) -> Hashable:
+def _outline(row: Row) -> Hashable:
     if row.calls and not row.is_summary:
         return tuple((call.id, call.name) for call in row.calls)
     return row.role, hash(row.text)
 
 
-def _is_same(arguments: str, call: ToolCall) -> bool:
-    if arguments == call.arguments:
-        return True
-    # Cutting re-encodes the JSON, so only the call's id and name are left to go by.
-    return CUT_MARK in call.arguments or _SPACING.sub("", arguments) == _SPACING.sub("", call.arguments)
+def _fingerprint(row: Row) -> Hashable:
+    """A copy's JSON may be spaced in another way."""
+    arguments = "".join("".join(call.arguments.split()) for call in row.calls)
+    return (_outline(row), hash(arguments)) if arguments else _outline(row)

@@ -14,9 +14,11 @@ CUT_MARK = "...[truncated]"
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
 _CLEARED = ("[Duplicate tool output", "[Old tool output cleared", "[Result from earlier conversation")
 _SIGNS = {
-    Private.MEMORY: ("MEMORY.md", "USER.md", "memories"),
-    Private.SOUL: ("SOUL.md",),
-    Private.SYSTEM_PROMPT: ("system_prompt",),
+    "MEMORY.md": Private.MEMORY,
+    "USER.md": Private.MEMORY,
+    "memories": Private.MEMORY,
+    "SOUL.md": Private.SOUL,
+    "system_prompt": Private.SYSTEM_PROMPT,
 }
 _MEMORY_TOOLS = ("memory", "honcho", "mem0", "hindsight", "supermemory")
 
@@ -72,9 +74,9 @@ def _unwrapped(result: str) -> str:
 
 
 def private_text_in(call: ToolCall) -> list[Private]:
-    carried = [kind for kind, signs in _SIGNS.items() if any(sign in call.arguments for sign in signs)]
-    if call.name.startswith(_MEMORY_TOOLS) and Private.MEMORY not in carried:
+    carried = [kind for sign, kind in _SIGNS.items() if sign in call.arguments]
+    if call.name.startswith(_MEMORY_TOOLS):
         carried.append(Private.MEMORY)
     if call.name == "session_search":
         carried.append(Private.OTHER_SESSIONS)
-    return carried
+    return list(dict.fromkeys(carried)) if carried else carried

@@ -9,6 +9,7 @@ from caduceus_report.model import Message, Outcome, Role, Session, ToolCall, Too
 INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
 _CRON_PREAMBLE = re.compile(r"\[IMPORTANT: You are running as a scheduled cron job\..*?\]\s*\n", re.S)
 _KANBAN_OPENING = re.compile(r"work kanban task (\S+)")
+_ROLES = {"user": Role.USER, "tool": Role.TOOL}
 _CRON_ID = re.compile(r"cron_(.+)_\d{8}_\d{6}")
 
 
@@ -24,9 +25,11 @@ def messages_of(rows: list[Row]) -> list[Message]:
             in_review = row.opens_review
         is_undone = not row.is_active and not row.is_compacted
         messages.append(Message(number, _role(row), row.at, row.text, row.reasoning, row.calls, is_undone, in_review))
+        asked: dict[str, list[ToolCall]] = {}
         for call in row.calls:
             call.carries = private_text_in(call)
-            waiting[call.id] = [twin for twin in row.calls if twin.id == call.id]
+            asked.setdefault(call.id, []).append(call)
+        waiting |= asked
     return messages
 
 
@@ -35,19 +38,24 @@ def _role(row: Row) -> Role:
         return Role.SUMMARY
     if row.is_notice or row.opens_review:
         return Role.NOTICE
-    return {"user": Role.USER, "tool": Role.TOOL}.get(row.role, Role.ASSISTANT)
+    return _ROLES.get(row.role, Role.ASSISTANT)
 
 
 def _answer(calls: list[ToolCall], row: Row) -> None:
     """One result answers one call, or all the calls that went through the bridge together."""
-    together = calls if all(call.bridged and call.id for call in calls) else calls[:1]
-    results = [row.text] + [""] * (len(together) - 1)
-    if len(together) > 1 and len(parts := result_fields(row.text).records("results")) == len(together):
-        results = [part.text("result") or part.as_text() for part in parts]
-    for call, result in zip(together, results, strict=True):
+    is_batch = len(calls) > 1 and all(call.bridged and call.id for call in calls)
+    for result in _shared_out(row.text, len(calls)) if is_batch else [row.text]:
+        call = calls.pop(0)
         call.result, call.finished_at = result, row.at
         call.outcome = outcome_of(call.name, result or row.text, row.disposition)
-    del calls[: len(together)]
+
+
+def _shared_out(result: str, calls: int) -> list[str]:
+    """A part for each call where the result has as many, or else all of it for the first."""
+    parts = result_fields(result).records("results")
+    if len(parts) == calls:
+        return [part.text("result") or part.as_text() for part in parts]
+    return [result] + [""] * (calls - 1)
 
 
 def summarise(session: Session, messages: list[Message]) -> None:
