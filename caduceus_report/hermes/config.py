@@ -25,7 +25,7 @@ AUDITED_SETTINGS = """
 
 class Config:
     def __init__(self, home: Path, log: SourceLog) -> None:
-        self._home = home
+        self._home, self._log = home, log
         self.root = Record({})
         with log.whole():
             self.root = yaml_record(read_text(home / "config.yaml", log, guard=None), "config.yaml", log)
@@ -51,8 +51,10 @@ class Config:
         return found
 
     def zone(self) -> tzinfo | None:
-        with suppress(ValueError, KeyError, OSError):
-            return ZoneInfo(self.root.text("timezone"))
+        if name := self.root.text("timezone").strip():
+            with suppress(ValueError, KeyError, OSError):
+                return ZoneInfo(name)
+            self._log.warn("config.yaml", "timezone is not the name of a time zone, and is ignored")
         return None
 
     def extra_skill_folders(self) -> list[Path]:

@@ -39,7 +39,7 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
             clock.learn(session.id, session.started_at)
             by_job[session.job_id].append(session)
     log = context.sources.open("Cron jobs", "cron/jobs.json", Topic.JOBS)
-    jobs = {job.id: job for job in _read_jobs(context, clock, cron.identities, log)}
+    jobs = _read_jobs(context, clock, cron.identities, log)
     executions, errors = _read_executions(context, clock), _read_audit(context)
     outputs = _read_outputs(context, clock, jobs)
     for job_id in sorted({*executions, *outputs, *by_job} - jobs.keys()):
@@ -52,11 +52,11 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
     return cron
 
 
-def _read_jobs(context: Context, clock: Clock, identities: set[str], log: SourceLog) -> list[Job]:
-    jobs = []
+def _read_jobs(context: Context, clock: Clock, identities: set[str], log: SourceLog) -> dict[str, Job]:
+    jobs: dict[str, Job] = {}
     with log.whole():
         content = parse_json(read_text(context.home / "cron" / "jobs.json", log, context.guard, LARGEST_RECORDS))
-        listed = content.get("jobs") if isinstance(content, dict) else content
+        listed = content.get("jobs") if content and isinstance(content, dict) else content
         if isinstance(listed, dict):
             listed = [{"id": key, **item} if isinstance(item, dict) else item for key, item in listed.items()]
         if not isinstance(listed, list):
@@ -64,9 +64,13 @@ def _read_jobs(context: Context, clock: Clock, identities: set[str], log: Source
         for number, fields in enumerate(listed, 1):
             with log.item(item := f"job {number}"):
                 record = Record.of(fields, item, log)
-                jobs.append(_job(record, f"job-{number}", clock))
+                job = _job(record, f"job-{number}", clock)
+                if job.id in jobs:
+                    log.warn(item, "has the id of an earlier job, under which the runs of both are shown")
+                    job.id += f" (job {number})"
+                jobs[job.id] = job
                 identities |= identities_in(Record(record.fields).record("origin"))
-                log.found(jobs[-1].created_at)
+                log.found(job.created_at)
     return jobs
 
 
@@ -103,11 +107,11 @@ def _read_executions(context: Context, clock: Clock) -> dict[str, list[JobRun]]:
     log = context.sources.open("Cron executions", "cron/executions.db", Topic.JOBS)
     runs = defaultdict(list)
     with log.whole(), open_database(context.home / "cron" / "executions.db", log) as database:
-        database.require("executions")
+        database.require(executions=("job_id", "status"))
         for row in database.rows("executions", _EXECUTION_COLUMNS):
             started_at = row.time("started_at", clock) or row.time("claimed_at", clock)
             outcome = _OUTCOMES.get(row.text("status"), RunOutcome.UNKNOWN)
-            runs[row.text("job_id")].append(
+            runs[row.text("job_id") or "(no job)"].append(
                 JobRun(outcome, started_at, row.time("finished_at", clock), "", row.text("error"))
             )
             log.found(started_at)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from dotenv.parser import parse_stream
 
-from caduceus_report.hermes.io.files import read_text
+from caduceus_report.hermes.io.files import MEGABYTE, read_text
 from caduceus_report.hermes.io.problems import SourceLog
 
+LARGEST_ENV = MEGABYTE
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 _CONVENTIONAL_NAME = re.compile(r"[A-Z0-9]*_[A-Z0-9_]*|[a-z0-9]*_[a-z0-9_]*|[A-Z]{1,12}")
 
@@ -38,10 +39,10 @@ def read_env_keys(home: Path, log: SourceLog) -> dict[str, bool] | None:
     """Each key, and whether it has a value. None where the file cannot be read."""
     keys = {}
     with log.whole():
-        for name, value, line, source in assignments(read_text(home / ".env", log, guard=None)):
+        for name, value, line, source in assignments(read_text(home / ".env", log, guard=None, limit=LARGEST_ENV)):
             if name:
                 keys[name] = bool(value.strip())
             elif not source.startswith("#"):
-                log.warn(f".env, line {line}", "is not an assignment, and is ignored")
+                log.warn(f"line {line}", "is not an assignment, and is ignored")
         log.found(count=len(keys))
     return None if log.is_lost else dict(sorted(keys.items()))

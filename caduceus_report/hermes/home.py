@@ -1,6 +1,7 @@
 """A whole home, read once. Transcripts are handed on one at a time; all else is returned, unmasked."""
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -72,6 +73,8 @@ class HomeReader:
     def read(self, sink: SessionSink, previous: Snapshot | None) -> Reading:
         profiles = [self._read_profile(self._context(name, previous), sink) for name in self._homes]
         sources = Sources()
+        if problem := self._layout.profiles_problem():
+            sources.open("Profiles", "profiles/", Topic.SESSIONS).problem("profiles/", problem)
         boards = read_boards(self._layout.root, self._layout.guard, sources)
         link_sessions(boards, profiles, self._created_in)
         return Reading(profiles, boards, sources.close())
@@ -94,12 +97,13 @@ class HomeReader:
     def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
         profile = Profile(context.name, display(context.home), context.now, settings=context.config.settings())
         reader, harvest = SessionReader(context.home, context.guard, context.clock, context.sources), Harvest()
-        for conversation in reader.conversations():
-            session = conversation.session
-            harvest.take(conversation)
-            prompt = split_prompt(conversation.prompt) if conversation.prompt else []
-            sink(session, Transcript(context.name, session.id, conversation.messages), prompt, reader.total)
-            profile.sessions.append(session)
+        with closing(reader.conversations()) as conversations:  # closing removes the private copy
+            for conversation in conversations:
+                session = conversation.session
+                harvest.take(conversation)
+                prompt = split_prompt(conversation.prompt) if conversation.prompt else []
+                sink(session, Transcript(context.name, session.id, conversation.messages), prompt, reader.total)
+                profile.sessions.append(session)
         self._created_in |= harvest.created_in
         _read_histories(context, profile, harvest.notes)
         cron = read_cron(context, profile.sessions)

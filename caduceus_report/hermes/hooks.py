@@ -1,14 +1,18 @@
 """Hooks outside plugins, and MCP servers."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.io.files import display, read_text, subfolders
+from caduceus_report.hermes.io.problems import SourceLog
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.model import Hook, McpServer, Session, Topic
+
+_ALLOWLIST = "shell-hooks-allowlist.json"
 
 
 def read_hooks(context: Context) -> list[Hook]:
@@ -21,19 +25,26 @@ def read_hooks(context: Context) -> list[Hook]:
                 name = record.text("name") or display(folder.name)
                 hooks.append(Hook(name, "gateway", record.strings("events"), record.text("description")))
                 log.found()
-    approvals = set()
-    with log.item("shell-hooks-allowlist.json"):
-        allowlist = read_json(context.home / "shell-hooks-allowlist.json", log, context.guard)
+    return [*hooks, *_shell_hooks(context.config, _read_approvals(context, log))]
+
+
+def _read_approvals(context: Context, log: SourceLog) -> set[tuple[str, str]] | None:
+    """Each event and command that the user has consented to. None where that cannot be told."""
+    approvals, problems_before = set(), log.problem_count
+    with log.item(_ALLOWLIST):
+        allowlist = read_json(context.home / _ALLOWLIST, log, context.guard)
         approvals = {(entry.text("event"), entry.text("command")) for entry in allowlist.records("approvals")}
-    configured = context.config.section("hooks")
+    return approvals if log.problem_count == problems_before else None
+
+
+def _shell_hooks(config: Config, approvals: set[tuple[str, str]] | None) -> Iterator[Hook]:
+    configured, accepts_all = config.section("hooks"), config.root.flag("hooks_auto_accept")
     for event in configured.fields:
-        for entry in Record(configured.fields).records(event):
-            command, matcher = entry.text("command"), entry.text("matcher")
-            approved = context.config.root.flag("hooks_auto_accept") or (event, command) in approvals
-            hooks += [Hook(command, "shell", [event], matcher and f"For tools matching {matcher}", approved)] * bool(
-                command
-            )
-    return hooks
+        for entry in Record(configured.fields).records(event):  # not every key here is an event
+            if command := entry.text("command"):
+                matcher = entry.text("matcher")
+                approved = accepts_all or (None if approvals is None else (event, command) in approvals)
+                yield Hook(command, "shell", [event], matcher and f"For tools matching {matcher}", approved)
 
 
 def read_mcp_servers(config: Config, sessions: list[Session]) -> list[McpServer]:

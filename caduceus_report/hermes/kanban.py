@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from caduceus_report.hermes.io.credentials import Guard
-from caduceus_report.hermes.io.database import Database, open_database
+from caduceus_report.hermes.io.database import ROWID, Database, open_database
 from caduceus_report.hermes.io.files import display, read_tail, subfolders
 from caduceus_report.hermes.io.problems import Missing, SourceLog, Sources, Unreadable
 from caduceus_report.hermes.io.records import Record, read_json
@@ -27,7 +27,8 @@ def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
     for board, database_path, folder in _locate(root, sources):
         log = sources.open(f"Kanban board {board.slug}", display(database_path.relative_to(root)), Topic.TASKS)
         with log.item("board.json"):
-            about = read_json(folder / "board.json", log, guard)
+            described_in = folder / "boards" / "default" if folder == root / "kanban" else folder
+            about = read_json(described_in / "board.json", log, guard)
             board.name, board.description = about.text("name"), about.text("description")
             board.archived |= about.flag("archived")
         with log.whole(), open_database(database_path, log) as database:
@@ -36,7 +37,8 @@ def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
             with log.item(f"the log of {task.id}"):
                 tail = read_tail(folder / "logs" / f"{Path(task.id).name}.log", LOG_TAIL_BYTES, guard)
                 task.log_tail = _TERMINAL_CODES.sub("", tail).strip()
-        boards += [board] * bool(board.tasks or board.name)
+        if board.tasks or board.name:
+            boards.append(board)
     return boards
 
 
@@ -58,12 +60,16 @@ def _locate(root: Path, sources: Sources) -> Iterator[tuple[Board, Path, Path]]:
 
 
 def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
-    database.require("tasks", "task_runs", "task_events")
-    tasks = {row.text("id"): _task(row) for row in database.rows("tasks", _TASK_COLUMNS)}
+    database.require(tasks=("id", "status"), task_runs=("task_id", "outcome"), task_events=("task_id", "kind"))
+    tasks = {task.id: task for task in map(_task, database.rows("tasks", _TASK_COLUMNS))}
 
     def rows_of(table: str, columns: tuple[str, ...]) -> Iterator[tuple[Task, Record]]:
-        rows = database.rows(table, columns)
-        return ((tasks[row.text(columns[0])], row) for row in rows if row.text(columns[0]) in tasks)
+        """The first column names the task."""
+        for row in database.rows(table, columns):
+            if task := tasks.get(row.text(columns[0])):
+                yield task, row
+            else:
+                log.warn(row.item, "belongs to no task")
 
     for task, row in rows_of("task_runs", _RUN_COLUMNS):
         task.runs.append(_run(row))
@@ -84,7 +90,7 @@ def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
 
 def _task(row: Record) -> Task:
     return Task(
-        id=row.text("id"),
+        id=row.text("id") or f"(row {row.text(ROWID)})",
         title=row.text("title"),
         body=row.text("body"),
         status=row.text("status"),

@@ -41,6 +41,14 @@ class Layout:
             found |= {f.name: f for f in folders if _PROFILE_NAME.fullmatch(f.name) and f.name != DEFAULT_PROFILE}
         return found | {self.own_profile: self.home}
 
+    def profiles_problem(self) -> str:
+        """Why there may be more profiles than were found."""
+        try:
+            children(self.root / "profiles")
+        except Unreadable as error:
+            return "" if isinstance(error, Missing) or self.home != self.root else str(error)
+        return ""
+
     @cached_property
     def guard(self) -> Guard:
         return Guard(self.profiles.values())

@@ -3,6 +3,7 @@
 import ast
 import warnings
 
+from caduceus_report.hermes.io.decoding import well_formed
 from caduceus_report.hermes.io.problems import Unreadable
 
 _REGISTRARS = {"register_tool": ("name",), "register_hook": ("hook_name", "event", "name")}
@@ -20,9 +21,8 @@ def registered(source: str) -> dict[str, list[str]]:
             named = [keyword.value for keyword in node.keywords if keyword.arg in _REGISTRARS[node.func.attr]]
             for argument in (node.args + named)[:1]:
                 values = _values(argument, bindings, node.lineno)
-                found[node.func.attr] += [
-                    v.value for v in values if isinstance(v, ast.Constant) and isinstance(v.value, str)
-                ]
+                literals = (value.value for value in values if isinstance(value, ast.Constant))
+                found[node.func.attr] += [well_formed(name) for name in literals if isinstance(name, str)]
     return found
 
 

@@ -1,13 +1,12 @@
 """Plugins: what each declares and registers, whether it is on, and whether .env has its keys. None is imported."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.env import assignments
 from caduceus_report.hermes.io.credentials import Guard
-from caduceus_report.hermes.io.files import children, display, exists, is_folder, modified_at, read_text
+from caduceus_report.hermes.io.files import MEGABYTE, children, display, exists, is_folder, modified_at, read_text
 from caduceus_report.hermes.io.problems import SourceLog, Unreadable
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.plugin_code import registered
@@ -17,6 +16,7 @@ from caduceus_report.model import EnvKey, Plugin, Topic
 _MANIFESTS = ("plugin.yaml", "plugin.yml", "plugin.json")
 _TEMPLATES = (".env.template", ".env.example")
 _MOST_MODULES = 40
+LARGEST_FILE = 2 * MEGABYTE  # parsing Python takes hundreds of times its size in memory
 
 
 def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plugin]:
@@ -41,43 +41,46 @@ def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plu
     return sorted(plugins.values(), key=lambda plugin: plugin.key)
 
 
-def _manifests(root: Path, log: SourceLog, depth: int = 2) -> Iterator[Path]:
+def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     """A folder with no manifest is a category, and categories do not nest."""
+    found = []
     for folder in children(root):
         if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS:
             if manifest := next((folder / name for name in _MANIFESTS if exists(folder / name)), None):
-                yield manifest
+                found.append(manifest)
             elif depth > 1:
                 with log.item(display(folder.name)):
-                    yield from _manifests(folder, log, depth - 1)
+                    found += _manifests(folder, log, depth - 1)
+    return found
 
 
 def read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log: SourceLog) -> Plugin:
     folder = manifest_path.parent
     relative = display(folder.relative_to(root))
     plugin = Plugin(relative, display(folder.name), origin=origin, path=display(folder))
-    try:
-        plugin.modified_at = modified_at(manifest_path)
-        _describe(plugin, _manifest(manifest_path, f"{relative}/{manifest_path.name}", guard, log))
-    except Unreadable as error:
-        plugin.problem = f"{manifest_path.name}: {error}"
-        log.problem(f"{relative}/{manifest_path.name}", str(error))
+    with log.item(display(relative, manifest_path.name)):
+        try:
+            plugin.modified_at = modified_at(manifest_path)
+            _describe(plugin, _manifest(manifest_path, guard, log))
+        except Unreadable as error:
+            plugin.problem = f"{manifest_path.name}: {error}"
+            raise
     plugin.key = relative if "/" in relative else plugin.name
     with log.item(relative):
         files = children(folder)
         wanted = [path for path in files if path.name.lower() == "readme.md" or path.name in _TEMPLATES]
         for path in wanted + [path for path in files if path.suffix == ".py"][:_MOST_MODULES]:
             with log.item(display(relative, path.name)):
-                _add_file(plugin, path.name, read_text(path, log, guard))
+                _add_file(plugin, path.name, read_text(path, log, guard, LARGEST_FILE))
     plugin.tools, plugin.hooks = (list(dict.fromkeys(names)) for names in (plugin.tools, plugin.hooks))
     plugin.kind = plugin.kind or "standalone"
     return plugin
 
 
-def _manifest(path: Path, item: str, guard: Guard, log: SourceLog) -> Record:
-    return (
-        read_json(path, log, guard) if path.suffix == ".json" else yaml_record(read_text(path, log, guard), item, log)
-    )
+def _manifest(path: Path, guard: Guard, log: SourceLog) -> Record:
+    if path.suffix == ".json":
+        return read_json(path, log, guard)
+    return yaml_record(read_text(path, log, guard), log.current_item, log)
 
 
 def _describe(plugin: Plugin, manifest: Record) -> None:
@@ -135,6 +138,5 @@ def _is_on(plugin: Plugin, config: Config) -> tuple[bool, str]:
         return False, ""
     if names.intersection(lists.strings("enabled")):
         return True, "listed in plugins.enabled"
-    return plugin.kind == "model-provider" or (
-        plugin.origin == "bundled" and plugin.kind in ("backend", "platform")
-    ), ""
+    needs_no_listing = plugin.origin == "bundled" and plugin.kind in ("backend", "platform")
+    return needs_no_listing or plugin.kind == "model-provider", ""

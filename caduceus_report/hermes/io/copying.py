@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from caduceus_report import private
+from caduceus_report.hermes.io.credentials import real
 from caduceus_report.hermes.io.files import MEGABYTE, as_unreadable, open_regular
 from caduceus_report.hermes.io.problems import Missing, Unreadable
 
@@ -33,6 +34,7 @@ class _Mark(NamedTuple):
 
 
 def copy_database(source: Path, target: Path) -> None:
+    source = real(source)  # SQLite keeps its log beside the file itself, not beside a link to it
     deadline, tries = time.monotonic() + PATIENCE, 0
     while not _try_copy(source, target):
         tries += 1

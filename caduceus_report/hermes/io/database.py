@@ -8,8 +8,8 @@ from typing import Any
 
 from caduceus_report import private
 from caduceus_report.hermes.io.copying import copy_database
-from caduceus_report.hermes.io.files import exists
-from caduceus_report.hermes.io.problems import Missing, SourceLog, Unreadable
+from caduceus_report.hermes.io.files import open_regular
+from caduceus_report.hermes.io.problems import SourceLog, Unreadable
 from caduceus_report.hermes.io.records import Record
 
 ROWID = "_rowid_"
@@ -26,23 +26,27 @@ class Database:
         self._connection, self._log = connection, log
         self._columns: dict[str, list[str]] = {}
         self._damaged: set[str] = set()
-        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
-        self._tables = {name.decode(errors="replace") for (name,) in connection.execute(query) if type(name) is bytes}
+        connection.execute("SELECT 1 FROM sqlite_master LIMIT 1")  # unless it is a database at all, fail here
+        entries = self._scan("schema", f"SELECT {ROWID}, type, name, rootpage FROM sqlite_master")
+        self._tables = {name for _, kind, name, root_page in entries if kind == b"table" and root_page}
 
     def has(self, table: str) -> bool:
-        return table in self._tables
+        return table.encode() in self._tables
 
     def is_whole(self, table: str) -> bool:
         """Whether every row asked for so far could be read."""
         return self.has(table) and table not in self._damaged
 
-    def require(self, *tables: str) -> None:
-        """Report each of these that is missing, and give up if all are."""
-        missing = [table for table in tables if not self.has(table)]
-        if len(missing) == len(tables):
-            raise Unreadable(f"it has no table `{tables[0]}`")
-        for table in missing:
-            self._log.problem(table, "the table is missing")
+    def require(self, **tables: Collection[str]) -> None:
+        """Report each of these tables and columns that is missing, and give up if all the tables are."""
+        if not any(map(self.has, tables)):
+            raise Unreadable(f"it has no table `{next(iter(tables))}`")
+        for table, columns in tables.items():
+            if not self.has(table):
+                self._log.problem(table, "the table is missing")
+            elif missing := [f"`{column}`" for column in columns if column not in self.columns(table)]:
+                self._damaged.add(table)
+                self._log.problem(table, f"it has no column {', '.join(missing)}")
 
     def columns(self, table: str) -> list[str]:
         if table not in self._columns:
@@ -50,7 +54,15 @@ class Database:
             with suppress(*_DAMAGE):
                 found = self._connection.execute(f"PRAGMA table_info({table})").fetchall() if self.has(table) else []
                 self._columns[table] = [column[1].decode(errors="replace") for column in found]
+                self._give_rowids(table)
         return self._columns[table]
+
+    def _give_rowids(self, table: str) -> None:
+        """A table that is kept without rowids is hidden behind a temporary copy that has them."""
+        try:
+            self._connection.execute(f"SELECT {ROWID} FROM {table} LIMIT 0")
+        except sqlite3.OperationalError:
+            self._connection.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
 
     def rows(self, table: str, wanted: Collection[str]) -> Iterator[Record]:
         names, select = self._select(table, wanted)
@@ -62,8 +74,6 @@ class Database:
         if column in self.columns(table):
             for rowid, key in self._scan(table, self._select(table, [column])[1]):
                 groups.setdefault(key, []).append(rowid)
-        elif self.has(table):
-            self._log.problem(table, f"it has no column `{column}`")
         merged: dict[str, list[int]] = {}
         for key, rowids in groups.items():
             merged.setdefault(Record({column: key}).text(column), []).extend(rowids)
@@ -115,8 +125,8 @@ class Database:
 
 @contextmanager
 def open_database(path: Path, log: SourceLog) -> Iterator[Database]:
-    if not exists(path):
-        raise Missing("it does not exist")
+    with open_regular(path):
+        pass  # so that one that is absent, or is not a file, costs no temporary folder
     with private.scratch_folder() as folder:
         copy = folder / "copy.db"
         copy_database(path, copy)
@@ -124,8 +134,10 @@ def open_database(path: Path, log: SourceLog) -> Iterator[Database]:
         with closing(sqlite3.connect(copy)) as connection:
             connection.text_factory = bytes
             try:
+                connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # the copy is ours, and locking it anew is slow
                 # This lets SQLite open a file that is cut short or has a broken entry in its schema.
                 connection.execute("PRAGMA writable_schema = ON")
+                connection.execute("PRAGMA temp_store = MEMORY")
                 database = Database(connection, log)
             except _DAMAGE as error:
                 raise Unreadable(_cause(error)) from error
@@ -139,6 +151,7 @@ def _check_length(copy: Path, name: str, log: SourceLog) -> None:
     with copy.open("rb") as file:
         header = file.read(32)
     page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
+    page_size = 65_536 if page_size == 1 else page_size
     has_companion = any(path.stat().st_size for path in copy.parent.iterdir() if path != copy)
     if header.startswith(b"SQLite format 3") and size < pages * page_size and not has_companion:
         log.problem(name, f"the file is cut short by {pages * page_size - size:,} bytes")

@@ -13,6 +13,7 @@ _MARKS = (
 )
 _MULTI_BYTE = ["gb18030", "cp932", "euc_jp", "cp949", "big5"]
 _SAMPLE = 65_536
+_NEVER_IN_TEXT = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f\xf8-\xff]")
 
 
 class Decoded(NamedTuple):
@@ -49,7 +50,11 @@ def decode(data: bytes) -> Decoded:
 
 
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:8192] and not _wide_encoding(data)
+    """A stray NUL does not make a text binary."""
+    sample = data[:8192]
+    if b"\0" not in sample or _wide_encoding(data):
+        return False
+    return sample.count(0) * 20 > len(sample) or _NEVER_IN_TEXT.search(sample) is not None
 
 
 def well_formed(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading a file or a folder of the home without changing it, hanging on it or running out of memory."""
 
+import math
 import os
 import stat
 from collections.abc import Iterator
@@ -43,8 +44,6 @@ def as_unreadable() -> Iterator[None]:
 @contextmanager
 def open_regular(path: Path) -> Iterator[BinaryIO]:
     with as_unreadable():
-        if "\0" in str(path):
-            raise Missing("no file can have this name")
         if not stat.S_ISREG(path.stat().st_mode):
             raise Unreadable("it is not a regular file")
         # Should it have become a FIFO since, opening it still returns at once.
@@ -53,10 +52,16 @@ def open_regular(path: Path) -> Iterator[BinaryIO]:
         yield file
 
 
-def read_bytes(path: Path, guard: Guard | None, limit: int = LARGEST_TEXT) -> Content:
-    """Only the readers of `.env` and `config.yaml` go without a guard."""
+def _check_allowed(path: Path, guard: Guard | None) -> None:
+    if "\0" in str(path):
+        raise Missing("no file can have this name")
     if guard and guard.forbids(path):
         raise Withheld
+
+
+def read_bytes(path: Path, guard: Guard | None, limit: int = LARGEST_TEXT) -> Content:
+    """Only the readers of `.env` and `config.yaml` go without a guard."""
+    _check_allowed(path, guard)
     with open_regular(path) as file, as_unreadable():
         status = os.fstat(file.fileno())
         if status.st_size > limit:
@@ -68,14 +73,13 @@ def read_text(path: Path, log: SourceLog, guard: Guard | None, limit: int = LARG
     """Ready to parse: without a byte order mark, and with Unix line endings."""
     decoded = decode(read_bytes(path, guard, limit).data)
     if decoded.warning:
-        log.warn(display(path.parent.name, path.name), decoded.warning)
+        log.warn(log.current_item or display(path.name), decoded.warning)
     return plain(decoded.text)
 
 
 def read_tail(path: Path, size: int, guard: Guard) -> str:
     """The last whole lines."""
-    if guard.forbids(path):
-        raise Withheld
+    _check_allowed(path, guard)
     with open_regular(path) as file, as_unreadable():
         start = file.seek(max(os.fstat(file.fileno()).st_size - size, 0))
         data = file.read(size)
@@ -96,7 +100,12 @@ def is_folder(path: Path) -> bool:
 
 
 def exists(path: Path) -> bool:
-    return os.path.lexists(path)
+    """Also where that cannot be told, so that whoever goes on to open it learns why."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return True
 
 
 def modified_at(path: Path) -> float | None:
@@ -110,4 +119,4 @@ def display(*parts: str | Path) -> str:
 
 
 def too_large(size: int, limit: int) -> str:
-    return f"it is {size / MEGABYTE:,.0f} MB, over the limit of {limit // MEGABYTE} MB"
+    return f"it is {math.ceil(size / MEGABYTE):,} MB, over the limit of {limit // MEGABYTE} MB"

@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,16 +13,19 @@ from caduceus_report.lineage.likeness import plain
 
 DEEPEST_NESTING = 100
 MOST_YAML_NODES = 200_000
+MOST_YAML_CHARACTERS = 10_000_000
 
 _LENIENT = json.JSONDecoder(strict=False)
-_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?\n|)---[ \t]*(?:\n|\Z)", re.S)
+_FRONTMATTER = re.compile(r"---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\Z)", re.S)
+_FENCE = "```"
 _TOO_DEEP = "it is nested too deeply"
 
 
 def parse_json(text: str) -> Any:
-    with suppress(msgspec.DecodeError, RecursionError):
+    try:
         return msgspec.json.decode(text)
-    value, rest = leading_json(text)
+    except (msgspec.DecodeError, RecursionError):
+        value, rest = leading_json(text)
     if rest.strip():
         raise Unreadable("it is not valid JSON: more follows the first value")
     return value
@@ -34,12 +36,26 @@ def leading_json(text: str) -> tuple[Any, str]:
     try:
         value, end = _LENIENT.raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:
-        raise Unreadable(f"it is not valid JSON: {error.msg.lower()}, line {error.lineno}") from error
+        raise Unreadable(f"it is not valid JSON: {_json_fault(text, error)}") from error
     except ValueError as error:
         raise Unreadable("it has a number that is too long") from error
     except RecursionError as error:
         raise Unreadable(_TOO_DEEP) from error
     return _cleaned(value, DEEPEST_NESTING), text[end:]
+
+
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    if not text.strip():
+        return "it is empty"
+    before, after = text[: error.pos].rstrip(), text[error.pos : error.pos + 3]
+    fault = error.msg.lower().removesuffix(" at").removesuffix(" starting")
+    if before.endswith(",") and after.startswith(("]", "}")):
+        fault = "a comma after the last item"
+    elif after.startswith(("//", "/*", "#")):
+        fault = "a comment"
+    elif after == _FENCE:
+        fault = "a Markdown code fence"
+    return fault + (f" at line {error.lineno}" if "\n" in text.strip() else f" at column {error.colno}")
 
 
 def to_json(value: object) -> str:
@@ -72,29 +88,46 @@ def parse_yaml(text: str) -> Any:
         _check_size(text)
         return _cleaned(yaml.load(text, Loader=_Loader), DEEPEST_NESTING)
     except (yaml.YAMLError, ValueError, KeyError) as error:  # a constructor raises these last two for a mistagged value
-        mark = getattr(error, "problem_mark", None)
-        raise Unreadable("it is not valid YAML" + (f", at line {mark.line + 1}" if mark else "")) from None
+        is_too_deep = "nesting depth" in str(error)  # some builds of libyaml notice before we do
+        raise Unreadable(_TOO_DEEP if is_too_deep else f"it is not valid YAML{_yaml_fault(text, error)}") from None
+
+
+def _yaml_fault(text: str, error: Exception) -> str:
+    """In our own words, since the parser's can quote a secret."""
+    if isinstance(error, yaml.reader.ReaderError):
+        return ": it has a control character"
+    if not (mark := getattr(error, "problem_mark", None)):
+        return ""
+    line = "".join(text.split("\n")[mark.line : mark.line + 1]).lstrip(" ")
+    fault = "a tab as indentation" if line.startswith("\t") else "a Markdown code fence" * line.startswith(_FENCE)
+    return f": {fault or 'a mistake'} at line {mark.line + 1}"
 
 
 def _check_size(text: str) -> None:
-    """Count the nodes as they will be once aliases are expanded, without expanding them."""
-    total, sizes = 0, {}
-    open_nodes: list[tuple[str | None, int]] = []
+    """Measure it as it will be once aliases are expanded, without expanding them."""
+    nodes = characters = 0
+    sizes: dict[str | None, tuple[int, int]] = {}
+    open_nodes: list[tuple[str | None, int, int]] = []
     for event in yaml.parse(text, Loader=_Loader):
-        if isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, total))
+        nodes += 1
+        if isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 0, len(event.value)
+            characters += len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes, characters))
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, began = open_nodes.pop()
-            sizes[anchor] = total - began
+            anchor, nodes_before, characters_before = open_nodes.pop()
+            sizes[anchor] = nodes - nodes_before, characters - characters_before
         elif isinstance(event, yaml.AliasEvent):
-            if any(anchor == event.anchor for anchor, _ in open_nodes):
+            if any(anchor == event.anchor for anchor, _, _ in open_nodes):
                 raise Unreadable("an alias in it refers to itself")
-            total += sizes.get(event.anchor, 0)
-        total += 1
+            more_nodes, more_characters = sizes.get(event.anchor, (0, 0))
+            nodes, characters = nodes + more_nodes, characters + more_characters
         if len(open_nodes) > DEEPEST_NESTING:
             raise Unreadable(_TOO_DEEP)
-        if total > MOST_YAML_NODES:
-            raise Unreadable(f"with its aliases expanded it has over {MOST_YAML_NODES:,} values")
+        if nodes > MOST_YAML_NODES or characters > MOST_YAML_CHARACTERS:
+            limits = f"{MOST_YAML_NODES:,} values or {MOST_YAML_CHARACTERS:,} characters"
+            raise Unreadable(f"with its aliases expanded it has over {limits}")
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:

@@ -23,6 +23,8 @@ class SourceLog:
         self._source = Source(name, path, topic, SourceState.ABSENT)
         self._is_present = False
         self._is_lost = False
+        self._seen: set[tuple[str, str]] = set()
+        self.current_item = ""
 
     @property
     def is_whole(self) -> bool:
@@ -44,11 +46,11 @@ class SourceLog:
             source.first_at, source.last_at = min(at, source.first_at or at), max(at, source.last_at or at)
 
     def problem(self, item: str, cause: str) -> None:
-        problem = Problem(item, cause)
-        if problem not in self._source.problems:
+        if (item, cause) not in self._seen:
+            self._seen.add((item, cause))
             self._source.problem_count += 1
             if len(self._source.problems) < MOST_PROBLEMS_LISTED:
-                self._source.problems.append(problem)
+                self._source.problems.append(Problem(item, cause))
 
     def warn(self, item: str, cause: str) -> None:
         if len(self._source.warnings) < MOST_PROBLEMS_LISTED and Problem(item, cause) not in self._source.warnings:
@@ -57,12 +59,15 @@ class SourceLog:
     @contextmanager
     def item(self, item: str) -> Iterator[None]:
         """One part of the source, which costs only itself. It need not exist."""
+        outer, self.current_item = self.current_item, item
         try:
             yield
         except Missing:
             pass
         except Unreadable as error:
             self.problem(item, str(error))
+        finally:
+            self.current_item = outer
 
     @contextmanager
     def whole(self) -> Iterator[None]:

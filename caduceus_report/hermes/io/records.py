@@ -1,18 +1,19 @@
 """Typed access to a row or an object in which any field may be missing, of the wrong type, or broken."""
 
+import math
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from caduceus_report.hermes.io.credentials import Guard
 from caduceus_report.hermes.io.decoding import decode
-from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
+from caduceus_report.hermes.io.files import LARGEST_RECORDS, display, read_text
 from caduceus_report.hermes.io.parsing import parse_json, parse_yaml, to_json
 from caduceus_report.hermes.io.problems import SourceLog, Unreadable
 from caduceus_report.hermes.io.times import Clock, as_time
 
 LARGEST_NUMBER = 10**15  # thousands of these still add up within 64 bits
+MOST_BAD_LINES = 10_000
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -53,9 +54,10 @@ class Record:
             return decoded.text
 
     def text(self, key: str) -> str:
-        value = self.value(key)
-        if value is None or type(value) is str:
-            return value or ""
+        if (value := self.fields.get(key)) is None:
+            return ""
+        if type(value) is str or type(value := self.value(key)) is str:
+            return value
         try:
             return to_json(value)
         except Unreadable:
@@ -69,9 +71,12 @@ class Record:
         value = self.value(key)
         if value is None or value == "":
             return None
-        with suppress(TypeError, ValueError, OverflowError):
-            if 0 <= (number := float(value)) <= LARGEST_NUMBER:
-                return number
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if 0 <= number <= LARGEST_NUMBER:
+            return number
         self.complain(key, "is not a usable number")
         return None
 
@@ -85,8 +90,8 @@ class Record:
         return moment
 
     def flag(self, key: str, default: bool = False) -> bool:
-        value = self.value(key)
-        if value is None or isinstance(value, int):
+        value = self.fields.get(key)
+        if value is None or value in (0, 1):
             return default if value is None else bool(value)
         if (flag := _FLAGS.get(self.text(key).strip().lower())) is None:
             self.complain(key, "is neither true nor false")
@@ -97,8 +102,9 @@ class Record:
         value = self.value(key)
         try:
             for _ in range(3):
-                if isinstance(value, str):
-                    value = parse_json(value) if value.strip() else None
+                if not isinstance(value, str):
+                    break
+                value = parse_json(value) if value.strip() else None
         except Unreadable as error:
             self.complain(key, f"cannot be read: {error}")
             return None
@@ -113,9 +119,10 @@ class Record:
     def records(self, key: str) -> list["Record"]:
         value = self.structure(key)
         items = value if isinstance(value, list) else [] if value is None else [value]
-        if not all(isinstance(item, dict) for item in items):
+        records = [Record(item, self.item, self.log) for item in items if isinstance(item, dict)]
+        if len(records) < len(items):
             self.complain(key, "has an entry that is not a set of named fields")
-        return [Record(item, self.item, self.log) for item in items if isinstance(item, dict)]
+        return records
 
     def items(self, key: str) -> list[Any]:
         """A list, where a single item may stand without brackets."""
@@ -132,18 +139,32 @@ class Record:
 
 
 def read_json(path: Path, log: SourceLog, guard: Guard) -> Record:
-    return Record.of(parse_json(read_text(path, log, guard, LARGEST_RECORDS)), path.name, log)
+    return Record.of(
+        parse_json(read_text(path, log, guard, LARGEST_RECORDS)), log.current_item or display(path.name), log
+    )
 
 
 def yaml_record(text: str, item: str, log: SourceLog) -> Record:
+    if (pasted := text.find(":\xa0")) >= 0:
+        line = text.count("\n", 0, pasted) + 1
+        log.warn(item, f"has a no-break space after a colon in line {line}, so YAML sees no key there")
     value = parse_yaml(text)
     return Record.of({} if value is None else value, item, log)
 
 
 def read_json_lines(path: Path, log: SourceLog, guard: Guard) -> list[Record]:
     records = []
+    bad_lines = 0
     for number, line in enumerate(read_text(path, log, guard, LARGEST_RECORDS).split("\n"), 1):
-        if line.strip():
-            with log.item(item := f"{path.name}, line {number}"):
-                records.append(Record.of(parse_json(line), item, log))
+        if not line.strip():
+            continue
+        item = f"{display(path.name)}, line {number}"
+        if bad_lines == MOST_BAD_LINES:
+            log.problem(item, f"reading stopped here, after {MOST_BAD_LINES:,} bad lines")
+            break
+        try:
+            records.append(Record.of(parse_json(line), item, log))
+        except Unreadable as error:
+            log.problem(item, str(error))
+            bad_lines += 1
     return records

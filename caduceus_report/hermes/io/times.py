@@ -21,7 +21,7 @@ def as_time(value: object, clock: "Clock | None" = None) -> float | None:
             value = float(value)
         except ValueError:
             value = _from_iso(str(value), clock)
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= LATEST_TIME:
+    if isinstance(value, (float, int)) and not isinstance(value, bool) and 0 <= value <= LATEST_TIME:
         return float(value)
     return None
 

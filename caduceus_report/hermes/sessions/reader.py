@@ -1,7 +1,7 @@
 """Every session of a profile, one at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from caduceus_report.hermes.io.problems import Sources
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.times import Clock, stamp_in
 from caduceus_report.hermes.sessions import family, rows, usage
-from caduceus_report.hermes.sessions.copies import Originals, without_copies
+from caduceus_report.hermes.sessions.copies import Originals, may_hold_copies, without_copies
 from caduceus_report.hermes.sessions.files import SessionFiles
 from caduceus_report.hermes.sessions.rows import Row, read_row
 from caduceus_report.hermes.sessions.transcript import messages_of, summarise
@@ -58,7 +58,7 @@ class SessionReader:
     def total(self) -> int:
         return len(self._sessions)
 
-    def conversations(self) -> Iterator[Conversation]:
+    def conversations(self) -> Generator[Conversation, None, None]:
         with ExitStack() as stack:
             with self._log.whole():
                 self._survey(stack.enter_context(open_database(self._home / "state.db", self._log)))
@@ -70,15 +70,15 @@ class SessionReader:
             inheritance: dict[str | None, Originals] = {}
             for session in ordered:
                 parent = inheritance.get(session.parent_id) if family.repeats_parent(session) else None
-                originals = parent.inherited() if parent else Originals()
+                originals = parent.inherited() if parent else Originals() if session.id in last_heir else None
                 if last_heir.get(session.parent_id) == session.id:
                     inheritance.pop(session.parent_id, None)
-                if session.id in last_heir:
+                if originals and session.id in last_heir:
                     inheritance[session.id] = originals
                 yield self._read(session, originals)
 
     def _survey(self, database: Database) -> None:
-        database.require("sessions", "messages")
+        database.require(sessions=("id", "started_at"), messages=("session_id", "role", "content", "tool_calls"))
         self._database = database
         self.schema_version = next((row.text("version") for row in database.rows("schema_version", ["version"])), "")
         for record in database.rows("session_model_usage", usage.COLUMNS):
@@ -91,7 +91,8 @@ class SessionReader:
             self._message_ids["(no session)"] = strays
         for session_id in sorted(self._message_ids.keys() - self._sessions.keys()):
             self._log.problem(f"session {session_id}", "it has messages but no row of its own")
-            self._sessions[session_id] = Session(session_id)
+            self._sessions[session_id] = Session(session_id, started_at=stamp_in(session_id, self._clock))
+            self._log.found()
         for session_id, record in self._records.items():
             session = self._sessions[session_id]
             family.relate(session, record, self._records.get(session.parent_id or ""))
@@ -114,7 +115,8 @@ class SessionReader:
             self._clock.learn(session.id, session.started_at)
         self.identities |= identities_in(record) | identities_in(Record(record.fields).record("origin_json"))
 
-    def _read(self, session: Session, originals: Originals) -> Conversation:
+    def _read(self, session: Session, originals: Originals | None) -> Conversation:
+        """`originals` is None for a session that shares its messages with no other."""
         record = self._records.get(session.id, Record({}))
         stored, prompt = self._rows(session.id), self._prompt(record)
         has_unnamed_results = any(row.role == "tool" and not row.tool_name for row in stored)
@@ -123,7 +125,7 @@ class SessionReader:
             session = session if record else found.session
         is_damaged = self._database is not None and not self._database.is_whole("messages")
         session.unreadable = not stored and (session.id in self._files.paths or is_damaged)
-        distinct = without_copies(stored, originals)
+        distinct = without_copies(stored, originals or Originals()) if originals or may_hold_copies(stored) else stored
         session.copy_count = len(stored) - len(distinct)
         messages = messages_of(_with_reviews(distinct, self._files.reviews.pop(session.id, [])))
         summarise(session, messages)

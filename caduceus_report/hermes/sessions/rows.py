@@ -62,6 +62,8 @@ def read_row(record: Record, clock: Clock | None = None) -> Row:
     if role == "user":
         row.is_notice = text.startswith(_NOTICE_OPENINGS) or record.text("display_kind") in _NOTICE_KINDS
     else:
+        if not role.isidentifier():
+            record.complain("role", "is not the name of a role")
         row.reasoning, row.calls = _reasoning(record), _calls(record)
         row.is_notice = role != "assistant" and not row.calls
     return row
@@ -75,11 +77,14 @@ def _content(record: Record) -> str:
         except Unreadable as error:
             record.complain("content", f"is shown as stored: {error}")
             content = content[1:]
+    text = content if isinstance(content, str) else "" if content is None else _flattened(content)
+    return _DATA_URL.sub(_placeholder, text) if len(text) > 2000 else text
+
+
+def _flattened(content: Any) -> str:
     if isinstance(content, dict) and isinstance(content.get("content"), list):
         content = content["content"]
-    parts = content if isinstance(content, list) else [content]
-    text = content if isinstance(content, str) else "\n\n".join(filter(None, map(_part, parts)))
-    return _DATA_URL.sub(_placeholder, text) if len(text) > 2000 else text
+    return "\n\n".join(filter(None, map(_part, content if isinstance(content, list) else [content])))
 
 
 def _part(part: Any) -> str:

@@ -20,8 +20,9 @@ def add_usage(session: Session, row: Record, usage_rows: list[Record]) -> None:
     if rest.total:
         rest_cost = None if own_cost is None else max(own_cost - listed_cost, 0)
         parts.append(ModelUsage(session.model, rest, cost=rest_cost))
-    is_broken = any(name in row and row.count(name) is None for name in _COUNTERS)
-    session.tokens = None if is_broken and not parts else Tokens.sum(part.tokens for part in parts)
+    counts = [row.count(name) for name in _COUNTERS if name in row]
+    is_unknown = not counts or None in counts
+    session.tokens = None if is_unknown and not parts else Tokens.sum(part.tokens for part in parts)
     session.usage = parts
     if own_cost is not None or listed_cost:
         session.cost = max(own_cost or 0, listed_cost)
