@@ -1,0 +1,91 @@
+import codecs
+import json
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from caduceus_report.model import RunOutcome
+from examples.home_writer import START, HomeWriter
+from tests.readers.homes import read
+
+JOB = {"id": "a1", "name": "Digest", "prompt": "Sum\tup.", "schedule": {"kind": "interval", "minutes": 30}}
+
+
+@pytest.fixture
+def with_three_runs(home):
+    job = home.job("Digest", "Sum up.\n\n## Response\n\nKeep it short.")
+    sessions = []
+    for ending in ({"response": "All quiet."}, {"response": "[SILENT]"}, {"error": "The model timed out."}):
+        home.wait(hours=1)
+        sessions.append(job.run(**ending).id)
+    return job, sessions
+
+
+@pytest.mark.parametrize("lost", ["nothing", "cron/executions.db"])
+def test_the_traces_of_each_run_are_joined(home, with_three_runs, lost):
+    home.remove(lost)
+    [job] = read(home).profile.jobs
+    assert [run.session_id for run in job.runs] == with_three_runs[1]
+    assert [(run.outcome, run.output, run.error) for run in job.runs] == [
+        (RunOutcome.OK, "All quiet.", ""),
+        (RunOutcome.SILENT, "[SILENT]", ""),
+        (RunOutcome.FAILED, "", "The model timed out."),
+    ]
+
+
+def test_a_session_alone_does_not_prove_that_a_run_succeeded(home, with_three_runs):
+    home.remove("cron/executions.db")
+    home.remove("cron/output")
+    [job] = read(home).profile.jobs
+    assert [run.outcome for run in job.runs] == [RunOutcome.UNKNOWN, RunOutcome.UNKNOWN, RunOutcome.FAILED]
+
+
+def test_a_job_that_has_left_the_list_keeps_its_name_and_runs(home, with_three_runs):
+    with_three_runs[0].vanish()
+    [job] = read(home).profile.jobs
+    assert (job.title, job.state, len(job.runs)) == ("Digest", "gone", 3)
+
+
+def test_no_job_is_called_gone_while_the_list_cannot_be_read(home, with_three_runs):
+    home.write("cron/jobs.json", "{")
+    assert [job.state for job in read(home).profile.jobs] == ["unknown"]
+
+
+def test_a_job_knows_the_call_that_created_it(home):
+    job, chat = home.job("Digest"), home.session()
+    chat.call("cronjob_manage", {"action": "create"}, {"success": True, "job_id": job.id})
+    assert read(home).profile.jobs[0].created_in.session_id == chat.id
+
+
+def test_output_is_dated_in_the_zone_that_the_config_names(tmp_path):
+    home = HomeWriter(tmp_path, zone=ZoneInfo("Asia/Tokyo"))
+    home.config(timezone="Asia/Tokyo")
+    home.job("Backup", script="backup.sh", no_agent=True).run("Done.")
+    [run] = read(home).profile.jobs[0].runs
+    assert (run.started_at, run.output, run.session_id) == (START, "Done.", None)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps({"jobs": [JOB]}).encode(),
+        json.dumps([JOB]).encode(),
+        json.dumps({"jobs": {"a1": JOB}}).encode(),
+        codecs.BOM_UTF8 + json.dumps([JOB]).encode(),
+        json.dumps([JOB]).replace("\\t", "\t").encode(),
+    ],
+    ids=["usual", "bare list", "by id", "byte order mark", "raw tab"],
+)
+def test_every_shape_of_the_list_gives_the_same_job(home, content):
+    home.write("cron/jobs.json", content)
+    seen = read(home)
+    assert [(job.id, job.prompt, job.schedule) for job in seen.profile.jobs] == [("a1", "Sum\tup.", "every 30 minutes")]
+    assert seen.problems == []
+
+
+def test_jobs_written_by_hand_are_all_kept(home):
+    home.write_json("cron/jobs.json", [JOB, JOB | {"name": "Pasted"}, {"name": "Bare", "schedule": "hourly"}, "oops"])
+    seen = read(home)
+    assert [job.title for job in seen.profile.jobs] == ["Digest", "Pasted", "Bare"]
+    assert seen.problems == ["cron/jobs.json: job 4: it is not a set of named fields"]
+    assert "job 2: has the id of an earlier job" in seen.warnings[0]
