@@ -9,6 +9,7 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.lineage.diff import step
 from caduceus_report.model import FileHistory, Presence, Profile, Revision, Skill, Status, Tool, revision_label
 
+_MOST_LISTED = 20
 _DOCUMENTS = {"soul": "SOUL.md", "memory": "memories/MEMORY.md", "user": "memories/USER.md"}
 
 
@@ -19,6 +20,10 @@ class Named(NamedTuple):
     @property
     def name(self) -> str:
         return words.file_name(self.file, self.skill)
+
+    @property
+    def is_supporting(self) -> bool:
+        return self.skill is not None and self.file is not self.skill.main
 
     @property
     def status(self) -> Status:
@@ -66,12 +71,10 @@ def revision_with_text(named: Named, label: str | None) -> tuple[str, Revision]:
     revisions = named.file.revisions
     with_text = [revision_label(i) for i, revision in enumerate(revisions) if revision.text is not None]
     if not with_text:
-        raise CaduceusError(
-            f"no text of {named.file.path} is known" + f": {named.file.problem}" * bool(named.file.problem)
-        )
-    choices = (
-        f"these have a text: {', '.join(with_text) if len(with_text) <= 20 else f'{with_text[0]} to {with_text[-1]}'}"
-    )
+        why = f": {named.file.problem}" if named.file.problem else ""
+        raise CaduceusError(f"no text of {named.file.path} is known{why}")
+    listed = ", ".join(with_text) if len(with_text) <= _MOST_LISTED else f"{with_text[0]} to {with_text[-1]}"
+    choices = f"these have a text: {listed}"
     if label is not None and label.upper() == "NOW" and named.file.presence is not Presence.PRESENT:
         raise CaduceusError(f"{named.name} cannot be read from the disk now; {choices}")
     wanted = with_text[-1] if label is None or label.upper() == "NOW" else label
@@ -97,7 +100,9 @@ def as_json(named: Named, with_diffs: bool) -> dict[str, object]:
                 "action": attempt.action,
                 "outcome": attempt.setback,
                 "at": attempt.at,
+                "actor": attempt.actor,
                 "session_id": attempt.place and attempt.place.session_id,
+                "rationale": attempt.rationale and attempt.rationale.text,
                 "error": attempt.error or None,
             }
             for attempt in file.attempts
@@ -116,15 +121,18 @@ def _revision(revisions: list[Revision], index: int, with_diffs: bool) -> dict[s
         "rationale": revision.rationale and revision.rationale.text,
         "rationale_source": revision.rationale and revision.rationale.voice,
         "action": revision.action,
+        "tool": revision.tool,
         "at": revision.at,
         "since": revision.since,
         "is_dated": revision.is_dated,
         "inferred": revision.inferred,
         "unattended": revision.unattended,
+        "approved": revision.approved,
+        "proofs": revision.proofs,
         "masked": revision.masked,
         "absorbed_into": revision.absorbed_into or None,
         "added": diff and diff.added,
         "removed": diff and diff.removed,
-        "hints": [hint.text for hint in revision.hints],
+        "hints": [{"text": hint.text, "detail": hint.detail or None, "at": hint.at} for hint in revision.hints],
     }
     return fields | ({"diff": diff and diff.unified()} if with_diffs else {})

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import click
+from rich.cells import cell_len, set_cell_size
 
 from caduceus_report import private
 from caduceus_report.audit import words
@@ -21,8 +22,19 @@ from caduceus_report.cli.terminal import (
     warn_of,
 )
 from caduceus_report.errors import CaduceusError
-from caduceus_report.lineage.diff import base_of, step
-from caduceus_report.model import Action, Certainty, Profile, Revision, Snapshot, counted, one_line, revision_label
+from caduceus_report.lineage.diff import TextDiff, base_of, step
+from caduceus_report.model import (
+    Action,
+    Certainty,
+    FileHistory,
+    Place,
+    Presence,
+    Revision,
+    Snapshot,
+    counted,
+    one_line,
+    revision_label,
+)
 from caduceus_report.pipeline.homes import Home, reading
 from caduceus_report.pipeline.results import plain_errors, troubles
 
@@ -52,78 +64,95 @@ def log(name: str | None, patch: bool, wants_json: bool, no_mask: bool, home: Ho
     snapshot, problems = _read(home, no_mask)
     profile, times = snapshot.profiles[0], Times(zone_named(snapshot.timezone), snapshot.taken_at)
     files = files_named(profile, name) if name else all_files(profile)
-    changed = [named for named in files if named.file.changes]
     if wants_json:
         out_json([as_json(named, patch) for named in files])
     elif name or patch:
-        for named in files[:1] + [named for named in changed if named is not files[0]] if name else changed:
-            _print_history(named, profile, times, patch)
+        titles = {session.id: session.title for session in profile.sessions}
+        for named in files:
+            if named.file.changes or (name and (named is files[0] or named.file.attempts)):
+                _print_history(named, titles, times, patch)
     else:
-        _print_overview(changed, len(files), times)
+        _print_overview(files, times)
     exit_if_strict(strict, problems)
 
 
-def _print_overview(changed: list[Named], total: int, times: Times) -> None:
-    width = max((len(named.name) for named in changed), default=0)
-    for named in sorted(changed, key=lambda named: -(named.file.changes[-1].moment or 0)):
-        last = named.file.changes[-1]
-        label = revision_label(len(named.file.revisions) - 1)
-        out(f"{named.name:{width}}  {label:>4}  {times.day(last.moment):>11}  {words.deed(last)}")
-    out(f"{len(changed):,} of {counted(total, 'tracked file')} changed. `log NAME` shows one's history.")
+def _print_overview(files: list[Named], times: Times) -> None:
+    changed = [(named, named.file.changes[-1]) for named in files if named.file.changes]
+    rows = [
+        (named.name, f"{len(named.file.changes):,}", times.day(last.moment), words.deed(last))
+        for named, last in sorted(changed, key=lambda pair: -(pair[1].moment or 0))
+    ]
+    table = [("FILE", "CHANGES", "LATEST", ""), *rows] if rows else []
+    width = max((cell_len(row[0]) for row in table), default=0)
+    for name, count, day, deed in table:
+        out(f"{set_cell_size(name, width)}  {count:>7}  {day:>11}  {deed}".rstrip())
+    out(f"{len(changed):,} of {counted(len(files), 'tracked file')} changed. `log NAME` shows the history of one.")
 
 
-def _print_history(named: Named, profile: Profile, times: Times, with_diffs: bool) -> None:
-    file, titles = named.file, {session.id: session.title for session in profile.sessions}
-    out(f"{file.path} ({named.status.replace('-', ' ')})" + f": {file.problem}" * bool(file.problem), bold=True)
+def _print_history(named: Named, titles: dict[str, str], times: Times, with_diffs: bool) -> None:
+    file = named.file
+    status = "" if named.is_supporting else f" ({named.status.replace('-', ' ')})"
+    problem = file.problem or ("it is not text" if file.presence is Presence.BINARY else "")
+    out(f"{file.path}{status}: {problem}" if problem else f"{file.path}{status}", bold=True)
     for index, revision in reversed(list(enumerate(file.revisions))):
+        is_now = index == len(file.revisions) - 1 and file.presence is Presence.PRESENT
+        heading = ["revision", revision_label(index), (revision.sha256 or "")[:12], "(NOW)" if is_now else ""]
         out()
-        out(f"revision {revision_label(index)} {(revision.sha256 or '')[:12]}".rstrip(), "yellow")
-        out(
-            f"Change:  {words.deed(revision)}"
-            + f", absorbed into {revision.absorbed_into}" * bool(revision.absorbed_into)
-        )
-        if revision.action is not Action.SHIPPED:
-            out(f"Date:    {times.full(revision.at) if revision.is_dated else times.of(revision)}")
-        if place := revision.place:
-            out(f"Session: {place.session_id} {titles.get(place.session_id, '')}".rstrip())
-        out(f"Text:    {words.certainty(revision)}" + "; only a secret in it changed" * revision.secret_changed)
-        _print_reasons(revision, times)
+        out(" ".join(filter(None, heading)), "yellow")
+        _print_revision(revision, titles, times)
         if with_diffs:
-            _print_patch(named, index)
-    for attempt in file.attempts:
-        error = f": {one_line(attempt.error, 120)}" if attempt.error else ""
-        out(f"\nattempt, {times.full(attempt.at)}, {words.SETBACKS[attempt.setback]}{error}")
+            _print_patch(file, index)
+    for attempt in reversed(file.attempts):
+        out()
+        out(f"attempt: {words.SETBACKS[attempt.setback]}", "yellow")
+        _field("Date", times.full(attempt.at))
+        _print_session(attempt.place, titles)
+        _field("Error", one_line(attempt.error, 160))
     out()
 
 
-def _print_reasons(revision: Revision, times: Times) -> None:
+def _field(label: str, value: str) -> None:
+    if value:
+        out(f"{label + ':':9}{value}".rstrip())
+
+
+def _print_session(place: Place | None, titles: dict[str, str]) -> None:
+    if place:
+        _field("Session", f"{place.session_id} {one_line(titles.get(place.session_id, ''), 80)}")
+
+
+def _print_revision(revision: Revision, titles: dict[str, str], times: Times) -> None:
+    absorbed = f", absorbed into {revision.absorbed_into}" if revision.absorbed_into else ""
+    _field("Change", words.deed(revision) + absorbed)
+    if revision.action is not Action.SHIPPED:
+        _field("Date", times.full(revision.at) if revision.is_dated else times.of(revision))
+    _print_session(revision.place, titles)
+    if not revision.is_gone:
+        secret = "; only a secret in it changed" if revision.secret_changed else ""
+        _field("Text", words.certainty(revision).removeprefix("text ") + secret)
     for hint in revision.hints:
         when = f"{times.moment(hint.at)}: " if hint.at else ""
-        out(f"Hint:    {when}{hint.text} {one_line(hint.detail, 160)}".rstrip())
+        _field("Hint", f"{when}{hint.text}")
+        if hint.detail:
+            out_indented(one_line(hint.detail, 240), " " * 9)
     if revision.rationale:
-        out(f"Reason:  {words.VOICES[revision.rationale.voice]}\n")
+        _field("Reason", words.VOICES[revision.rationale.voice])
+        out()
         out_indented(revision.rationale.text)
 
 
-def _print_patch(named: Named, index: int) -> None:
-    file = named.file
+def _print_patch(file: FileHistory, index: int) -> None:
     diff, base = step(file.revisions, index), base_of(file.revisions, index)
-    if diff and (diff.added or diff.removed):
-        out(
-            f"\n--- {f'a/{file.path}' if diff.old else '/dev/null'}"
-            + (f"\t{revision_label(base)}" if base is not None else ""),
-            bold=True,
-        )
-        out(f"+++ {f'b/{file.path}' if diff.new else '/dev/null'}\t{revision_label(index)}", bold=True)
+    if diff is None:
+        for fragment in file.revisions[index].fragments:
+            asked = TextDiff(fragment.old, fragment.new)
+            lines = [line.sign + line.text for block in asked.blocks for line in asked.lines(block)]
+            out_diff("\n".join(["", "@@ as the call asked @@", *lines]))
+    elif diff.added or diff.removed:
+        old = f"a/{file.path}\t{revision_label(base)}" if diff.old and base is not None else "/dev/null"
+        new = f"b/{file.path}\t{revision_label(index)}" if diff.new else "/dev/null"
+        out(f"\n--- {old}\n+++ {new}", bold=True)
         out_diff(diff.unified())
-    for fragment in [] if diff else file.revisions[index].fragments:
-        lines = [
-            sign + line
-            for sign, text in (("-", fragment.old), ("+", fragment.new))
-            if text
-            for line in text.split("\n")
-        ]
-        out_diff("\n".join(["", "@@ as the call asked @@", *lines]))
 
 
 @click.command()
@@ -154,7 +183,7 @@ def show(name: str, revision: str | None, output: Path | None, no_mask: bool, ho
     if found.masked:
         say("warning: secrets in this text are masked; add --no-mask for the exact bytes")
     if found.certainty is Certainty.REPLAYED:
-        say(f"warning: this text is {words.certainty(found)}, so it may differ from what the file held")
+        say(f"warning: this text may differ from what the file held ({words.certainty(found)})")
     exit_if_strict(strict, problems)
 
 

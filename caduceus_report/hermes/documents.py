@@ -1,5 +1,6 @@
 """SOUL.md and the files in `memories/`."""
 
+import re
 from collections import defaultdict
 
 from caduceus_report.hermes.context import Context
@@ -25,6 +26,7 @@ from caduceus_report.model import (
 )
 
 _OWN_PATHS = (SOUL_PATH, *MEMORY_PATHS.values())
+_LOOSE_SEPARATOR = re.compile(r"^(?:[ \t]+§[ \t]*|§[ \t]+)\r?$", re.M)
 _LIMITS = {"memory": ("memory_char_limit", 2200), "user": ("user_char_limit", 1375)}
 
 
@@ -86,6 +88,8 @@ class Documents:
         copy, _ = read_copy(self._context.home / path, path, self._context.guard, log)
         if copy.decoded:
             log.found(copy.modified_at)
+            if path in MEMORY_PATHS.values() and _LOOSE_SEPARATOR.search(copy.text):
+                log.warn(path, "has a space beside a § separator, so Hermes reads the entries around it as one")
         elif copy.presence in (Presence.BINARY, Presence.WITHHELD) and path in _OWN_PATHS:
             log.problem(path, copy.problem or "it is not text")
         return self._tracked[path].history(path, copy, self._context.now)

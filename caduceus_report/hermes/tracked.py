@@ -13,6 +13,8 @@ from caduceus_report.lineage.engine import trace
 from caduceus_report.lineage.evidence import NOW, Change, Clue, Evidence, Fidelity, Witness
 from caduceus_report.model import Attempt, FileHistory, Presence, Proof
 
+_SESSION_VARIABLE = "${HERMES_SESSION_ID}"
+
 
 @dataclass(frozen=True, slots=True)
 class Copy:
@@ -80,5 +82,16 @@ class Tracked:
         history = FileHistory(path, on_disk.presence, on_disk.problem, on_disk.size, on_disk.modified_at)
         if on_disk.presence is not Presence.WITHHELD:
             self.add(on_disk.witness(NOW, Proof.DISK))
+            _distrust_expanded_views(self.evidence)
             history.revisions, history.attempts = trace(self.evidence, now)
         return history
+
+
+def _distrust_expanded_views(evidence: Evidence) -> None:
+    """A view does not show that Hermes put an id in place of a variable. Only the file's other texts can."""
+    witnesses = [record for record in (*evidence.records, evidence.shipped) if isinstance(record, Witness)]
+    written = (fragment.new for change in evidence.changes for fragment in change.edit.fragments())
+    if any(_SESSION_VARIABLE in str(text) for text in {*written, *(witness.state for witness in witnesses)}):
+        for witness in witnesses:
+            if witness.proof is Proof.SKILL_VIEW and _SESSION_VARIABLE not in str(witness.state):
+                witness.fidelity = Fidelity.ALTERED

@@ -1,9 +1,11 @@
 """The growing list of revisions, and what is remembered about each while the engine works."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from caduceus_report.lineage.edits import GONE, State
 from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Fidelity, Witness, finite
+from caduceus_report.lineage.likeness import looks_masked
 from caduceus_report.model import Action, Certainty, Revision
 
 _CLOCK_SLACK = 2.0
@@ -16,6 +18,14 @@ class Link:
     fidelity: Fidelity
     began: float
     change: Change | None = None
+    awaits_exact_text: bool = False
+
+    def confirm(self) -> None:
+        """The replay met a witness. If it ran on a text that may be altered, only an exact one can vouch for it."""
+        if self.fidelity is Fidelity.ALTERED:
+            self.awaits_exact_text = True
+        else:
+            self.revision.certainty = Certainty.CONFIRMED
 
 
 class Chain:
@@ -37,7 +47,7 @@ class Chain:
             action=change.action,
             certainty=certainty,
             at=self._time(change.at),
-            since=None if change.is_dated else self._time(self._last_sure),
+            since=None if change.is_dated else self._time(max(self._last_sure, change.not_before)),
             is_dated=change.is_dated and finite(change.at) is not None,
             actor=change.actor,
             inferred=change.inferred,
@@ -63,6 +73,8 @@ class Chain:
     def credit(self, link: Link, witness: Witness) -> None:
         """The witness shows this link's state, and may hold it more faithfully."""
         revision = link.revision
+        if witness.fidelity is not Fidelity.ALTERED and link.awaits_exact_text and link is self.links[-1]:
+            self._end_waiting(is_met=witness.state == link.state)
         if witness.fidelity > link.fidelity or link.state is None:
             link.state, link.fidelity, revision.encoding = witness.state, witness.fidelity, witness.encoding
         if witness.fidelity is not Fidelity.ALTERED:
@@ -76,6 +88,12 @@ class Chain:
             revision.modified_at = revision.modified_at or (modified if is_in_time else None)
         if link is self.links[-1]:
             self.saw(witness.at)
+
+    def _end_waiting(self, is_met: bool) -> None:
+        for link in takewhile(lambda link: link.awaits_exact_text, reversed(self.links)):
+            link.awaits_exact_text = False
+            if is_met and link.fidelity is Fidelity.ALTERED and not looks_masked(str(link.state)):
+                link.revision.certainty = Certainty.CONFIRMED
 
     def saw(self, at: float) -> None:
         self._last_sure = max(self._last_sure, at)

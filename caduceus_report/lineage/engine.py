@@ -1,21 +1,21 @@
 """Replay each change, check the result against the next witness, and show a gap wherever they disagree."""
 
+import math
 from collections import deque
 from dataclasses import replace
 from itertools import takewhile
 
-from caduceus_report.lineage.chain import Chain
-from caduceus_report.lineage.edits import GONE, State, Write
-from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Evidence, Fidelity, Witness
-from caduceus_report.lineage.finishing import finish
-from caduceus_report.lineage.likeness import looks_masked
+from caduceus_report.lineage.chain import Chain, Link
+from caduceus_report.lineage.doubts import landings
+from caduceus_report.lineage.edits import GONE, Opaque, State, Write
+from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Clue, Evidence, Fidelity, Witness
+from caduceus_report.lineage.finishing import SAME_INSTANT, finish
 from caduceus_report.lineage.ordering import LONGEST_TURN, in_order
 from caduceus_report.lineage.replay import Path, backward, forward
 from caduceus_report.model import Action, Attempt, Certainty, Hint, Proof, Revision, Setback
 
-MOST_DOUBTS_TRIED = 8
-MOST_PLACES_TRIED = 12
 _WRITE_TO_RECORD = 0.05
+_SAME_REMOVAL = 120.0
 
 
 def trace(evidence: Evidence, now: float) -> tuple[list[Revision], list[Attempt]]:
@@ -53,20 +53,26 @@ class _Tracer:
             self.chain.credit(self.chain.add_change(change, None, Certainty.REPLAYED, after.fidelity), after)
         elif isinstance(change.edit, Write):
             self._settle_unchecked()
-            self._add_write(change, change.edit)
+            if change.edit.state is GONE and not change.place:
+                self._add_write(self._with_its_request(change, Witness(change.at, GONE, Proof.LEDGER)), change.edit)
+            else:
+                self._add_write(change, change.edit)
         else:
             self._unchecked.append(change)
             if after and not self._confirms(after, self._unchecked):
                 self._reconcile(after)
 
     def _add_write(self, change: Change, write: Write) -> None:
+        is_absent = not self.chain.links or self.chain.state is GONE
         if write.state is GONE and self.chain.state is GONE:
-            is_purge = (self.chain.links[-1].revision.action, change.action) == (Action.ARCHIVED, Action.DELETED)
-            if not is_purge:
+            last = self.chain.links[-1]
+            if (last.revision.action, change.action) == (Action.ARCHIVED, Action.DELETED) and not change.tool:
+                is_absent = False  # the archived copy was purged
+            elif change.may_be_absent or not change.tool or change.at - last.began < _SAME_REMOVAL:
                 return  # a second record of the same removal
-        if change.may_create and (not self.chain.links or self.chain.state is GONE):
+        if is_absent and change.may_be_absent and write.state is not GONE:
             change = replace(change, action=Action.CREATED)
-        if change.action is not Action.CREATED and not self.chain.links:
+        if is_absent and change.action is not Action.CREATED:
             self.chain.add_unexplained(change.at, None)
         fidelity = Fidelity.ALTERED if write.is_altered else Fidelity.TEXT
         certainty = Certainty.REPLAYED if write.is_altered else Certainty.OBSERVED
@@ -78,11 +84,12 @@ class _Tracer:
         """A change known only by its result may be a doubtful call taking effect, such as an approved write."""
         if change.edit.is_replayable and change.place:
             return change
-        for request in reversed(self.doubtful):
-            if any(after.fits(result.state) for result in request.edit.apply(self.chain.state)):
+        for request in reversed(self._open_doubts()):
+            results = request.edit.apply(self.chain.state) if request.actor is change.actor else []
+            if any(after.fits(result.state) for result in results):
                 self.doubtful.remove(request)
-                keys = request.keys + change.keys
-                return replace(request, at=change.at, keys=keys, approved=request.doubt is Setback.STAGED)
+                keys, approved = request.keys + change.keys, request.doubt is Setback.STAGED
+                return replace(request, at=change.at, action=change.action, keys=keys, approved=approved)
         return change
 
     def _see(self, witness: Witness) -> None:
@@ -97,23 +104,26 @@ class _Tracer:
 
     def _see_again(self, witness: Witness) -> None:
         link = self.chain.links[-1]
-        if witness.fidelity is link.fidelity is Fidelity.BYTES and witness.state != link.state:
+        if _is_converted(link, witness):
             link = self.chain.add_unexplained(witness.at, None)
             link.revision.action = Action.LINE_ENDINGS
         self.chain.credit(link, witness)
 
-    def _confirms(self, witness: Witness, changes: list[Change]) -> bool:
+    def _confirms(self, witness: Witness, changes: list[Change], in_known_order: float = math.inf) -> bool:
         """If replaying `changes` meets the witness, they become links."""
         fidelity = self._fidelity_after(changes)
         path = _path_to(witness, self.chain.state, fidelity, changes)
         if path is None:
             return False
-        meets_exactly = witness.fidelity is not Fidelity.ALTERED and witness.state == path.states[-1]
+        if path.has_guessed and self.chain.links:
+            self.chain.links[-1].awaits_exact_text = False
+        if path.has_guessed and witness.fidelity is Fidelity.ALTERED:
+            fidelity = Fidelity.ALTERED  # a trimmed text cannot show that the guess took the last line break with it
         for index, (change, state) in enumerate(zip(changes, path.states, strict=True)):
-            is_faithful = fidelity is not Fidelity.ALTERED or (meets_exactly and not looks_masked(str(state)))
-            is_confirmed = index >= path.vouches_from and is_faithful
-            self.chain.add_change(change, state, Certainty.CONFIRMED if is_confirmed else Certainty.REPLAYED, fidelity)
-        self.chain.credit(self.chain.links[-1], witness)
+            link = self.chain.add_change(change, state, Certainty.REPLAYED, fidelity)
+            if path.vouches_from <= index < in_known_order:
+                link.confirm()
+        self._see_again(witness)
         settled = set(map(id, changes))
         self._unchecked = [change for change in self._unchecked if id(change) not in settled]
         return True
@@ -127,19 +137,15 @@ class _Tracer:
         return self._confirms(witness, self._unchecked)
 
     def _confirms_doubtful(self, witness: Witness) -> bool:
-        """Try doubtful calls, each alone and then several in order, at each place where they could have landed."""
-        recent, unchecked = self.doubtful[-MOST_DOUBTS_TRIED:], self._unchecked
-        runs = [recent[i : i + size] for size in range(1, len(recent) + 1) for i in range(len(recent) - size + 1)]
-        for requests in runs:
-            for place in range(len(unchecked), max(len(unchecked) - MOST_PLACES_TRIED, -1), -1):
-                by = unchecked[place].at if place < len(unchecked) else witness.at
-                if requests[-1].at > by:
-                    break
-                landed = [_landed(request, by) for request in requests]
-                if self._confirms(witness, [*unchecked[:place], *landed, *unchecked[place:]]):
-                    self.doubtful = [change for change in self.doubtful if change not in requests]
-                    return True
+        for landing in landings(self._open_doubts(), self._unchecked, witness.at):
+            if self._confirms(witness, landing.changes, landing.in_known_order):
+                self.doubtful = [change for change in self.doubtful if change not in landing.requests]
+                self._unchecked = []
+                return True
         return False
+
+    def _open_doubts(self) -> list[Change]:
+        return [change for change in self.doubtful if change.doubt is not Setback.ROLLED_BACK]
 
     def _is_stale(self, witness: Witness) -> bool:
         """Whether it shows an earlier state, from a moment at which it could have been taken."""
@@ -185,11 +191,12 @@ class _Tracer:
     def _explain_backwards(self, witness: Witness, text: str) -> bool:
         """Take the witness as the result of the last change, if the signs are that nothing came after it."""
         changes, last = self._unchecked, self._unchecked[-1]
-        suspects = [clue.at for clue in self._evidence.clues if clue.writes and clue.at <= witness.at]
-        if not last.after and (any(at >= last.at for at in suspects) or not last.edit.explains(text)):
+        clues = [clue for clue in self._evidence.clues if clue.at <= witness.at]
+        is_last_write = -LONGEST_TURN <= (witness.modified_at or BEFORE_ALL) - last.at <= _WRITE_TO_RECORD
+        if not last.after and not _may_be_result(last, text, clues, is_last_write):
             return False
         ahead, behind = forward(self.chain.state, changes)[0].states, backward(text, changes)
-        is_last_write = -LONGEST_TURN <= (witness.modified_at or BEFORE_ALL) - last.at <= _WRITE_TO_RECORD
+        suspects = [clue.at for clue in clues if clue.writes]
         gap = ahead.index(None) if None in ahead else len(changes) - is_last_write
         suspect = max((at for at in suspects if self.chain.links and at >= self.chain.links[-1].began), default=None)
         if suspect is not None and behind[suspected := sum(change.at <= suspect for change in changes)] is not None:
@@ -239,10 +246,21 @@ class _Tracer:
             self.chain.add_unexplained(change.at, state)
 
 
+def _may_be_result(change: Change, text: str, clues: list[Clue], is_last_write: bool) -> bool:
+    if any(clue.writes and clue.at >= change.at for clue in clues):
+        return False
+    # Any text at all fits a change whose content is lost, so there even a review of some skill is reason to doubt.
+    is_reviewed_since = any(clue.tool and clue.at > change.at + SAME_INSTANT for clue in clues)
+    return change.edit.explains(text) and (is_last_write or not is_reviewed_since or change.edit != Opaque())
+
+
+def _is_converted(link: Link, witness: Witness) -> bool:
+    """Whether the witness has the link's text with line endings that it was given later."""
+    if witness.fidelity is not Fidelity.BYTES or witness.state == link.state or link.fidelity is Fidelity.ALTERED:
+        return False
+    is_touched_since = link.change is not None and (witness.modified_at or BEFORE_ALL) > link.began + LONGEST_TURN
+    return link.fidelity is Fidelity.BYTES or is_touched_since
+
+
 def _path_to(witness: Witness, base: State, fidelity: Fidelity, changes: list[Change]) -> Path | None:
     return next((path for path in forward(base, changes) if witness.fits(path.states[-1], fidelity)), None)
-
-
-def _landed(request: Change, by: float) -> Change:
-    """A staged call took effect when it was approved, which nothing dates. Any other did so at once."""
-    return replace(request, at=by, is_dated=False, approved=True) if request.doubt is Setback.STAGED else request

@@ -10,6 +10,7 @@ from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Ra
 
 BEFORE_ALL = -math.inf
 NOW = math.inf  # the disk is the last word, whatever the clocks said
+JUST_BEFORE = 1e-3
 
 
 class Fidelity(IntEnum):
@@ -47,8 +48,8 @@ class Witness:
 class Change:
     """Somebody did this to the file. With a `doubt` it may not have taken effect, and counts only if a text shows it.
 
-    `before` and `after` are texts recorded together with the change itself. With `may_create`, the record does not
-    say whether the file existed.
+    `before` and `after` are texts recorded together with the change itself. With `may_be_absent`, the record does
+    not say whether the file existed.
     """
 
     at: float
@@ -63,7 +64,8 @@ class Change:
     inferred: bool = False
     approved: bool = False
     is_dated: bool = True
-    may_create: bool = False
+    not_before: float = BEFORE_ALL
+    may_be_absent: bool = False
     absorbed_into: str = ""
     hints: list[Hint] = field(default_factory=list)
     before: Witness | None = None

@@ -1,7 +1,7 @@
 """Running a series of changes forwards from a known text, or backwards to one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from caduceus_report.lineage.edits import State
 from caduceus_report.lineage.evidence import Change
@@ -11,10 +11,14 @@ MOST_PATHS = 8
 
 @dataclass(frozen=True)
 class Path:
-    """One way that the changes may have gone. Its end says nothing about the states before `vouches_from`."""
+    """One way that the changes may have gone. Its end says nothing about the states before `vouches_from`.
+
+    `has_guessed` says that a change overwrote text that it never quoted.
+    """
 
     states: tuple[State, ...] = ()
     vouches_from: int = 0
+    has_guessed: bool = False
 
 
 def forward(base: State, changes: Sequence[Change]) -> list[Path]:
@@ -27,10 +31,11 @@ def forward(base: State, changes: Sequence[Change]) -> list[Path]:
                 if rival := by_state.get(result.state):
                     # Two different pasts lead here, so a later text cannot tell them apart.
                     is_same_past = rival.states[:-1] == path.states
-                    by_state[result.state] = rival if is_same_past else Path(rival.states, index)
+                    by_state[result.state] = rival if is_same_past else replace(rival, vouches_from=index)
                 else:
                     vouches_from = index if result.erases else path.vouches_from
-                    by_state[result.state] = Path((*path.states, result.state), vouches_from)
+                    has_guessed = path.has_guessed or result.erases
+                    by_state[result.state] = Path((*path.states, result.state), vouches_from, has_guessed)
         paths = list(by_state.values())[:MOST_PATHS] or [Path((*paths[0].states, None), index + 1)]
     return paths
 

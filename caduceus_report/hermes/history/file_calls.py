@@ -33,7 +33,7 @@ def may_concern_us(call: Call) -> bool:
 def written(call: Call, _: TextPool) -> Iterator[Note]:
     if isinstance(content := call.arguments.value("content"), str):
         change = call.change(Action.REWRITTEN, Write(content, likely_releases(call)), Tool.WRITE_FILE)
-        change.may_create = not _path(call).endswith(SOUL_PATH)  # Hermes always seeds the soul
+        change.may_be_absent = not _path(call).endswith(SOUL_PATH)  # Hermes always seeds the soul
         yield Note(_path(call), call.judged(change))
 
 

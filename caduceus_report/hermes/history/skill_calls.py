@@ -59,8 +59,8 @@ def managed(call: Call, _: TextPool) -> Iterator[Note]:
         address, action, edit = request
         change = call.change(Action.ARCHIVED if result.flag("_archived") else action, edit, Tool.SKILL_MANAGE, part)
         change.absorbed_into = operation.text("absorbed_into")
-        change.may_create = operation.text("action") == "write_file"
-        if len(steps) == 1 and action in (Action.CREATED, Action.REWRITTEN) and not change.may_create:
+        change.may_be_absent = operation.text("action") == "write_file"
+        if len(steps) == 1 and action in (Action.CREATED, Action.REWRITTEN) and not change.may_be_absent:
             folder = result.text("skill_md").removesuffix(SKILL_FILE)[:-1] or result.text("path")
             address = address._replace(folder=folder or address.folder)
         yield Note(address, _in_batch(call, change, part))

@@ -29,6 +29,7 @@ from caduceus_report.model import (
 
 _UNATTENDED_SOURCES = ("cron", "kanban", "curator")
 _PRECISE_ENOUGH = 900.0
+_CRASHED = "Error executing tool"
 
 
 @dataclass
@@ -102,7 +103,8 @@ class Call(Moment):
 
     def judged(self, change: Change) -> Change | Attempt:
         """The change as the call's result leaves it: done, in doubt, or a mere attempt."""
-        outcome = self.call.outcome
+        # A tool that crashed may have written the file first.
+        outcome = Outcome.UNKNOWN if (self.call.result or "").startswith(_CRASHED) else self.call.outcome
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             error = self.result.text("error") or self.call.result or ""
             return change.as_attempt(Setback.FAILED if outcome is Outcome.FAILED else Setback.SKIPPED, error)

@@ -43,7 +43,7 @@ class CuratorRun:
         for index, call in enumerate(self.calls):
             for address, action, edit in filter(None, map(requested, operations(call.record("arguments")))):
                 if action is not Action.DELETED:
-                    change = Change(self.ended_at, action, edit, Actor.CURATOR, Tool.SKILL_MANAGE)
+                    change = Change(self.started_at, action, edit, Actor.CURATOR, Tool.SKILL_MANAGE)
                     notes.append(Note(address, self._doubtful(change, str(index), None)))
             if not call.record("arguments") and (name := _name_in(call.text("arguments"))):
                 hint = Hint("The curator's report lists a call on this skill.", call.text("arguments"), self.ended_at)

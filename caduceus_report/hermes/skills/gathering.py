@@ -130,8 +130,7 @@ class Gathering:
         folders = {self.registry.at_path(folder.path): folder for folder in backup.folders}
         for draft in self.registry.drafts:
             folder = folders.get(draft)
-            is_elsewhere = not draft.path.startswith("skills/") or (draft.live and draft.live.linked_to)
-            if folder is None and backup.is_whole and not is_elsewhere:
+            if folder is None and backup.is_whole and not _was_elsewhere(draft, backup.at):
                 draft.file(SKILL_FILE).add(Witness(backup.at, GONE, Proof.BACKUP))
             for name, copy in folder.files.items() if folder else []:
                 if folder and (witness := copy.witness(backup.at, Proof.BACKUP)):
@@ -174,6 +173,13 @@ class Gathering:
         if draft is None and is_real and _PLAIN_NAME.fullmatch(address.name):
             return self.registry.add_unplaced(address.name, at)
         return draft
+
+
+def _was_elsewhere(draft: Draft, at: float) -> bool:
+    """Whether a backup can lack the skill although it existed: it lies outside, or its file has lasted from before."""
+    live = draft.live
+    has_lasted = live is not None and max(draft.first_seen, live.main.modified_at or NOW) < at
+    return has_lasted or not draft.path.startswith("skills/") or bool(live and live.linked_to)
 
 
 def _is_real(finding: Finding) -> bool:

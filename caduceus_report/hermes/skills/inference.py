@@ -7,12 +7,11 @@ from caduceus_report.hermes.io.times import stamp_in
 from caduceus_report.hermes.skills.curator import CuratorRun
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import NOW, Change, Clue, Witness
+from caduceus_report.lineage.evidence import JUST_BEFORE, NOW, Change, Clue, Witness
 from caduceus_report.lineage.finishing import SAME_INSTANT
-from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, Hint, Proof, Revision, Tool, counted
+from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool, counted
 
 _CREATORS = ("agent", "learn")
-_JUST_BEFORE = 1e-3
 
 
 def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -> None:
@@ -64,7 +63,7 @@ def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
     if draft.live and at == NOW:
         return  # made again since, and nothing says when this copy lived
     for name, copy in draft.archived.files.items():
-        if witness := copy.witness(at - _JUST_BEFORE, Proof.ARCHIVED_COPY):
+        if witness := copy.witness(at - JUST_BEFORE, Proof.ARCHIVED_COPY):
             draft.file(name).add(witness)
     if not recorded and at != NOW:
         key = f"archived {at}"
@@ -79,15 +78,16 @@ def spread_removals(draft: Draft) -> None:
         evidence = tracked.evidence
         for removal in removals if evidence is not main else []:
             if evidence.shipped or evidence.remembered or any(_is_text_before(r, removal.at) for r in evidence.records):
-                tracked.add(replace(removal, before=None, after=None))
+                tracked.add(replace(removal, before=None, after=None, may_be_absent=True))
 
 
 def _is_text_before(record: Finding, at: float) -> bool:
     return (record.at or 0) <= at and not (isinstance(record, Witness) and record.state is GONE)
 
 
-def explain_by_curator(revisions: list[Revision], draft: Draft, runs: list[CuratorRun]) -> None:
+def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) -> None:
     """Only the run's report says why the curator did something, and what absorbed a skill."""
+    revisions = file.revisions
     for revision in revisions:
         if revision.actor is Actor.CURATOR and revision.rationale is None:
             for run in (run for run in runs if run.covers(revision.at or 0)):
@@ -95,5 +95,7 @@ def explain_by_curator(revisions: list[Revision], draft: Draft, runs: list[Curat
                 # A skill that was archived for being idle is not named, and the summary is about others.
                 revision.rationale = run.rationale(removal) if removal or not revision.is_gone else None
                 revision.absorbed_into = revision.absorbed_into or (removal.into if removal else "")
+    carried_out = {run.ended_at for run in runs for r in revisions if r.is_gone and run.covers(r.at or 0)}
+    file.attempts = [a for a in file.attempts if a.action is not Action.DELETED or a.at not in carried_out]
     if revisions and revisions[-1].is_gone and draft.archived and not revisions[-1].tool:
         revisions[-1].action = Action.ARCHIVED

@@ -4,7 +4,7 @@ from caduceus_report.hermes.skills.curator import CuratorRun
 from caduceus_report.hermes.skills.ledger import Entry, Ledger
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import Change, Witness
+from caduceus_report.lineage.evidence import JUST_BEFORE, Change, Witness
 from caduceus_report.model import SKILL_FILE, Action, Actor, Presence, Proof, Setback, Tool
 
 _REMOVALS = {"delete": Action.DELETED, "archive": Action.ARCHIVED, "purge": Action.DELETED}
@@ -40,9 +40,16 @@ def add_entry(entry: Entry, draft: Draft, ledger: Ledger, runs: list[CuratorRun]
             call.keys += change.keys
             call.action = change.action if is_removal or change.action is Action.CREATED else call.action
     for name in entry.before.keys() - changed:
+        evidence = draft.file(name).evidence
         # Hermes tops a removal's list up from an old backup, so there it may not be the file's last text.
-        if not is_removal or not draft.file(name).evidence.records:
-            draft.file(name).add(_witness(entry, name, entry.before, ledger, at - 1e-3))
+        is_doubtful = is_removal and evidence.records
+        is_known = any(call.at == at and _is_joined(call) for call in evidence.changes)  # from the same batch
+        if not is_doubtful and not is_known:
+            draft.file(name).add(_witness(entry, name, entry.before, ledger, at - JUST_BEFORE))
+
+
+def _is_joined(change: Change) -> bool:
+    return any(key.startswith("ledger ") for key in change.keys)
 
 
 def _witness(entry: Entry, name: str, side: dict[str, str], ledger: Ledger, at: float) -> Witness | None:
@@ -92,8 +99,8 @@ def _call_for(change: Change, entry: Entry, changes: list[Change]) -> Change | N
         if call.tool is Tool.SKILL_MANAGE
         and call.place is not None
         and call.doubt is not Setback.STAGED
-        and not any(key.startswith("ledger ") for key in call.keys)
-        and (call.actor is Actor.AGENT) == is_foreground
+        and not _is_joined(call)
+        and ((call.actor is Actor.AGENT) == is_foreground or change.actor is Actor.UNKNOWN)
         and _is_removal(call) == _is_removal(change)
         and (call.place.session_id == entry.session_id or abs(call.at - entry.at) <= _NEARBY)
     ]

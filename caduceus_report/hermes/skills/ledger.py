@@ -92,7 +92,7 @@ def _entry(record: Record, paths: HomePaths) -> Entry:
     return Entry(
         id=record.text("id") or str(at),
         at=at,
-        actor=record.text("actor"),
+        actor=record.text("actor").strip().lower(),
         action=record.text("action"),
         skill=skill,
         folder=folder,

@@ -65,7 +65,7 @@ def _assemble(
         main.revisions = [lost, Revision(Action.DELETED, Certainty.OBSERVED, at=context.now)]
     supporting = [_history(draft, name, is_hidden, context.now) for name in sorted(draft.files) if name != SKILL_FILE]
     for file in (main, *supporting):
-        inference.explain_by_curator(file.revisions, draft, gathering.curator_runs)
+        inference.explain_by_curator(file, draft, gathering.curator_runs)
     skill = Skill(
         path=draft.path,
         name=frontmatter_name(main.last_text) or next(iter(draft.names), draft.folder_name),
