@@ -8,18 +8,19 @@ Kind = Literal["added", "changed", "gone"]
 
 
 class Cause(Struct):
-    """A revision that is new in the later snapshot."""
+    """A revision that is new in the later snapshot. It came about at `at`, or between `since` and `at`."""
 
     label: str
     summary: str
     actor: str
     at: float | None
+    since: float | None
     session_id: str | None
     rationale: str | None
 
 
 class FileChange(Struct):
-    """`diff` holds the hunks of a unified diff."""
+    """`diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed."""
 
     path: str
     kind: Kind
@@ -35,6 +36,7 @@ class SkillChange(Struct):
     kind: Kind
     status: str
     files: list[FileChange]
+    moved_from: str | None = None
 
 
 class MemoryChange(Struct):

@@ -1,5 +1,6 @@
 """Two snapshots compared. What could not be read in one of them is not reported as added or gone."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from caduceus_report.audit import words
@@ -15,7 +16,7 @@ from caduceus_report.audit.changes import (
     SetupChange,
     SkillChange,
 )
-from caduceus_report.audit.findings import Finding, findings_of
+from caduceus_report.audit.findings import Finding, dates_of, findings_of, is_removed, revision_marks
 from caduceus_report.audit.refs import as_text, task_key
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.lineage.diff import TextDiff
@@ -25,7 +26,6 @@ from caduceus_report.model import (
     FileHistory,
     Presence,
     Profile,
-    Revision,
     Skill,
     Snapshot,
     Topic,
@@ -33,18 +33,19 @@ from caduceus_report.model import (
     split_entries,
 )
 
+_SAME_RUN = 5.0
+_SUMMED_UP_WITHIN = 600.0
 _SETUP_SOURCES = {"setting": (Topic.SETTINGS,), "env key": (Topic.SETTINGS,), "job": (Topic.JOBS,)}
 
 
 def compare(old: Snapshot, new: Snapshot) -> Changes:
-    before = {scope.profile.name: scope for scope in scopes(old)}
+    before, after = ({s.profile.name: s for s in scopes(side) if not is_removed(s.profile)} for side in (old, new))
     profiles = [
-        compare_profile(before.pop(scope.profile.name), scope)
-        if scope.profile.name in before
-        else ProfileChanges(scope.profile.name, "added")
-        for scope in scopes(new)
+        compare_profile(before[name], after[name])
+        if name in before and name in after
+        else ProfileChanges(name, _kind(before.get(name), after.get(name)))
+        for name in after | before
     ]
-    profiles += [ProfileChanges(name, "gone") for name in before]
     return Changes(old.taken_at, new.taken_at, new.timezone, any(profile.is_news for profile in profiles), profiles)
 
 
@@ -68,7 +69,8 @@ def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
 def new_findings(old: Scope, new: Scope) -> list[Finding]:
     """An event from before the old snapshot is not news, even if it is told differently now that evidence has gone."""
     known = {(finding.rule, mark) for finding in findings_of(old) for mark in finding.marks}
-    fresh = (f for f in findings_of(new) if any((f.rule, mark) not in known for mark in f.marks))
+    revisions = {mark for file, skill in old.files() for mark in revision_marks(file, skill)}
+    fresh = (f for f in findings_of(new) if any((f.rule, m) not in known and m not in revisions for m in f.marks))
     return [f for f in fresh if f.lasts or f.at is None or f.at >= old.snapshot.taken_at or new.is_recent(f.at)]
 
 
@@ -99,28 +101,37 @@ def _file(old: FileHistory | None, new: FileHistory | None) -> FileChange | None
     before, after = texts_of(old, new)
     causes = _causes(old, new) if new else []
     is_secret_changed = new and causes and new.revisions[-1].secret_changed
-    if (file := new or old) is None or (before == after and not is_secret_changed):
+    if (file := new or old) is None:
         return None
+    if before == after and not is_secret_changed:
+        return _binary_file(file.path, old, new)
     diff = TextDiff(before, after)
     return FileChange(file.path, _kind(before, after), diff.added, diff.removed, diff.unified(), causes)
 
 
-def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
-    def identity(revision: Revision) -> object:
-        return revision.keys[0] if revision.keys else (revision.action, revision.text)
+def _binary_file(path: str, *sides: FileHistory | None) -> FileChange | None:
+    """Its size is all that a snapshot keeps of it."""
+    if any(file and file.presence is Presence.UNREADABLE for file in sides):
+        return None
+    before, after = (file.size if file and file.presence is Presence.BINARY else None for file in sides)
+    return None if before == after else FileChange(path, _kind(before, after), 0, 0, "", [])
 
-    known = set(map(identity, old.revisions if old else []))
+
+def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
+    marks = set(revision_marks(old, None) if old else [])
+    keys = {key for revision in (old.revisions if old else []) for key in revision.keys}
     return [
         Cause(
             label=revision_label(index),
             summary=words.deed(revision),
             actor=revision.actor,
             at=revision.moment,
+            since=dates_of(revision)[1],
             session_id=revision.place.session_id if revision.place else None,
             rationale=revision.rationale.text if revision.rationale else None,
         )
-        for index, revision in enumerate(new.revisions)
-        if identity(revision) not in known
+        for index, (revision, mark) in enumerate(zip(new.revisions, revision_marks(new, None), strict=True))
+        if (keys.isdisjoint(revision.keys) if revision.keys else mark not in marks)
     ]
 
 
@@ -141,9 +152,11 @@ def file_pairs(old: Skill | None, new: Skill | None) -> Iterator[tuple[FileHisto
 def _skills(old: Profile, new: Profile) -> Iterator[SkillChange]:
     for before, after in skill_pairs(old, new):
         files = [change for pair in file_pairs(before, after) if (change := _file(*pair))]
-        if files and (skill := after or before):
-            kind = _kind(*(None if side is None or side.is_gone else side for side in (before, after)))
-            yield SkillChange(skill.path, skill.folder_name, kind, after.status if after else "deleted", files)
+        was, now = (None if side is None or side.is_gone else side.path for side in (before, after))
+        moved_from = was if now and was != now else None
+        if (files or moved_from) and (skill := after or before):
+            status = after.status if after else "deleted"
+            yield SkillChange(skill.path, skill.folder_name, _kind(was, now), status, files, moved_from)
 
 
 def _memories(old: Profile, new: Profile) -> Iterator[MemoryChange]:
@@ -183,18 +196,26 @@ def _setup_of(profile: Profile) -> dict[tuple[str, str], str]:
 
 
 def _new_failures(old: Scope, new: Scope) -> list[Failure]:
-    """A run's start can be revised as its traces expire, so a failure is known by its end."""
-    latest: dict[str, float] = {}
+    """A run's time can be revised as its traces expire, so one from before the old snapshot is new only if extra."""
+    before, after = defaultdict(list), list(_failures(new))
     for failure in _failures(old):
-        latest[failure.id] = max(latest.get(failure.id, 0), failure.at or 0)
-    return [failure for failure in _failures(new) if (failure.at or 0) > latest.get(failure.id, -60) + 5]
+        before[failure.id].append(failure.at or 0)
+    counts, was_whole = Counter(failure.id for failure in after), not old.faults(Topic.JOBS, Topic.TASKS)
+
+    def is_new(failure: Failure) -> bool:
+        at, known = failure.at or 0, before[failure.id]
+        is_extra = was_whole and counts[failure.id] > len(known)
+        return (at >= old.profile.read_at or is_extra) and all(abs(at - t) > _SAME_RUN for t in known)
+
+    return list(filter(is_new, after))
 
 
 def _failures(scope: Scope) -> Iterator[Failure]:
     for job in scope.profile.jobs:
         failed = [(run.ended_at or run.started_at, run.error) for run in job.runs if run.failed]
-        if not failed and job.last_status not in ("", "ok"):
-            failed = [(job.last_run_at, job.last_error)]
+        is_listed = any((job.last_run_at or 0) < (at or 0) + _SUMMED_UP_WITHIN for at, _ in failed)
+        if job.last_status not in ("", "ok") and not is_listed:
+            failed.append((job.last_run_at, job.last_error))
         yield from (Failure("job", job.id, job.name, "failed", at, error) for at, error in failed)
     for board, task in scope.tasks if scope.is_first else []:
         for run in task.runs:

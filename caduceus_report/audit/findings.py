@@ -1,21 +1,24 @@
 """What needs a look. A rule is a function from a profile to findings; add it to `RULES` and to `docs/findings.md`."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from caduceus_report.audit import words
-from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase, task_key
+from caduceus_report.audit.refs import Phrase, Piece, Ref, as_text, phrase, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import quoted
 from caduceus_report.audit.times import DAY
 from caduceus_report.lineage.diff import step
 from caduceus_report.lineage.entries import entries_of
 from caduceus_report.model import (
+    Action,
     Actor,
     Exposure,
     FileHistory,
     Job,
+    Profile,
     Revision,
     RunOutcome,
     Skill,
@@ -57,7 +60,7 @@ class Finding:
 
 def findings_of(scope: Scope) -> list[Finding]:
     """Worst first, and then newest."""
-    found = [finding for rule in RULES for finding in rule(scope)]
+    found = [] if is_removed(scope.profile) else [finding for rule in RULES for finding in rule(scope)]
     return sorted(found, key=lambda finding: (-finding.severity, -(finding.at or scope.snapshot.taken_at)))
 
 
@@ -65,22 +68,58 @@ def is_current(finding: Finding, scope: Scope) -> bool:
     return finding.lasts or scope.is_recent(finding.at)
 
 
+def is_removed(profile: Profile) -> bool:
+    """Whether only the archive still has it."""
+    return [source.state for source in profile.sources] == [SourceState.ABSENT]
+
+
+def revision_marks(file: FileHistory, skill: Skill | None) -> list[object]:
+    """A name for each revision that outlasts its records: the file, the text, and how often it has had that text."""
+    seen: Counter[str | None] = Counter()
+    marks: list[object] = []
+    for revision in file.revisions:
+        seen[revision.text] += 1
+        marks.append((words.file_name(file, skill), revision.text, seen[revision.text]))
+    return marks
+
+
+def dates_of(revision: Revision) -> tuple[float | None, float | None]:
+    """When it came about, and, if that is only the latest that it can have been, the earliest."""
+    return revision.moment, None if revision.is_dated or revision.modified_at else revision.since
+
+
+def _as_one(findings: list[Finding], text: Phrase) -> Iterator[Finding]:
+    """Several findings that are likely to have one cause."""
+    if len(findings) < 2:
+        yield from findings
+        return
+    latest = max(findings, key=lambda finding: finding.at or 0)
+    marks = frozenset(mark for finding in findings for mark in finding.marks)
+    others = [Piece(as_text(finding.text), "", finding.ref) for finding in findings]
+    yield replace(latest, text=text, marks=marks, others=others)
+
+
 def _of_revisions(
-    rule: str, files: list[FileHistory], wanted: Callable[[Revision], bool], say: Callable[[Revision], Phrase]
+    rule: str,
+    files: list[FileHistory],
+    skill: Skill | None,
+    wanted: Callable[[Revision], bool],
+    say: Callable[[Revision, FileHistory], Phrase],
 ) -> Iterator[Finding]:
     """One finding for all the revisions that are `wanted`, told by the latest."""
     found = [(file, i, r) for file in files for i, r in enumerate(file.revisions) if r.is_change and wanted(r)]
     if not found:
         return
     file, index, latest = max(found, key=lambda item: (item[2].moment or 0, item[1]))
-    text = say(latest) + phrase(f", {len(found)} times in all" if len(found) > 1 else "")
+    times = sum(other is file for other, _, _ in found)
+    text = say(latest, file) + phrase(f", {times} times in all" if times > 1 else "")
     if diff := step(file.revisions, index):
-        line = diff.first_change()
+        line = diff.first_change() if index and not latest.is_gone else None
         text += phrase(Piece(f" +{diff.added}", "added"), Piece(f" −{diff.removed}", "removed"))
         text += phrase(Piece(f" {line.sign} {one_line(line.text, 48)}", "quote") if line else None)
-    since = None if latest.is_dated or latest.modified_at else latest.since
-    marks = frozenset((file.path, *revision.keys[:1], revision.sha256) for file, _, revision in found)
-    yield Finding(rule, Severity.WARNING, text, Ref("file", file.path, index), latest.moment, since, marks=marks)
+    names = {id(file): revision_marks(file, skill) for file in files}
+    marks = frozenset(names[id(file)][index] for file, index, _ in found)
+    yield Finding(rule, Severity.WARNING, text, Ref("file", file.path, index), *dates_of(latest), marks=marks)
 
 
 def skill_changes(scope: Scope) -> Iterator[Finding]:
@@ -89,67 +128,91 @@ def skill_changes(scope: Scope) -> Iterator[Finding]:
 
 
 def _skill_changes(skill: Skill) -> Iterator[Finding]:
-    name = Piece(skill.folder_name, "code")
     files = [skill.main] if skill.is_gone else skill.files
 
-    def unattended(revision: Revision) -> Phrase:
+    def name(file: FileHistory) -> Piece:
+        return Piece(words.file_name(file, skill), "code")
+
+    def unattended(revision: Revision, file: FileHistory) -> Phrase:
         who = "An unattended run" if revision.actor is Actor.AGENT else words.ACTORS[revision.actor].capitalize()
-        is_new = revision is skill.creation
-        return phrase(f"{who} {'created' if is_new else 'changed'} ", name)
+        verb = "removed" if revision.is_gone else "created" if revision.action is Action.CREATED else "changed"
+        return phrase(f"{who} {verb} ", name(file))
+
+    def unexplained(revision: Revision, file: FileHistory) -> Phrase:
+        is_new = revision is file.revisions[0] and revision.between_snapshots
+        verb = "was removed" if revision.is_gone else "appeared" if is_new else "changed"
+        return phrase(name(file), f" {verb} and no record says why")
 
     def is_standing(revision: Revision) -> bool:
         return not (skill.is_gone and revision.is_gone)  # that is told as vanishing
 
-    yield from _of_revisions("unattended", files, lambda r: r.unattended and is_standing(r), unattended)
+    yield from _of_revisions("unattended", files, skill, lambda r: r.unattended and is_standing(r), unattended)
     yield from _of_revisions(
-        "unexplained",
-        files,
-        lambda revision: revision.actor is Actor.UNKNOWN and is_standing(revision),
-        lambda _: phrase(name, " changed and no record says why"),
+        "unexplained", files, skill, lambda r: r.actor is Actor.UNKNOWN and is_standing(r), unexplained
     )
 
 
 def vanished_skills(scope: Scope) -> Iterator[Finding]:
     users = [("job", job.name, job.skills) for job in scope.profile.jobs if job.state not in ("gone", "completed")]
-    users += [("task", task.name, task.skills) for _, task in scope.tasks if task.is_open]
+    users += [("task", task.name, task.skills) for task in _open_tasks(scope)]
     living = {alias for skill in scope.profile.skills if not skill.is_gone for alias in skill.aliases}
+    found_missing = defaultdict(list)
     for skill in scope.profile.skills:
-        if not skill.is_gone or not skill.main.revisions:
-            continue
-        index, last = len(skill.main.revisions) - 1, skill.main.revisions[-1]
-        needy = [(kind, name) for kind, name, named in users if set(named) & set(skill.aliases) - living]
-        text = phrase(Piece(skill.folder_name, "code"), f" was {skill.status}")
-        if needy:
-            others = f" and {len(needy) - 1} more still name it" if needy[1:] else " still names it"
-            text += phrase(f", and the {needy[0][0]} ", Piece(needy[0][1], "name"), others)
-        elif last.absorbed_into:
-            text += phrase(" and absorbed into ", Piece(last.absorbed_into, "code"))
-        severity, ref = Severity.FAULT if needy else Severity.WARNING, Ref("file", skill.main.path, index)
-        # Without an archive, an unrecorded removal could be of any age.
-        at = last.at if last.is_dated or last.between_snapshots else last.since
-        yield Finding("vanished", severity, text, ref, at, lasts=bool(needy), marks=frozenset([skill.path, *needy]))
+        if skill.is_gone and skill.main.revisions:
+            needy = [(kind, name) for kind, name, named in users if set(named) & set(skill.aliases) - living]
+            finding = _vanished(skill, needy)
+            if skill.main.revisions[-1].actor is Actor.UNKNOWN and not needy:
+                found_missing[finding.at].append(finding)
+            else:
+                yield finding
+    for together in found_missing.values():
+        names = Piece(f" {words.listed([finding.text[0].text for finding in together])}", "quote")
+        yield from _as_one(together, phrase(f"{len(together):,} skills are gone and no record says why", names))
+
+
+def _open_tasks(scope: Scope) -> Iterator[Task]:
+    """Those that will load this profile's skills."""
+    known = {profile.name for profile in scope.snapshot.profiles} - {scope.profile.name}
+    return (task for board, task in scope.tasks if task.is_open and not board.archived and task.assignee not in known)
+
+
+def _vanished(skill: Skill, needy: list[tuple[str, str]]) -> Finding:
+    index, last = len(skill.main.revisions) - 1, skill.main.revisions[-1]
+    text = phrase(Piece(skill.folder_name, "code"), f" was {skill.status}")
+    if needy:
+        others = f" and {len(needy) - 1} more still name it" if needy[1:] else " still names it"
+        text += phrase(f", and the {needy[0][0]} ", Piece(needy[0][1], "name"), others)
+    elif last.absorbed_into:
+        text += phrase(" and absorbed into ", Piece(last.absorbed_into, "code"))
+    else:
+        text += phrase(" and no record says why" if last.actor is Actor.UNKNOWN else f" by {words.ACTORS[last.actor]}")
+    severity, ref = Severity.FAULT if needy else Severity.WARNING, Ref("file", skill.main.path, index)
+    marks = frozenset([revision_marks(skill.main, skill)[-1], *((skill.folder_name, *user) for user in needy)])
+    return Finding("vanished", severity, text, ref, *dates_of(last), lasts=bool(needy), marks=marks)
 
 
 def soul_changes(scope: Scope) -> Iterator[Finding]:
-    def say(revision: Revision) -> Phrase:
+    def say(revision: Revision, _: FileHistory) -> Phrase:
         who = "and no record says why" if revision.actor is Actor.UNKNOWN else f"by {words.ACTORS[revision.actor]}"
-        return phrase(f"The soul was changed {who}")
+        return phrase(f"The soul was {'deleted' if revision.is_gone else 'changed'} {who}")
 
     if soul := scope.profile.soul:
-        yield from _of_revisions("soul", [soul.file], lambda _: True, say)
+        yield from _of_revisions("soul", [soul.file], None, lambda _: True, say)
 
 
 def lost_memories(scope: Scope) -> Iterator[Finding]:
     for memory in scope.profile.memories:
         revisions = memory.file.revisions
-        lost = [entry for entry in entries_of(revisions) if entry.vanished is not None and not entry.replaced_by]
+        entries = entries_of(revisions)
+        kept = {entry.text for entry in entries if entry.vanished is None}
+        lost = [e for e in entries if e.vanished is not None and not e.replaced_by and e.text not in kept]
         if lost:
             recent = [entry for entry in lost if scope.is_recent(revisions[entry.vanished or 0].moment)] or lost
             name, count = Piece(words.file_name(memory.file, None), "code"), counted(len(recent), "entry", "entries")
             text = phrase(name, f" lost {count}", Piece(f" {one_line(lost[0].text, 70)}", "quote"))
-            at, marks = revisions[lost[0].vanished or 0].moment, frozenset(entry.text for entry in lost)
+            ref, marks = Ref("file", memory.file.path, lost[0].vanished), frozenset(entry.text for entry in lost)
             yield Finding(
-                "forgotten", Severity.WARNING, text, Ref("file", memory.file.path, lost[0].vanished), at, marks=marks
+                "forgotten", Severity.WARNING, text, ref, *dates_of(revisions[ref.revision or 0]), marks=marks
             )
 
 
@@ -176,7 +239,7 @@ def troubled_tasks(scope: Scope) -> Iterator[Finding]:
 def _task_trouble(task: Task, now: float) -> tuple[str, Phrase, float | None] | None:
     failures = [run for run in task.runs if run.failed]
     fruitless = [run for run in task.runs if run.outcome not in ("", "completed", "scheduled", "rate_limited")]
-    state = f" and is {'now ' * (not task.is_open)}{words.outcome(task.status)}"
+    state = f" and is {'now ' * (not task.is_open)}{words.outcome(task.status)}" if task.status else ""
     if task.is_open and len(fruitless) >= LOOPING_RUNS:
         said = phrase(f" has run {len(fruitless):,} times without finishing", quoted(fruitless[-1].error))
         return "looping", said, fruitless[-1].ended_at
@@ -193,6 +256,7 @@ def _task_trouble(task: Task, now: float) -> tuple[str, Phrase, float | None] | 
 
 
 def troubled_jobs(scope: Scope) -> Iterator[Finding]:
+    overdue = []
     for job in scope.profile.jobs:
         name, ref, marks = Piece(job.name, "name"), Ref("job", job.id), frozenset([job.id])
         if failure := _job_failure(job):
@@ -203,7 +267,9 @@ def troubled_jobs(scope: Scope) -> Iterator[Finding]:
             )
         if job.is_active and job.next_run_at and scope.profile.read_at - job.next_run_at > OVERDUE:
             text = phrase("The job ", name, " is overdue; is the gateway running?")
-            yield Finding("stopped", Severity.FAULT, text, ref, job.next_run_at, lasts=True, marks=marks)
+            overdue.append(Finding("stopped", Severity.FAULT, text, ref, job.next_run_at, lasts=True, marks=marks))
+    text = phrase(f"{len(overdue):,} jobs are overdue; is the gateway running?")
+    yield from _as_one(overdue, text)
 
 
 def _job_failure(job: Job) -> tuple[Phrase, float | None] | None:
@@ -255,12 +321,11 @@ def exposed_secrets(scope: Scope) -> Iterator[Finding]:
 
 def _exposure_finding(found: list[tuple[Exposure, Piece]], noun: str) -> Finding:
     kinds = list(dict.fromkeys(exposure.kind for exposure, _ in found))
-    places = list(dict.fromkeys(place.text for _, place in found))
+    places = {place.ref and place.ref.id for _, place in found}
     latest, where = found[0]
     subject = "A secret stands" if len(kinds) == 1 else "Secrets stand"
-    text = phrase(
-        f"{subject} in clear in ", where._replace(ref=None) if len(places) == 1 else counted(len(places), noun)
-    )
+    named = (f"the {noun} ", where._replace(ref=None)) if len(places) == 1 else (counted(len(places), noun),)
+    text = phrase(f"{subject} in clear in ", *named)
     text += phrase(Piece(f" {words.listed(kinds)}", "quote"))
     marks = frozenset((exposure.kind, place.ref and place.ref.id) for exposure, place in found)
     others = (

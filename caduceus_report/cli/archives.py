@@ -46,7 +46,10 @@ def diff(old: str, new: str | None, wants_json: bool, exit_code: bool) -> None:
 
 
 def _print_changes(changes: Changes) -> None:
-    times = Times(zone_named(changes.timezone), changes.new_taken_at)
+    try:
+        times = Times(zone_named(changes.timezone), changes.new_taken_at)
+    except CaduceusError:  # the heading names the zone that is used
+        times = Times(zone_named("UTC"), changes.new_taken_at)
     out(f"From {times.full(changes.old_taken_at)} to {times.full(changes.new_taken_at)}", bold=True)
     for profile in changes.profiles:
         if profile.kind != "changed":
@@ -61,6 +64,8 @@ def _print_profile(changes: ProfileChanges, times: Times) -> None:
     _section("Needs a look", [finding.text for finding in changes.findings])
     for skill in changes.skills:
         out(f"\nSkill {skill.name}: {skill.kind} ({skill.status.replace('-', ' ')})", "yellow")
+        if skill.moved_from:
+            out(f"  moved from {skill.moved_from} to {skill.path}")
         for file in skill.files:
             _print_file(file, times)
     if changes.soul:
@@ -84,10 +89,12 @@ def _section(title: str, lines: list[str]) -> None:
 
 
 def _print_file(file: FileChange, times: Times) -> None:
-    out(f"  {file.path}  +{file.added} -{file.removed}")
+    extent = f"+{file.added} -{file.removed}" if file.diff else f"{file.kind}, with no text to show"
+    out(f"  {file.path}  {extent}")
     for cause in file.causes:
         reason = f': "{one_line(cause.rationale, 200)}"' if cause.rationale else ""
-        out(f"  {cause.label}, {times.moment(cause.at)}: {cause.summary}{reason}")
+        when = times.between(cause.since, cause.at) if cause.since else times.moment(cause.at)
+        out(f"  {cause.label}, {when}: {cause.summary}{reason}")
     out_diff(file.diff, "    ")
 
 
@@ -122,3 +129,5 @@ def prune(archive: Path, mask_from: tuple[Path, ...], dry_run: bool, **counts: i
         out(f"{'keep  ' if reasons else 'remove'}  {entry.stamp}  {', '.join(notes)}".rstrip())
     removed = counted(sum(not reasons for reasons in pruned.reasons.values()), "snapshot")
     out(f"Would remove {removed}." if dry_run else f"Removed {removed} and freed {size_in_words(pruned.freed)}.")
+    if mask_from and not pruned.remasked:
+        out("No snapshot that is kept holds any of the listed values.")

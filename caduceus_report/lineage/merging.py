@@ -3,12 +3,13 @@
 from msgspec.structs import replace
 
 from caduceus_report.lineage.likeness import could_be
+from caduceus_report.lineage.ordering import LONGEST_TURN
 from caduceus_report.model import Action, Actor, Certainty, FileHistory, Presence, Proof, Revision
 
 _RANK = {certainty: rank for rank, certainty in enumerate(Certainty)}
 
 
-def merge(old: FileHistory, new: FileHistory, old_at: float) -> None:
+def merge(old: FileHistory, new: FileHistory, old_at: float, now: float) -> None:
     """Give `new` all that `old` knows.
 
     The engine has had the old chain's last text as a witness. What follows that witness is news. What precedes it
@@ -20,16 +21,27 @@ def merge(old: FileHistory, new: FileHistory, old_at: float) -> None:
     for index, revision in enumerate(new.revisions):
         if twin := next((by_key[key] for key in revision.keys if key in by_key), None):
             _improve(twin, revision)
-        elif index < seam:
+        elif index < seam or _is_told_again(revision, merged, old_at, now):
             _add_to_past(merged, revision)
         elif seam or (revision.at or 0) > old_at:
             _add_news(merged, revision, old_at)
     if new.revisions and new.presence in (Presence.PRESENT, Presence.ABSENT):
         _end_at_disk(merged, new.revisions[-1], old_at)
+    elif new.presence is Presence.ABSENT and merged:
+        _end_at_disk(merged, Revision(Action.DELETED, Certainty.OBSERVED, at=now), old_at)
     new.revisions = merged
     known = {key for revision in merged for key in revision.keys}.union(*(attempt.keys for attempt in new.attempts))
     earlier = [attempt for attempt in old.attempts if not known.intersection(attempt.keys)]
     new.attempts = sorted(earlier + new.attempts, key=lambda attempt: attempt.at or 0)
+
+
+def _is_told_again(revision: Revision, merged: list[Revision], old_at: float, now: float) -> bool:
+    """Whether the earlier snapshot had this evidence too. A call alone can reach the home after its own time."""
+    if revision.keys and revision.tool and not revision.inferred:
+        return False
+    if revision.seen_at and any(old.seen_at == revision.seen_at for old in merged):
+        return True
+    return (revision.at or 0) < old_at <= now
 
 
 def _is_same_text(old: Revision, new: Revision) -> bool:
@@ -40,12 +52,14 @@ def _is_same_text(old: Revision, new: Revision) -> bool:
 
 
 def _improve(old: Revision, new: Revision) -> None:
-    is_better = _RANK[new.certainty] < _RANK[old.certainty] and Proof.SNAPSHOT not in new.proofs
+    # Today's replay knows nothing of the texts that only snapshots saw, so it cannot correct one.
+    can_tell = old.text is None or new.certainty is Certainty.OBSERVED or could_be(old.text, new.text or "")
+    is_better = can_tell and _RANK[new.certainty] < _RANK[old.certainty] and Proof.SNAPSHOT not in new.proofs
     if is_better or (_is_same_text(old, new) and old.masked and not new.masked and new.proofs != [Proof.SNAPSHOT]):
         old.text, old.encoding, old.masked, old.fragments = new.text, new.encoding, new.masked, new.fragments
         old.certainty = min(old.certainty, new.certainty, key=_RANK.__getitem__)
         old.proofs = list(dict.fromkeys(old.proofs + [proof for proof in new.proofs if proof is not Proof.SNAPSHOT]))
-    if new.rationale:
+    if new.rationale:  # its transcript is today's, whose messages may be numbered anew
         old.place, old.rationale = new.place, new.rationale
     old.keys = list(dict.fromkeys(old.keys + new.keys))
 
@@ -53,13 +67,21 @@ def _improve(old: Revision, new: Revision) -> None:
 def _add_to_past(merged: list[Revision], revision: Revision) -> None:
     """Only a record that was not there before, such as a call written late, adds to the past."""
     twins = [i for i, old in enumerate(merged) if _is_same_text(old, revision) and not (old.keys and revision.keys)]
-    if twins and revision.keys:
+    if echoed := next((old for old in merged if _is_echo(old, revision)), None):
+        echoed.keys = [*echoed.keys, *revision.keys]
+    elif twins and revision.keys:
         merged[twins[-1]] = replace(revision, proofs=merged[twins[-1]].proofs, certainty=merged[twins[-1]].certainty)
     elif twins:
         _improve(merged[twins[-1]], revision)
     elif revision.keys:
         later = (i for i, old in enumerate(merged) if i and (old.at or 0) > (revision.at or 0))
         merged.insert(next(later, len(merged)), revision)
+
+
+def _is_echo(old: Revision, new: Revision) -> bool:
+    """Once the record of a change is pruned, Hermes's counters and archived copies tell of it under another key."""
+    is_near = abs((old.at or 0) - (new.at or 0)) <= LONGEST_TURN
+    return bool(old.keys and new.keys) and old.action is new.action and (new.inferred or new.is_gone) and is_near
 
 
 def _add_news(merged: list[Revision], revision: Revision, old_at: float) -> None:

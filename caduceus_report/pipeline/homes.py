@@ -19,11 +19,12 @@ from caduceus_report.hermes.io.credentials import real
 from caduceus_report.hermes.io.files import display
 from caduceus_report.hermes.io.times import as_time
 from caduceus_report.hermes.layout import Layout, find_home
+from caduceus_report.lineage.likeness import could_be
 from caduceus_report.model import Document, Problem, Snapshot, Source, SourceState, Topic
 from caduceus_report.pipeline import demo
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.archive import Archive
-from caduceus_report.snapshot.carrying import archive_source
+from caduceus_report.snapshot.carrying import note_damage
 from caduceus_report.snapshot.spool import Spool, open_spool
 from caduceus_report.snapshot.taking import Request, take
 
@@ -85,8 +86,9 @@ def reading(
     if archive:
         home.refuse_inside(archive.folder, "the archive")
     with ExitStack() as stack:
-        spool = stack.enter_context(open_spool())
         layout = Layout(stack.enter_context(private.scratch_folder())) if home.demo else find_home(as_path(home.path))
+        stack.enter_context(private.scratch_outside(layout.contains))
+        spool = stack.enter_context(open_spool())
         with ExitStack() as writing:
             if archive and archives:
                 writing.enter_context(archive.locked())
@@ -94,12 +96,13 @@ def reading(
             previous, damage = archive.newest_whole() if archive else (None, [])
             if home.demo:
                 previous = demo.play(request, spool, previous)
-            elif archive and previous and not home.home_moved:
-                _check_same_home(previous.snapshot, layout, archive)
+            elif archive and previous:
+                _check_same_home(previous.snapshot, layout, archive, home.home_moved)
             document = take(request, spool, previous, progress)
             if home.demo:
                 demo.relabel(document, layout)
-            document.snapshot.sources += _remarks(archive, damage, layout)
+            document.snapshot.sources += _remarks(archive, layout)
+            note_damage(document.snapshot, damage)
             entry = archive.add(document, progress) if archive and archives else None
         yield Taken(_only(document, request), previous.snapshot if previous else None, entry, spool)
 
@@ -110,7 +113,7 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
         now=now(),
         zone=local_zone(),
         profile=home.profile or (layout.own_profile if for_history else None),
-        baseline=as_path(home.baseline),
+        baseline=layout.root / "hermes-agent" if home.demo else as_path(home.baseline),
         mask_from=tuple(map(Path, home.mask_from)),
         transcripts_since=max(home.transcripts_since.timestamp(), 0) if home.transcripts_since else None,
         keeps_transcripts=not for_history,
@@ -118,22 +121,24 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
     )
 
 
-def _check_same_home(previous: Snapshot, layout: Layout, archive: Archive) -> None:
-    if previous.home != display(layout.root) and real(Path(previous.home)) != real(layout.root):
+def _check_same_home(previous: Snapshot, layout: Layout, archive: Archive, has_moved: bool) -> None:
+    if previous.is_demo:
+        raise CaduceusError(f"the archive {archive.folder} is of the demo; give your home an archive of its own")
+    is_same = could_be(previous.home, display(layout.root))  # a part of its path may have been masked
+    if not (has_moved or is_same or real(Path(previous.home.replace("\0", ""))) == real(layout.root)):
         raise CaduceusError(
             f"the archive {archive.folder} was made from {previous.home}, not {layout.root}; "
             "if this is the same home, moved, pass --home-moved"
         )
 
 
-def _remarks(archive: Archive | None, damage: list[Problem], layout: Layout) -> list[Source]:
+def _remarks(archive: Archive | None, layout: Layout) -> list[Source]:
     notes = []
     if archive and not archive.exists:
         notes.append(Problem(display(archive.folder), "is not an archive yet, so no earlier snapshot was used"))
     if not layout.looks_like_a_home:
         notes.append(Problem(display(layout.home), "has none of Hermes's files in it; is --home right?"))
-    warned = [Source("Home", "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
-    return warned + ([archive_source(damage)] if damage else [])
+    return [Source("Home", "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
 
 
 def _only(document: Document, request: Request) -> Document:

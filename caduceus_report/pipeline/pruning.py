@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.masking import Masker
+from caduceus_report.model import Key, Stored
 from caduceus_report.pipeline.results import plain_errors
-from caduceus_report.snapshot.archive import Archive, Entry
+from caduceus_report.snapshot.archive import Archive, Entry, naming_the_remedy
 from caduceus_report.snapshot.concealing import add_listed_values, conceal
 from caduceus_report.snapshot.retention import Policy, reasons_to_keep
 from caduceus_report.snapshot.spool import open_spool
@@ -32,14 +33,23 @@ def prune(folder: Path, policy: Policy, mask_from: Sequence[Path], dry_run: bool
         reasons = reasons_to_keep(archive.entries(), policy)
         kept = [entry for entry, why in reasons.items() if why]
         remasked = [entry for entry in kept if mask_from and _remask(archive, entry, masker, dry_run)]
-        freed = 0 if dry_run else archive.remove([entry for entry in reasons if entry not in kept])
+        needed = archive.needed_by(kept)
+        freed = 0 if dry_run else archive.remove([entry for entry, why in reasons.items() if not why], needed)
     return Pruned(reasons, remasked, freed)
 
 
 def _remask(archive: Archive, entry: Entry, masker: Masker, dry_run: bool) -> bool:
-    document = archive.read(entry)
-    with open_spool() as spool:
+    with naming_the_remedy(entry), open_spool() as spool:
+        document = archive.read(entry)
         masked = conceal(document, masker, spool)
-        if masked != document and not dry_run:
+        is_changed = masked.snapshot != document.snapshot or _differ(masked.transcripts, document.transcripts)
+        is_changed = is_changed or _differ(masked.prompts, document.prompts)
+        if is_changed and not dry_run:
             archive.write(entry.path, masked)
-        return masked != document
+        return is_changed
+
+
+def _differ(these: dict[Key, Stored], those: dict[Key, Stored]) -> bool:
+    if these.keys() != those.keys():
+        return True
+    return any(body != those[key] and body.read() != those[key].read() for key, body in these.items())

@@ -28,9 +28,10 @@ class Location:
             raise CaduceusError(
                 f"there is no snapshot at {name}; name a file from `snapshot -o`, an archive, or ARCHIVE@DATE"
             )
-        archive = Archive(path.parent.parent)
+        real = path.resolve()  # it may be one of an archive's own files
+        archive = Archive(real.parent.parent)
         entries = archive.entries() if archive.exists else []
-        return next((cls(archive.folder, entry) for entry in entries if entry.path == path), cls(path))
+        return next((cls(archive.folder, entry) for entry in entries if entry.path == real), cls(path))
 
     def read(self, spool: Spool) -> Document:
         return Archive(self.path).read(self.entry) if self.entry else read_file(self.path, spool)

@@ -1,6 +1,6 @@
 """What the archive knows and Hermes has forgotten goes into each new snapshot, so only the newest is ever read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -12,35 +12,58 @@ from caduceus_report.model import (
     Document,
     FileHistory,
     Key,
+    Memory,
+    Place,
+    Presence,
     Problem,
     Profile,
     Prompt,
     Session,
     Skill,
+    Snapshot,
+    Soul,
     Source,
     SourceState,
     Storage,
     Topic,
     load,
 )
+from caduceus_report.snapshot.objects import Object
 from caduceus_report.snapshot.spool import Spool
 
-
-def sessions_in_lineage(profile: Profile) -> set[str]:
-    places = (revision.place for file in profile.files() for revision in file.revisions)
-    return {place.session_id for place in places if place}
+_ARCHIVE = "Archive"
 
 
-def worth_carrying(previous: Document, current: Document) -> Document:
-    """The previous snapshot with only those bodies that its lineage refers to and the current one lacks."""
+def _places(profile: Profile) -> Iterator[Place | None]:
+    for file in profile.files():
+        yield from (attempt.place for attempt in file.attempts)
+        for revision in file.revisions:
+            yield from (revision.place, revision.seen_at, *(hint.place for hint in revision.hints))
+
+
+def _sessions_in_lineage(*profiles: Profile) -> set[str]:
+    return {place.session_id for profile in profiles for place in _places(profile) if place}
+
+
+def _to_carry(earlier: Profile, today: Profile | None, current: Document, is_left_out: bool) -> list[Session]:
+    """The sessions whose messages the home no longer gives. A profile that was not read this time keeps them all."""
+    if today is None and is_left_out:
+        return earlier.sessions
+    wanted = _sessions_in_lineage(earlier, today or earlier)
+    sessions = today.sessions if today else []
+    at_hand = {s.id for s in sessions if s.message_count and Key(earlier.name, s.id) in current.transcripts}
+    return [session for session in earlier.sessions if session.id in wanted and session.id not in at_hand]
+
+
+def worth_carrying(previous: Document, current: Document, profiles_in_home: Collection[str]) -> Document:
+    """The previous snapshot with only those bodies that the current one will take over."""
     kept = Document(previous.snapshot)
-    for profile in previous.snapshot.profiles:
-        wanted = sessions_in_lineage(profile)
-        today = current.snapshot.profile(profile.name)
-        wanted |= sessions_in_lineage(today) if today else set()
-        for session in profile.sessions:
-            key, prompt_key = Key(profile.name, session.id), Key(profile.name, session.prompt_id or "")
-            if session.id in wanted and key in previous.transcripts and key not in current.transcripts:
+    for earlier in previous.snapshot.profiles:
+        for session in _to_carry(
+            earlier, current.snapshot.profile(earlier.name), current, earlier.name in profiles_in_home
+        ):
+            key, prompt_key = Key(earlier.name, session.id), Key(earlier.name, session.prompt_id or "")
+            if key in previous.transcripts:
                 kept.transcripts[key] = previous.transcripts[key]
                 kept.prompts |= {prompt_key: previous.prompts[prompt_key]} if prompt_key in previous.prompts else {}
     return kept
@@ -52,71 +75,113 @@ def without_damage(document: Document) -> list[Problem]:
     for bodies in (document.transcripts, document.prompts):
         for key, stored in list(bodies.items()):
             try:
-                stored.read()
+                if not (isinstance(stored, Object) and stored.is_intact):
+                    stored.read()
             except CaduceusError as error:
                 problems.append(Problem(f"session {key.id}", str(error)))
                 del bodies[key]
     return problems
 
 
-def archive_source(problems: list[Problem]) -> Source:
-    return Source("Archive", "", Topic.HISTORY, SourceState.PARTIAL, problems=problems, problem_count=len(problems))
+def note_damage(snapshot: Snapshot, problems: list[Problem]) -> None:
+    problems = problems + [p for source in snapshot.sources if source.name == _ARCHIVE for p in source.problems]
+    if problems:
+        noted = Source(_ARCHIVE, "", Topic.HISTORY, SourceState.PARTIAL, problems=problems, problem_count=len(problems))
+        snapshot.sources = [*(source for source in snapshot.sources if source.name != _ARCHIVE), noted]
 
 
-def carry(previous: Document, current: Document, spool: Spool) -> None:
+def carry(previous: Document, current: Document, profiles_in_home: Collection[str], spool: Spool) -> None:
+    """`previous` has been through `worth_carrying`."""
     for earlier in previous.snapshot.profiles:
         if profile := current.snapshot.profile(earlier.name):
             _merge_histories(earlier, profile)
-        else:  # removed, or left out this time by --profile
-            profile = replace(earlier, sessions=[], exposures=[])
-            current.snapshot.profiles = [*current.snapshot.profiles, profile]
-        profile.identities = sorted({*profile.identities, *earlier.identities})
-        profile.known_as = sorted({*profile.known_as, *earlier.known_as, earlier.path} - {profile.path})
-        _carry_sessions(earlier, profile, previous, current, spool)
+            profile.identities = sorted({*profile.identities, *earlier.identities})
+            profile.known_as = sorted({*profile.known_as, *earlier.known_as, earlier.path} - {profile.path})
+            _carry_sessions(earlier, profile, previous, current, spool)
+        elif earlier.name in profiles_in_home:
+            current.snapshot.profiles.append(earlier)
+            current.transcripts |= {k: body for k, body in previous.transcripts.items() if k.profile == earlier.name}
+            current.prompts |= {k: body for k, body in previous.prompts.items() if k.profile == earlier.name}
+        else:
+            current.snapshot.profiles.append(profile := _as_removed(earlier))
+            _carry_sessions(earlier, profile, previous, current, spool)
     current.snapshot.profiles.sort(key=lambda profile: (profile.name != DEFAULT_PROFILE, profile.name))
 
 
+def _as_removed(profile: Profile) -> Profile:
+    """That its one source is absent is what marks it."""
+    remark = Problem(profile.path, "is gone; the profile is shown as the archive last saw it")
+    source = Source("Profile", profile.path, Topic.HISTORY, SourceState.ABSENT, warnings=[remark])
+    return replace(profile, sessions=[], exposures=[], pending=[], sources=[source])
+
+
 def _merge_histories(earlier: Profile, profile: Profile) -> None:
-    """Every file that the archive knows was given to the readers, so each has a counterpart today."""
-    was_complete = earlier.can_be_trusted_on(Topic.SKILLS) and earlier.can_be_trusted_on(Topic.MEMORY)
-    for old, new in _counterparts(earlier, profile):
+    was_complete = all(map(earlier.can_be_trusted_on, (Topic.SKILLS, Topic.MEMORY, Topic.SOUL)))
+    for old, new in (*_skill_files(earlier, profile), *_documents(earlier, profile)):
         if old:
-            merge(old, new, earlier.read_at)
+            merge(old, new, earlier.read_at, profile.read_at)
         elif was_complete:
             mark_new_file(new, earlier.read_at)
     for skill in profile.skills:
         skill.status = status_of(skill)
 
 
-def _counterparts(earlier: Profile, profile: Profile) -> Iterator[tuple[FileHistory | None, FileHistory]]:
+def _absent(file: FileHistory) -> FileHistory:
+    """Readers pass over a file that is not there and of which the home has no record."""
+    return FileHistory(file.path, Presence.ABSENT)
+
+
+def _documents(earlier: Profile, profile: Profile) -> list[tuple[FileHistory | None, FileHistory]]:
+    if earlier.soul and earlier.soul.file.revisions and not profile.soul:
+        profile.soul = Soul(_absent(earlier.soul.file))
+    today = {memory.file.path for memory in profile.memories}
+    lost = [memory for memory in earlier.memories if memory.file.path not in today and memory.file.revisions]
+    profile.memories += [Memory(memory.target, _absent(memory.file), limit=memory.limit) for memory in lost]
     documents = {file.path: file for file in earlier.documents()}
-    yield from ((documents.get(file.path), file) for file in profile.documents())
-    by_path = {skill.path: skill for skill in earlier.skills}
-    for skill in profile.skills:
-        old = _earlier_self(skill, by_path)
+    return [(documents.get(file.path), file) for file in profile.documents()]
+
+
+def _skill_files(earlier: Profile, profile: Profile) -> Iterator[tuple[FileHistory | None, FileHistory]]:
+    unclaimed = {skill.path: skill for skill in earlier.skills}
+    pairs = [(_claim(skill, unclaimed), skill) for skill in profile.skills]
+    pairs += [(old, _without_files(old)) for old in unclaimed.values() if old.main.revisions]
+    profile.skills = sorted((skill for _, skill in pairs), key=lambda skill: skill.path)
+    for old, skill in pairs:
         files = {old.relative(file): file for file in old.files} if old else {}
+        today = set(map(skill.relative, skill.files))
+        lost = [name for name, file in files.items() if name not in today and file.revisions]
+        skill.supporting += [FileHistory(f"{skill.path}/{name}", Presence.ABSENT) for name in lost]
+        skill.supporting.sort(key=lambda file: file.path)
+        former = [*(old.former_paths if old else []), *skill.former_paths]
+        skill.former_paths = [path for path in dict.fromkeys(former) if path != skill.path]
         yield from ((files.get(skill.relative(file)), file) for file in skill.files)
-        skill.former_paths = list(dict.fromkeys([*(old.former_paths if old else []), *skill.former_paths]))
+        _keep_description(old, skill)
 
 
-def _earlier_self(skill: Skill, by_path: dict[str, Skill]) -> Skill | None:
-    return next((by_path[path] for path in (skill.path, *reversed(skill.former_paths)) if path in by_path), None)
+def _claim(skill: Skill, unclaimed: dict[str, Skill]) -> Skill | None:
+    return next((unclaimed.pop(p) for p in (skill.path, *reversed(skill.former_paths)) if p in unclaimed), None)
+
+
+def _without_files(skill: Skill) -> Skill:
+    return replace(skill, main=_absent(skill.main), supporting=[], uses=[], counters=None, archived_in="")
+
+
+def _keep_description(old: Skill | None, skill: Skill) -> None:
+    """Of a skill that is gone, the home may have no text left to read it from."""
+    if old and skill.main.presence is not Presence.PRESENT:
+        skill.name, skill.description = old.name, skill.description or old.description
 
 
 def _carry_sessions(earlier: Profile, profile: Profile, previous: Document, current: Document, spool: Spool) -> None:
-    wanted = sessions_in_lineage(profile)
     today = {session.id: session for session in profile.sessions}
     prompt_ids: dict[str, str] = {}
-    for session in earlier.sessions:
+    for session in _to_carry(earlier, profile, current, is_left_out=False):
         key = Key(profile.name, session.id)
-        if session.id not in wanted or key in current.transcripts:
-            continue
-        kept = today.get(session.id) or today.setdefault(session.id, replace(session, stored_in=Storage.ARCHIVE))
+        kept = today.get(session.id) or replace(session, stored_in=Storage.ARCHIVE, prompt_id=None)
+        today[session.id] = kept
         if key in previous.transcripts:
             current.transcripts[key] = previous.transcripts[key]
-            kept.prompt_id = _carry_prompt(session, key, prompt_ids, previous, current, spool)
-        elif kept.stored_in is Storage.ARCHIVE:
-            kept.prompt_id = None
+            kept.prompt_id = kept.prompt_id or _carry_prompt(session, key, prompt_ids, previous, current, spool)
     profile.sessions = sorted(today.values(), key=lambda session: (session.started_at or 0, session.id))
 
 

@@ -1,7 +1,6 @@
 """A snapshot as one JSON document, laid out for streaming: all else on the first line, then one body a line."""
 
 import gzip
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,11 +11,12 @@ from caduceus_report import private
 from caduceus_report.errors import CaduceusError
 from caduceus_report.hermes.io.decoding import decode
 from caduceus_report.model import Document, Key, Model, Prompt, Snapshot, Stored, Transcript
+from caduceus_report.snapshot import packing
 from caduceus_report.snapshot.spool import Slice, Spool
-from caduceus_report.snapshot.versions import DECODING_ERRORS, check_format
+from caduceus_report.snapshot.versions import DECODING_ERRORS, check_format, check_sense
 
 _PROMPTS, _TRANSCRIPTS, _END = b'"prompts":[\n', b'],"transcripts":[\n', b"]}\n"
-_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC, _ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
 
 
 class SnapshotFile(Snapshot):
@@ -42,7 +42,7 @@ def json_schema() -> dict[str, Any]:
 def write_file(document: Document, path: Path) -> None:
     with private.replacing(path) as file:
         if path.suffix == ".gz":
-            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+            with gzip.GzipFile("", "wb", compresslevel=packing.LEVEL, fileobj=file, mtime=0) as packed:
                 packed.writelines(_pieces(document))
         else:
             file.writelines(_pieces(document))
@@ -63,19 +63,23 @@ def read_file(path: Path, spool: Spool) -> Document:
     try:
         plain = _unpacked(path, spool)
         try:
-            return _read_lines(plain, path)
+            document = _read_lines(plain, path)
         except _Reformatted:
-            return _read_whole(plain, path, spool)
-    except (*DECODING_ERRORS, gzip.BadGzipFile, EOFError, zlib.error) as error:
+            document = _read_whole(plain, path, spool)
+        check_sense(document.snapshot)
+    except (*DECODING_ERRORS, *packing.UNPACKING_ERRORS) as error:
         raise CaduceusError(f"{path} is damaged or is not a snapshot: {error}") from error
+    except packing.TooLarge as error:
+        raise CaduceusError(f"{path} {error.fault}; if you trust it, unpack it with gunzip first") from error
+    return document
 
 
 def _unpacked(path: Path, spool: Spool) -> Path:
     with path.open("rb") as file:
-        if file.read(2) != _GZIP_MAGIC:
-            return path.absolute()
-    with gzip.open(path) as packed:
-        return spool.add_file(packed)
+        start = file.read(len(_ZIP_MAGIC))
+    if start == _ZIP_MAGIC:
+        raise CaduceusError(f"{path} is a zip file; unpack it, and name the snapshot in it")
+    return spool.add_file(packing.unpack(path)) if start.startswith(_GZIP_MAGIC) else path.absolute()
 
 
 def _read_lines(path: Path, name: Path) -> Document:
@@ -86,8 +90,10 @@ def _read_lines(path: Path, name: Path) -> Document:
         head[-2:] = b"}"
         check_format(head, name)
         snapshot = msgspec.json.decode(head, type=Snapshot)
-        prompts = _index(file, path, _TRANSCRIPTS)
-        return Document(snapshot, _index(file, path, _END), prompts)
+        prompts, transcripts = _index(file, path, _TRANSCRIPTS), _index(file, path, _END)
+        if file.read(1):
+            raise _Reformatted
+        return Document(snapshot, transcripts, prompts)
 
 
 def _index(file: BinaryIO, path: Path, closing: bytes) -> dict[Key, Stored]:

@@ -1,10 +1,8 @@
 """A private temporary file that holds transcripts, so that memory never has to."""
 
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from io import BufferedIOBase
 from pathlib import Path
 
 import msgspec
@@ -41,11 +39,11 @@ class Spool:
             self._file.flush()
         return Slice(self._path, offset, len(data))
 
-    def add_file(self, stream: BufferedIOBase) -> Path:
+    def add_file(self, blocks: Iterable[bytes]) -> Path:
         self._copies += 1
         path = self._folder / f"copy-{self._copies}"
         with private.writing_scratch(_WHAT), private.create(path) as file:
-            shutil.copyfileobj(stream, file)
+            file.writelines(blocks)
         return path
 
     def close(self) -> None:

@@ -100,11 +100,9 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
     )
     document = Document(snapshot, intake.transcripts, intake.prompts)
     if previous:
-        previous = (
-            carrying.worth_carrying(previous, document) if request.keeps_transcripts else Document(previous.snapshot)
-        )
-        if problems := carrying.without_damage(previous):
-            snapshot.sources.append(carrying.archive_source(problems))
+        previous = previous if request.keeps_transcripts else Document(previous.snapshot)
+        previous = carrying.worth_carrying(previous, document, request.layout.profiles)
+        carrying.note_damage(snapshot, carrying.without_damage(previous))
     if request.masks:
         masker.learn(dict.fromkeys(all_text(snapshot)))
         if previous:
@@ -113,5 +111,5 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
         document = concealing.conceal(document, masker, spool, intake.suspects, progress)
     concealing.abridge(document.snapshot)
     if previous:
-        carrying.carry(previous, document, spool)
+        carrying.carry(previous, document, request.layout.profiles, spool)
     return document
