@@ -1,32 +1,30 @@
-"""The part of a snapshot that goes on a ticket. Each field is named here or it stays behind."""
+"""The part of a snapshot that goes on a ticket: the fields that are always allowed, and those asked for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
-from caduceus_report.audit.selecting import Selection, Wanted
+from caduceus_report.audit.allowing import allowed
+from caduceus_report.audit.selecting import Chosen, Selection, Wanted
 from caduceus_report.model import (
     Attempt,
     Board,
     FileHistory,
-    Hint,
     Job,
-    JobRun,
-    Memory,
     Message,
-    Model,
+    PendingWrite,
     Private,
+    Problem,
     Profile,
     Prompt,
     PromptPart,
     Rationale,
     Revision,
+    Role,
     Session,
-    Shipped,
     Skill,
     Snapshot,
-    Soul,
+    Source,
     Task,
     Ticket,
     ToolCall,
@@ -34,37 +32,14 @@ from caduceus_report.model import (
     Voice,
 )
 
-M = TypeVar("M", bound=Model)
-
-_ALLOWED: dict[type[Model], str] = {
-    Snapshot: "format generator taken_at timezone home system is_demo transcripts_since sources",
-    Profile: "name path read_at versions sources",
-    Session: "id title source model started_at last_active_at end_reason parent_id relation stored_in message_count "
-    "copy_count unreadable tokens cost pricing usage tools job_id task_id",
-    Message: "number role at text reasoning undone in_review",
-    ToolCall: "name finished_at outcome bridged carries withheld",
-    Skill: "path name status origin category description disabled former_paths archived_in counters uses",
-    Shipped: "verified intact upstream_text source installed_at",
-    FileHistory: "path presence problem modified_at",
-    Revision: "action certainty text encoding at since is_dated modified_at actor inferred unattended approved tool "
-    "place proofs seen_at between_snapshots fragments absorbed_into masked secret_changed",
-    Attempt: "action setback at actor place error fragments",
-    Hint: "text at place",
-    Board: "slug name archived",
-    Task: "id title body status assignee priority created_at completed_at created_in result last_error skills "
-    "waits_for runs runs_unreadable events comments",
-    Job: "id title prompt script schedule state enabled model skills created_at created_in next_run_at last_run_at "
-    "last_status last_error delivery_error",
-    JobRun: "outcome started_at ended_at error session_id",
-}
 _SHAREABLE_SETTINGS = re.compile(
     r"model|memory\.|skills\.(?!external|disabled)|curator\.|approvals\.|terminal\.|sessions\."
 )
 _ERROR_LINE = re.compile(r"""Traceback |\s+File "|[\w.]*(?:Error|Exception)\b|\W*(?:ERROR|FATAL|Killed|Interrupted)""")
 
 
-def _allowed(item: M, **more: object) -> M:
-    return type(item)(**{name: getattr(item, name) for name in _ALLOWED[type(item)].split()} | more)
+def left_out(what: str) -> str:
+    return f"[left out: {what}]"
 
 
 @dataclass
@@ -74,86 +49,115 @@ class Cut:
     blanked_calls: int = field(default=0, init=False)
 
     def snapshot(self, whole: Snapshot) -> Snapshot:
-        ticket = Ticket(self.wanted.described(), sorted(self.wanted.private), self.wanted.transcripts)
-        profiles = [self._profile(profile) for profile in whole.profiles if profile.name in self.selection.profiles]
-        boards = [_allowed(board, tasks=tasks) for board in whole.boards if (tasks := self._tasks(board))]
-        return _allowed(whole, ticket=ticket, profiles=profiles, boards=boards)
+        return allowed(
+            whole,
+            ticket=Ticket(self.wanted.described(), sorted(self.wanted.private), self.wanted.transcripts),
+            profiles=[self._profile(profile) for profile in whole.profiles if profile.name in self.selection.profiles],
+            boards=[allowed(board, tasks=tasks) for board in whole.boards if (tasks := self._tasks(board))],
+            sources=self._sources(whole.sources, [task_id for _, task_id in self.selection.tasks]),
+        )
 
     def _profile(self, profile: Profile) -> Profile:
-        chosen, private = self.selection.profiles[profile.name], self.wanted.private
-        skills = [self._skill(skill, profile) for skill in profile.skills if skill.path in chosen.skills]
+        chosen = self.selection.profiles[profile.name]
+        skills = [self._skill(skill, chosen) for skill in profile.skills if skill.path in chosen.skills]
         names = {alias for skill in skills for alias in skill.aliases}
-        cut = _allowed(
+
+        def is_wanted(write: PendingWrite) -> bool:
+            return Private.MEMORY in chosen.private if write.subsystem == "memory" else write.target in names
+
+        cut = allowed(
             profile,
             settings={name: value for name, value in profile.settings.items() if _SHAREABLE_SETTINGS.match(name)},
             skills=skills,
-            sessions=[self._session(session, profile) for session in profile.sessions if session.id in chosen.sessions],
-            jobs=[self._job(job, profile) for job in profile.jobs if job.id in chosen.jobs],
-            plugins=[plugin for plugin in profile.plugins if plugin.key in chosen.plugins],
-            pending=[
-                w
-                for w in profile.pending
-                if (Private.MEMORY in private if w.subsystem == "memory" else w.target in names)
-            ],
+            sessions=[self._session(session, chosen) for session in profile.sessions if session.id in chosen.sessions],
+            jobs=[self._job(job) for job in profile.jobs if job.id in chosen.jobs],
+            plugins=[allowed(plugin) for plugin in profile.plugins if plugin.key in chosen.plugins],
+            pending=[allowed(write) for write in profile.pending if is_wanted(write)],
+            sources=self._sources(profile.sources, names | chosen.sessions | chosen.jobs),
         )
         if self.wanted.everything:
-            cut.mcp_servers, cut.hooks = profile.mcp_servers, profile.hooks
-        if Private.SOUL in private and profile.soul:
-            cut.soul = Soul(self._file(profile.soul.file, profile), profile.soul.stock)
-        if Private.MEMORY in private:
-            cut.memories = [Memory(m.target, self._file(m.file, profile), m.used, m.limit) for m in profile.memories]
+            cut.mcp_servers, cut.hooks = list(map(allowed, profile.mcp_servers)), list(map(allowed, profile.hooks))
+        if Private.SOUL in chosen.private and profile.soul:
+            cut.soul = allowed(profile.soul, file=self._file(profile.soul.file, chosen))
+        if Private.MEMORY in chosen.private:
+            cut.memories = [allowed(memory, file=self._file(memory.file, chosen)) for memory in profile.memories]
         return cut
 
-    def _has_words_of(self, session_id: str | None, profile: Profile) -> bool:
-        return session_id in self.selection.profiles[profile.name].transcripts
+    def _sources(self, sources: list[Source], names: Collection[str]) -> list[Source]:
+        """A problem names the thing that has it, so it goes in only with that thing, or if it is the source's own."""
 
-    def _session(self, session: Session, profile: Profile) -> Session:
-        has_words = self._has_words_of(session.id, profile)
-        prompt_id = session.prompt_id if Private.SYSTEM_PROMPT in self.wanted.private else None
-        return _allowed(session, opening=session.opening if has_words else "", prompt_id=prompt_id)
+        def relevant(source: Source, problems: list[Problem]) -> list[Problem]:
+            return [
+                allowed(problem)
+                for problem in problems
+                if self.wanted.everything
+                or source.path.rstrip("/").endswith(problem.item.rstrip("/"))
+                or any(word in names for word in re.split(r"[/ ,]", problem.item))
+            ]
 
-    def _skill(self, skill: Skill, profile: Profile) -> Skill:
-        main, *supporting = (self._file(file, profile) for file in skill.files)
-        return _allowed(skill, main=main, supporting=supporting, shipped=skill.shipped and _allowed(skill.shipped))
+        return [allowed(s, problems=relevant(s, s.problems), warnings=relevant(s, s.warnings)) for s in sources]
 
-    def _file(self, file: FileHistory, profile: Profile) -> FileHistory:
+    def _session(self, session: Session, chosen: Chosen) -> Session:
+        return allowed(
+            session,
+            opening=session.opening if session.id in chosen.transcripts else "",
+            prompt_id=session.prompt_id if Private.SYSTEM_PROMPT in self.wanted.private else None,
+        )
+
+    def _skill(self, skill: Skill, chosen: Chosen) -> Skill:
+        main, *supporting = (self._file(file, chosen) for file in skill.files)
+        return allowed(skill, main=main, supporting=supporting)
+
+    def _file(self, file: FileHistory, chosen: Chosen) -> FileHistory:
         def reason(record: Revision | Attempt) -> Rationale | None:
-            is_users = record.rationale is not None and record.rationale.voice is Voice.USER
-            may_quote = self._has_words_of(record.place.session_id if record.place else None, profile)
-            return None if is_users and not may_quote else record.rationale
+            if record.rationale is None:
+                return None
+            may_quote_user = record.place is not None and record.place.session_id in chosen.transcripts
+            if record.rationale.voice is Voice.USER and not may_quote_user:
+                return Rationale(left_out("the user's words"), Voice.USER)
+            return allowed(record.rationale)
 
-        revisions = [_allowed(r, rationale=reason(r), hints=list(map(_allowed, r.hints))) for r in file.revisions]
-        attempts = [_allowed(attempt, rationale=reason(attempt)) for attempt in file.attempts]
-        return _allowed(file, revisions=revisions, attempts=attempts)
+        revisions = [allowed(revision, rationale=reason(revision)) for revision in file.revisions]
+        attempts = [allowed(attempt, rationale=reason(attempt)) for attempt in file.attempts]
+        return allowed(file, revisions=revisions, attempts=attempts)
 
-    def _job(self, job: Job, profile: Profile) -> Job:
-        runs = (run for run in job.runs if job.id in self.wanted.jobs or self.wanted.covers(run.at, default=True))
-        return _allowed(job, runs=[_allowed(run, output=run.output if self.wanted.transcripts else "") for run in runs])
+    def _job(self, job: Job) -> Job:
+        runs = [allowed(run, output=run.output and self._body(run.output)) for run in self.wanted.runs_of(job)]
+        return allowed(job, runs=runs)
+
+    def _body(self, output: str) -> str:
+        return output if self.wanted.transcripts else left_out("the output")
 
     def _tasks(self, board: Board) -> list[Task]:
         tasks = (task for task in board.tasks if (board.slug, task.id) in self.selection.tasks)
-        return [_allowed(task, log_tail=self._log(task.log_tail)) for task in tasks]
+        return [allowed(task, log_tail=self._log(task.log_tail)) for task in tasks]
 
     def _log(self, log: str) -> str:
         """A worker's log echoes its conversation, so without transcripts only its error lines go in."""
-        return log if self.wanted.transcripts else "\n".join(filter(_ERROR_LINE.match, log.split("\n")))
+        if self.wanted.transcripts or not log:
+            return log
+        return "\n".join([left_out("all but the error lines"), *filter(_ERROR_LINE.match, log.split("\n"))])
 
     def transcript(self, whole: Transcript) -> Transcript:
-        messages = [_allowed(message, calls=list(map(self._call, message.calls))) for message in whole.messages]
-        return Transcript(whole.profile, whole.id, messages)
+        return allowed(whole, messages=list(map(self._message, whole.messages)))
+
+    def _message(self, message: Message) -> Message:
+        is_prompt = message.role is Role.NOTICE and message.number == 0  # a `system` row, which some sessions open with
+        text = left_out(Private.SYSTEM_PROMPT) if is_prompt and not self._may_hold([Private.SYSTEM_PROMPT]) else None
+        return allowed(message, text=text or message.text, calls=list(map(self._call, message.calls)))
 
     def _call(self, call: ToolCall) -> ToolCall:
         if self._may_hold(call.carries):
-            return _allowed(call, arguments=call.arguments, result=call.result)
+            return allowed(call, arguments=call.arguments, result=call.result)
         self.blanked_calls += 1
-        return _allowed(call, withheld=True)
+        return allowed(call, withheld=True)
 
     def prompt(self, whole: Prompt, new_id: str) -> Prompt:
         parts = [
-            part if self._may_hold(filter(None, [part.carries])) else PromptPart(f"[left out: {part.carries}]")
+            PromptPart(left_out(part.carries)) if part.carries and not self._may_hold([part.carries]) else allowed(part)
             for part in whole.parts
         ]
-        return Prompt(whole.profile, new_id, parts)
+        return allowed(whole, id=new_id, parts=parts)
 
     def _may_hold(self, kinds: Iterable[Private]) -> bool:
         holds_all_sessions = self.wanted.everything and self.wanted.transcripts

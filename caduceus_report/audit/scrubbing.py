@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import TypeVar
 
-from caduceus_report.lineage.diff import split_lines
-from caduceus_report.masking import Anonymiser, Masker
+from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker
 from caduceus_report.model import Private, Profile, Snapshot, all_text, map_text
 
 T = TypeVar("T")
@@ -21,19 +21,22 @@ class Scrubber:
         roots = {re.sub(r"/profiles/[^/]+$", "", home) for home in homes}
         ids = [item for profile in profiles for item in _ids(profile)]
         ids += [task.id for board in whole.boards for task in board.tasks]
-        self._anonymiser = Anonymiser(roots, {name for profile in profiles for name in profile.identities}, ids)
+        self._anonymiser = Anonymiser(roots, _people(whole), ids)
         self._masker = masker
         self.masks: Counter[str] = Counter()
         for profile in profiles:
             for kind, line in _private_lines(profile):
-                if kind not in allowed and len(line.encode()) >= _SHORTEST_QUOTE:
+                if kind not in allowed and len(line.encode()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
                     masker.add(line, kind.value)
 
     def scrub(self, value: T) -> T:
         texts = all_text(value)
         masked = self._masker.mask_all(texts)
         clean = {text: self._anonymiser.mask(masked[text].text if text in masked else text) for text in set(texts)}
-        self.masks.update(label for text in texts if "[masked:" in clean[text] for label in _MASK.findall(clean[text]))
+        for text in texts:
+            self.masks.update(_MASK.findall(clean[text]))
+            if clean[text] != text and (folders := _home_folders(clean[text]) - _home_folders(text)) > 0:
+                self.masks["home-folder"] += folders
         return map_text(value, clean.__getitem__)
 
     def snapshot(self, cut: Snapshot) -> Snapshot:
@@ -49,11 +52,25 @@ def _ids(profile: Profile) -> list[str]:
     return [profile.name, *(session.id for session in profile.sessions), *(job.id for job in profile.jobs)]
 
 
+def _home_folders(text: str) -> int:
+    return text.count(HOME_PLACEHOLDER) + text.count("~")
+
+
+def _people(whole: Snapshot) -> set[str]:
+    tasks = [task for board in whole.boards for task in board.tasks]
+    authors = {task.created_by for task in tasks} | {comment.author for task in tasks for comment in task.comments}
+    workers = {profile.name for profile in whole.profiles} | {task.assignee for task in tasks}
+    return (authors - workers).union(*(profile.identities for profile in whole.profiles))
+
+
 def _private_lines(profile: Profile) -> set[tuple[Private, str]]:
-    lines = set()
+    """Every line that memory or the soul has held, or that a call tried to put there."""
+    waiting = [write for write in profile.pending if write.subsystem == "memory"]
+    texts = [(Private.MEMORY, fragment.new) for write in waiting for fragment in write.fragments]
     for file in profile.documents():
-        kind = Private.SOUL if profile.soul and file is profile.soul.file else Private.MEMORY
-        texts = [revision.text for revision in file.revisions]
-        texts += [fragment.new for revision in file.revisions for fragment in revision.fragments]
-        lines |= {(kind, line.strip()) for text in texts for line in split_lines(text) if not line.startswith("#")}
-    return lines
+        kind = Private.SOUL if file is profile.soul_file else Private.MEMORY
+        fragments = [r.fragments for r in file.revisions] + [attempt.fragments for attempt in file.attempts]
+        texts += [(kind, revision.text or "") for revision in file.revisions]
+        texts += [(kind, fragment.new) for fragment in chain.from_iterable(fragments)]
+    lines = {(kind, line) for kind, text in texts for line in text.splitlines() if not line.startswith("#")}
+    return {(kind, line.strip().removeprefix("- ")) for kind, line in lines}

@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from difflib import get_close_matches
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import FileHistory, Private, Profile, Skill, Snapshot, Task
+from caduceus_report.model import FileHistory, Job, JobRun, Private, Profile, Skill, Snapshot, Task
 
 
 @dataclass(frozen=True)
 class Wanted:
+    """The choices add up. `everything` is for all time, so it is never given with `since`."""
+
     skills: tuple[str, ...] = ()
     sessions: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
@@ -25,11 +27,17 @@ class Wanted:
             self.everything or self.since is not None or self.skills or self.sessions or self.tasks or self.jobs
         )
 
-    def covers(self, *moments: float | None, default: bool = False) -> bool:
+    def covers(self, *moments: float | None) -> bool:
         """Whether `--all` or `--since` takes in something that happened then."""
-        if self.everything or self.since is None:
-            return self.everything or default
+        if self.since is None:
+            return self.everything
         return any(moment is not None and moment >= self.since for moment in moments)
+
+    def names(self, job: Job) -> bool:
+        return job.id in self.jobs or job.title in self.jobs
+
+    def runs_of(self, job: Job) -> list[JobRun]:
+        return [run for run in job.runs if self.names(job) or self.covers(run.at)]
 
     def described(self) -> list[str]:
         named = {"skill": self.skills, "session": self.sessions, "task": self.tasks, "job": self.jobs}
@@ -48,6 +56,7 @@ class Chosen:
     plugins: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
     transcripts: set[str] = field(default_factory=set)
+    private: frozenset[Private] = frozenset()
 
 
 @dataclass
@@ -71,9 +80,13 @@ def select(snapshot: Snapshot, wanted: Wanted) -> Selection:
         profile.name: _choose(profile, wanted, {path for owner, path in named if owner == profile.name}, tasks.values())
         for profile in snapshot.profiles
     }
-    first = snapshot.profiles[0].name
-    profiles = {name: part for name, part in chosen.items() if name == first or wanted.everything or part != Chosen()}
-    return Selection(profiles, set(tasks))
+    if not wanted.everything and not tasks and all(part == Chosen() for part in chosen.values()):
+        raise CaduceusError("nothing changed or ran since then, so there is nothing to share; give an earlier --since")
+    first = snapshot.profiles[0].name  # it goes in even when empty, for its pages hold the boards
+    concerned = [name for name, part in chosen.items() if wanted.everything or part != Chosen()] or [first]
+    for name in concerned:
+        chosen[name].private = wanted.private
+    return Selection({name: chosen[name] for name in (first, *concerned)}, set(tasks))
 
 
 def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Iterable[Task]) -> Chosen:
@@ -82,16 +95,11 @@ def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Ite
         for skill in profile.skills
         if skill.path in named_skills or wanted.covers(*(r.moment for file in skill.files for r in file.changes))
     ]
-    jobs = [
-        job
-        for job in profile.jobs
-        if {job.id, job.title} & set(wanted.jobs) or wanted.covers(*(r.at for r in job.runs))
-    ]
-    explaining = {session_id for skill in skills for file in skill.files for session_id in _sessions_behind(file)}
-    explaining |= {run.session_id for task in tasks for run in task.runs if run.session_id}
-    for job in jobs:
-        is_named = bool({job.id, job.title} & set(wanted.jobs))
-        explaining |= {run.session_id for run in job.runs if run.session_id and (is_named or wanted.covers(run.at))}
+    jobs = [job for job in profile.jobs if wanted.everything or wanted.names(job) or wanted.runs_of(job)]
+    named_files = [file for skill in skills if skill.path in named_skills for file in skill.files]
+    explaining: set[str | None] = {session_id for file in named_files for session_id in _sessions_behind(file)}
+    explaining |= {run.session_id for task in tasks for run in task.runs}
+    explaining |= {run.session_id for job in jobs for run in wanted.runs_of(job)}
     sessions = [
         session
         for session in profile.sessions

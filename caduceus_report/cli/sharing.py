@@ -54,7 +54,6 @@ def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
         raise click.UsageError("--from reads a snapshot, so it cannot go with --home or --demo")
     with progress_bar() as progress:
         packed = share_ticket(output, home, progress=progress, **choices)
-    assert isinstance(packed, Packed)
     warn_of(packed.problems, packed.warnings)
     size = output.stat().st_size
     out(f"Wrote {output} ({size_in_words(size)})")

@@ -88,7 +88,8 @@ class Assignments:
         if name.lower() in ("key", "token") and (qualifier := _QUALIFIER.search(before[-8:])):
             name = f"{qualifier[1].decode()}-{name}"
         secrecy, in_env = judgement.secrecy(name), name in self._env_keys
-        is_mention = is_wording and secrecy <= Secrecy.WEAK and not sign.strip() and not is_option
+        is_noun = secrecy <= Secrecy.WEAK or name.lower() == "secret"
+        is_mention = is_noun and not is_option and sign.isspace()  # "rotate the secret db-2026" names one
         if is_mention or not (secrecy or in_env):
             return [], position
         form = Form.PROSE if is_wording and not is_option else _form(before, written, sign)

@@ -23,6 +23,8 @@ _CHAT_ID = re.compile(
     r"""|(?:telegram|discord|slack|whatsapp|signal):(?:(?:dm|group|channel):)?|<[@#]!?)[-+]?[A-Z]?(?=[A-Z]*\d)[A-Z0-9]{5,}""",
     re.IGNORECASE,
 )
+_ID_AND_NUMBER = re.compile(r"id\W{0,40}[a-z]{0,40}\d")
+_BEFORE_AN_ID = ("telegram:", "discord:", "slack:", "whatsapp:", "signal:", "<@", "<#")
 _WORD = re.compile(r"(?:(?<![\w+\\-])|(?<=\\[nrt])|(?<=\\)(?![nrt]))[\w+-]{16,}={0,2}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _ORDINARY_NAMES = set(
@@ -41,7 +43,10 @@ class Anonymiser:
         paths = [_SLASH.join(map(re.escape, re.split(r"[\\/]", home))) for home in _longest_first(homes) if home[3:]]
         logins = [folder["login"] for home in homes if (folder := _USER_FOLDER.search(home)) and folder["login"]]
         names = [name for name in [*identities, *logins] if _is_telling(name)]
-        spellings = [_pattern_for(name) for name in _longest_first([*names, *(json.dumps(n)[1:-1] for n in names)])]
+        names += [json.dumps(name)[1:-1] for name in names]
+        spellings = map(_pattern_for, _longest_first(names))
+        self._names = {name.lower() for name in names}
+        self._folder_names = {"home", "users", "/root", *(re.split(r"[\\/]", home)[-1].lower() for home in homes)}
         self._homes = re.compile(f"(?:{'|'.join(paths) or '(?!)'})(?![\\w-])", re.IGNORECASE | re.ASCII)
         self._identities = re.compile(f"{_START}(?:{'|'.join(spellings) or '(?!)'})(?![A-Za-z0-9])")
         self._keep = frozenset(keep)
@@ -49,10 +54,15 @@ class Anonymiser:
     def mask(self, text: str) -> str:
         if text in self._keep:
             return text
-        text = _USER_FOLDER.sub("~", self._homes.sub(HOME_PLACEHOLDER, text))
+        lower = text.lower()  # these patterns are slow, so each runs only where a plain search says it may match
+        if any(name in lower for name in self._folder_names):
+            text = _USER_FOLDER.sub("~", self._homes.sub(HOME_PLACEHOLDER, text))
         if "@" in text or "%40" in text:
             text = _EMAIL.sub(mask_for("email"), text)
-        text = _CHAT_ID.sub(r"\1" + mask_for("identity"), self._identities.sub(mask_for("identity"), text))
+        if any(name in lower for name in self._names):
+            text = self._identities.sub(mask_for("identity"), text)
+        if _ID_AND_NUMBER.search(lower) or any(word in lower for word in _BEFORE_AN_ID):
+            text = _CHAT_ID.sub(r"\1" + mask_for("identity"), text)
         return _WORD.sub(self._mask_word, text)
 
     def _mask_word(self, match: re.Match[str]) -> str:

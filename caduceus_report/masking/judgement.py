@@ -34,8 +34,8 @@ _HARMLESS_QUALIFIERS = set(
 _SETTING_WORDS = set(
     """
     address arn backend count cwd dir enabled endpoint env expiry field file format header helper home host id
-    image label len length limit method mode model name path port prefix prompt provider region required scope
-    scopes size timeout timezone ttl type uri url usage user username users var version zone
+    image label lang len length limit locale method mode model name path port prefix prompt provider region
+    required scope scopes size timeout timezone ttl type tz uri url usage user username users var version zone
     """.split()
 )
 _PLACEHOLDER = re.compile(
@@ -51,7 +51,10 @@ _STOCK_WORD = re.compile(
       | change[-_ ]?(?:me|it|this)\w{0,3}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LOCATION = re.compile(r"[.~@]{0,2}/[\w./-]*\.\w+|@[\w-]+\.\w+|(?:~|\.\.?|/[a-z]+)/[\w./-]*|\w+://[^@?]*")
+_LOCATION = re.compile(
+    r"[.~@]{0,2}/[\w./-]*\.\w+|@[\w-]+\.\w+|\w+://[^@?]*"
+    r"|(?:~|\.\.?|/[a-z]+|/Users|/Volumes)/[\w ./-]*|[A-Z]:[\\/][\w .\\/-]*"
+)
 _CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!?")
 _SNAKE_CASE = re.compile(r"[a-z]*(?:_[a-z]+\d{0,3})+")
 _TERM = re.compile(
@@ -148,7 +151,7 @@ def is_random(word: str) -> bool:
 
 
 def has_random_part(value: str) -> bool:
-    return any(map(is_random, re.split(r"[/:.?&=]", value)))
+    return any(map(is_random, re.split(r"[/\\:.?&= ]", value)))
 
 
 def is_opaque(value: str) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from caduceus_report import private
 from caduceus_report.audit.cutting import Cut
 from caduceus_report.audit.scrubbing import Scrubber
-from caduceus_report.audit.selecting import Wanted, select
+from caduceus_report.audit.selecting import Wanted, no_such, select
 from caduceus_report.audit.summary import summary_of, tool_errors
 from caduceus_report.errors import CaduceusError
 from caduceus_report.masking import Masker
@@ -61,11 +61,12 @@ def share_ticket(
     theme: PathLike | None = None,
     tz: str | None = None,
     progress: Progress = silently,
-) -> Result:
+) -> Packed:
     """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
     allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
     private_text = frozenset(kind for kind, is_allowed in allowed.items() if is_allowed)
     moment = since.timestamp() if since else None
+    everything = everything and since is None  # together they mean everything since then
     wanted = Wanted(
         tuple(skills), tuple(sessions), tuple(tasks), tuple(jobs), moment, everything, transcripts, private_text
     )
@@ -75,13 +76,16 @@ def share_ticket(
     check_theme(as_path(theme))
     with _source(home, snapshot, progress) as (whole, spool):
         refuse_inside_its_home(whole, Path(output), "the file")
-        cut = Cut(wanted, select(whole.snapshot, wanted))
+        look = look_for(whole, theme, tz)
         scrubber = Scrubber(whole.snapshot, private_text, _masker(whole.snapshot, home))
+        if snapshot is not None and home.profile:
+            _keep_profile(whole.snapshot, home.profile)
+        cut = Cut(wanted, select(whole.snapshot, wanted))
         ticket, failed_calls = _cut_document(whole, cut, scrubber, spool, progress)
         with private.scratch_folder() as folder:
-            render_site(ticket, folder, look_for(ticket, theme, tz), progress=progress)
+            render_site(ticket, folder, look, progress=progress)
             write_file(ticket, folder / "snapshot.json")
-            write_page(folder, "summary.md", summary_of(ticket.snapshot, failed_calls).encode())
+            write_page(folder, "summary.md", summary_of(ticket.snapshot, failed_calls, look.zone).encode())
             _zip(folder, Path(output))
     problems, warnings = troubles(whole.snapshot)
     return Packed(
@@ -103,15 +107,13 @@ def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterat
             yield taken.document, taken.spool
         return
     with open_spool() as spool:
-        document = Location.of(snapshot).read(spool)
-        if home.profile:
-            profiles = document.snapshot.profiles
-            document.snapshot.profiles = [profile for profile in profiles if profile.name == home.profile]
-            if not document.snapshot.profiles:
-                raise CaduceusError(
-                    f"{snapshot} has no profile '{home.profile}'; it has: {', '.join(p.name for p in profiles)}"
-                )
-        yield document, spool
+        yield Location.of(snapshot).read(spool), spool
+
+
+def _keep_profile(snapshot: Snapshot, name: str) -> None:
+    if (profile := snapshot.profile(name)) is None:
+        raise CaduceusError(no_such("profile", name, [profile.name for profile in snapshot.profiles]))
+    snapshot.profiles = [profile]
 
 
 def _masker(snapshot: Snapshot, home: Home) -> Masker:

@@ -90,6 +90,7 @@ def conceal(
 def conceal_snapshot(snapshot: Snapshot, masker: Masker) -> Snapshot:
     masks = masker.mask_all(all_text(snapshot))
     masked = _with_masks(snapshot, masks)
+    masked.timezone = snapshot.timezone  # it is from this machine, not the home, and no page can be made without it
     for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
         for exact, file in zip(exact_profile.files(), profile.files(), strict=True):
             file.note_masks(exact)

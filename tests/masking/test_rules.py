@@ -151,6 +151,7 @@ ORDINARY = [
     '{"password": "string?"}',
     "Get your API token: **Settings > About**, and never send the API key to S3/CloudFront.",
     "export LLM_API_KEY=$OPENROUTER_API_KEY LLM_BASE_URL=https://example.org/api/v1",
+    "Rotate the secret warehouse-2026-prod and the token v2.1.0-beta3",
     "Set OPENAI_API_KEY before running step2.",
     "-----BEGIN PUBLIC KEY-----\n" + noise(64) + "\n-----END PUBLIC KEY-----",
     "密码是什么？请重新输入密码。",

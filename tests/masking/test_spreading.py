@@ -49,6 +49,8 @@ def test_a_secret_that_hermes_cut_short_is_masked(ending):
         "REGION=8080",
         "REGION=production",
         "REGION=/srv/app/data",
+        "REGION=/Users/ada/My Notes/2026",
+        "TZ=America/Los_Angeles",
         "REGION=https://example.org/v1",
         "DB_PASSWORD=changeme",
         "DB_PASSWORD=postgres",
@@ -59,7 +61,7 @@ def test_a_secret_that_hermes_cut_short_is_masked(ending):
 )
 def test_short_and_ordinary_values_do_not_spread(line):
     text = f"we chose {line.partition('=')[2]} here"
-    assert masked(text, after=[line], env_keys=["REGION", "LLM_MODEL", "DB_PASSWORD"]) == text
+    assert masked(text, after=[line], env_keys=["REGION", "TZ", "LLM_MODEL", "DB_PASSWORD"]) == text
 
 
 def test_a_password_of_digits_is_not_masked_inside_other_numbers():
