@@ -64,6 +64,7 @@ def _read_jobs(context: Context, clock: Clock, identities: set[str], log: Source
         for number, fields in enumerate(listed, 1):
             with log.item(item := f"job {number}"):
                 record = Record.of(fields, item, log)
+                clock.learn_from(record.text("last_run_at"))
                 job = _job(record, f"job-{number}", clock)
                 if job.id in jobs:
                     log.warn(item, "has the id of an earlier job, under which the runs of both are shown")
@@ -110,6 +111,7 @@ def _read_executions(context: Context, clock: Clock) -> dict[str, list[JobRun]]:
         database.require(executions=("job_id", "status"))
         for row in database.rows("executions", _EXECUTION_COLUMNS):
             started_at = row.time("started_at", clock) or row.time("claimed_at", clock)
+            clock.learn_from(row.text("finished_at"))
             outcome = _OUTCOMES.get(row.text("status"), RunOutcome.UNKNOWN)
             runs[row.text("job_id") or "(no job)"].append(
                 JobRun(outcome, started_at, row.time("finished_at", clock), "", row.text("error"))

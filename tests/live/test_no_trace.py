@@ -107,3 +107,12 @@ def test_a_copy_that_does_not_fit_names_the_setting_for_the_temporary_folder(hom
     assert "state.db (3 MB)" in line
     assert "TMPDIR" in line
     assert list(temporary_folder.iterdir()) == []
+
+
+def test_a_temporary_folder_inside_the_home_is_not_used(home, tmp_path):
+    home.session().user("Hello.")
+    (inside := home.root / "cache" / "scratch").mkdir(parents=True)
+    before = state_of(home.root)
+    process = start("build", "--strict", "--home", home.root, "-o", tmp_path / "out", env={"TMPDIR": str(inside)})
+    process.communicate(timeout=120)
+    assert (process.returncode, state_of(home.root)) == (0, before)

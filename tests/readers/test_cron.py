@@ -65,6 +65,26 @@ def test_output_is_dated_in_the_zone_that_the_config_names(tmp_path):
     assert (run.started_at, run.output, run.session_id) == (START, "Done.", None)
 
 
+@pytest.mark.parametrize("lost", ["cron/jobs.json", "cron/executions.db"])
+def test_output_from_another_zone_is_dated_by_the_offsets_in_other_records(tmp_path, lost):
+    home = HomeWriter(tmp_path, START + 0.123456, zone=ZoneInfo("Asia/Tokyo"))
+    home.job("Backup", no_agent=True).run("Done.")
+    home.remove(lost)
+    assert [run.ended_at for run in read(home).profile.jobs[0].runs] == [pytest.approx(home.now, abs=1)]
+
+
+def test_output_from_before_the_clocks_changed_is_dated_by_the_zone(tmp_path):
+    home = HomeWriter(tmp_path, zone=ZoneInfo("Europe/Berlin"))
+    home.config(timezone="Europe/Berlin")
+    job, ends = home.job("Backup", no_agent=True), []
+    for _ in ("summer", "winter"):
+        job.run("Done.")
+        ends.append(home.now)
+        home.wait(days=90)
+    home.remove("cron/executions.db")
+    assert [run.ended_at for run in read(home).profile.jobs[0].runs] == ends
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -8,7 +8,8 @@ from datetime import UTC, datetime, tzinfo
 
 from caduceus_report.model import LATEST_TIME
 
-_STAMP = re.compile(r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[-_T ]?(\d\d)[-:]?(\d\d)[-:]?(\d\d)(?:[,.](\d{3}))?(?!\d)")
+_STAMP = re.compile(r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[-_T ]?(\d\d)[-:]?(\d\d)[-:]?(\d\d)(?:[,.](\d{3})\d*)?(?!\d)")
+_OFFSET = re.compile(r"[+-]\d\d:?\d\d$")
 _QUARTER_HOUR = 900
 _LONGEST_DELAY = 420
 _NEIGHBOURS = 4
@@ -60,13 +61,22 @@ class Clock:
         if abs(offset) <= 14 * 3600 and -5 <= instant + offset - reading <= _LONGEST_DELAY:
             insort(self._offsets, (reading, offset))
 
+    def learn_from(self, moment: str) -> None:
+        """ISO 8601 text with an offset holds both by itself."""
+        if _OFFSET.search(moment):
+            self.learn(moment, as_time(moment))
+
     def instant(self, reading: float) -> float:
         """`reading` is what the wall clock showed, counted as if it were UTC."""
-        if self._offsets:
-            middle = bisect_left(self._offsets, (reading,))
-            near = self._offsets[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
-            nearest_first = sorted(near, key=lambda sample: abs(sample[0] - reading))[: _NEIGHBOURS + 1]
-            return reading - Counter(offset for _, offset in nearest_first).most_common(1)[0][0]
+        middle = bisect_left(self._offsets, (reading,))
+        near = self._offsets[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
+        nearest_first = sorted(near, key=lambda sample: abs(sample[0] - reading))[: _NEIGHBOURS + 1]
+        # A zone that the samples bear out is better than they are: it knows when summer time begins.
+        if all(round(shown - self._by_fallback(shown)) == offset for shown, offset in nearest_first):
+            return self._by_fallback(reading)
+        return reading - Counter(offset for _, offset in nearest_first).most_common(1)[0][0]
+
+    def _by_fallback(self, reading: float) -> float:
         if isinstance(self._fallback, Clock):
             return self._fallback.instant(reading)
         return datetime.fromtimestamp(reading, UTC).replace(tzinfo=self._fallback).timestamp()
