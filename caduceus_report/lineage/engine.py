@@ -138,7 +138,10 @@ class _Tracer:
 
     def _confirms_doubtful(self, witness: Witness) -> bool:
         for landing in landings(self._open_doubts(), self._unchecked, witness.at):
-            if self._confirms(witness, landing.changes, landing.in_known_order):
+            path = _path_to(witness, self.chain.state, self._fidelity_after(landing.changes), landing.changes)
+            # A later change that would erase any trace of a request leaves it in doubt.
+            if path and not any(change.doubt for change in landing.changes[: path.vouches_from]):
+                self._confirms(witness, landing.changes, landing.in_known_order)
                 self.doubtful = [change for change in self.doubtful if change not in landing.requests]
                 self._unchecked = []
                 return True

@@ -30,7 +30,9 @@ def _remembered(evidence: Evidence) -> list[Witness]:
     known = {key for revision in evidence.remembered for key in revision.keys}
     changes = [change for change in evidence.changes if not change.doubt]
     last_known = max((change.at for change in changes if known.intersection(change.keys)), default=BEFORE_ALL)
-    first_new = min((change.at for change in changes if change.at > last_known), default=NOW)
+    # What is only inferred can turn up late, under a new key, once the record of the same event has been pruned.
+    news = (c.at for c in changes if c.at > evidence.remembered_at or (c.tool and not c.inferred))
+    first_new = min((at for at in news if at > last_known), default=NOW)
     is_exact = last.certainty is Certainty.OBSERVED and not last.masked
     return [
         Witness(

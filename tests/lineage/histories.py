@@ -139,8 +139,13 @@ class History:
         assert len(set(sessions)) == len(sessions), "a change appears twice"
         assert set(sessions) <= set(events), "a call that changed nothing has a revision"
         for session, revision in credited:
-            if revision.certainty in SURE and (revision.inferred or not revision.hints):
+            if revision.certainty in SURE and not admits_doubt(revision):
                 assert revision.text == events[session].after, "a call is credited with a text that it did not write"
+
+
+def admits_doubt(revision):
+    """Whether it says that its text may be more than the work of its author."""
+    return any("may hold later" in hint.text or "another order" in hint.text for hint in revision.hints)
 
 
 def is_subsequence(part, whole):

@@ -9,7 +9,7 @@ import pytest
 
 from caduceus_report.audit.tracked import all_files
 from caduceus_report.model import Presence
-from tests.lineage.histories import SURE, is_subsequence
+from tests.lineage.histories import SURE, admits_doubt, is_subsequence
 from tests.lineage.reading import LEDGER
 from tests.support.running import environment, snapshot_of
 
@@ -55,7 +55,7 @@ def check(home, file, states):
     if file.presence is Presence.PRESENT:
         assert file.revisions[-1].content == (home / file.path).read_bytes()
     for revision in sure:
-        if revision.place and (revision.inferred or not revision.hints):
+        if revision.place and not admits_doubt(revision):
             authors = {(ACTORS.get(s["actor"]), s["session_id"]) for s in states if s["text"] == revision.text}
             assert revision.approved or (revision.actor, revision.place.session_id) in authors, file.path
 
