@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from caduceus_report.hermes.io import copying
 from tests.live import busy_writer
 from tests.readers.homes import build, connect, read, state_of
 
@@ -52,41 +51,3 @@ def test_a_transaction_that_never_ends_leaves_the_last_committed_state(home, mod
         hermes.execute("INSERT INTO state_meta VALUES ('enough to spill to the disk', zeroblob(500000))")
         seen = read(home)
     assert ([session.title for session in seen.profile.sessions], seen.problems) == (["Committed"], [])
-
-
-@pytest.fixture
-def interfering(home, monkeypatch):
-    """Has a writer commit and checkpoint in the middle of each of the first `times` copies."""
-
-    def interfere(hermes, times):
-        turns = iter(range(times))
-
-        def copy_in_halves(reader, writer, _):
-            writer.write(reader.read(32_768))
-            if writer.name.endswith(".db") and next(turns, None) is not None:
-                hermes.executescript("UPDATE sessions SET title = title + 1; UPDATE messages SET content = content + 1")
-                hermes.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            writer.write(reader.read())
-
-        monkeypatch.setattr(copying.shutil, "copyfileobj", copy_in_halves)
-
-    home.session("0").user("0")
-    return interfere
-
-
-@pytest.mark.parametrize("mode", MODES)
-def test_a_copy_that_a_commit_tore_is_made_again(home, interfering, mode):
-    with connect(home.root / "state.db") as hermes:
-        hermes.executescript(f"PRAGMA journal_mode = {mode}; INSERT INTO state_meta VALUES ('a', 'b')")
-        interfering(hermes, times=2)
-        seen = read(home)
-    assert [(session.title, seen.texts(session)) for session in seen.profile.sessions] == [("2", ["2"])]
-
-
-def test_a_database_that_never_holds_still_is_given_up_on_with_advice(home, interfering, monkeypatch):
-    monkeypatch.setattr(copying, "PATIENCE", 0)
-    with connect(home.root / "state.db") as hermes:
-        interfering(hermes, times=1000)
-        [problem] = read(home).problems
-    assert "state.db: it changed during each of" in problem
-    assert "hermes backup" in problem

@@ -5,12 +5,12 @@ misses the write-ahead log.
 """
 
 import errno
-import filecmp
 import os
 import shutil
-import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +19,12 @@ from caduceus_report.hermes.io.credentials import real
 from caduceus_report.hermes.io.files import MEGABYTE, as_unreadable, open_regular
 from caduceus_report.hermes.io.problems import Missing, Unreadable
 
+BLOCK = 256 * 1024
+PATIENCE_FOR_THE_WHOLE = 1.0
 PATIENCE = 10.0
-FEWEST_TRIES = 5
+FEWEST_PASSES = 8
+_TRIES_A_PASS = 20
+_COMPANIONS = ("-wal", "-journal")
 _WAL_HEADER = 32
 _DATABASE_HEADER = 100
 _TIMESTAMP_GRAIN = 2.0
@@ -35,39 +39,70 @@ class _Mark(NamedTuple):
 
 def copy_database(source: Path, target: Path) -> None:
     source = real(source)  # SQLite keeps its log beside the file itself, not beside a link to it
-    deadline, tries = time.monotonic() + PATIENCE, 0
-    while not _try_copy(source, target):
-        tries += 1
-        if tries >= FEWEST_TRIES and time.monotonic() > deadline:
+    began = time.monotonic()
+    for tries in count(1):
+        if _try_copy(source, target, range(_blocks_in(target))):
+            return
+        if time.monotonic() - began >= PATIENCE_FOR_THE_WHOLE:
+            break
+        _pause(tries)
+    _copy_in_parts(source, target, deadline=began + PATIENCE)
+
+
+def _copy_in_parts(source: Path, target: Path, deadline: float) -> None:
+    """For a database too large to copy between two writes, where a writer keeps to a few places.
+
+    Only the blocks that are seen to change are copied between two writes. The copy is of that moment if every other
+    block is the same afterwards as it was before.
+    """
+    changing: set[int] = set()
+    has_moment = False
+    for passes in count(1):
+        changed = _update(source, target, sorted(set(range(_blocks_in(target))) - changing), to_the_end=False)
+        if has_moment and not changed:
+            return
+        if passes >= FEWEST_PASSES and time.monotonic() > deadline:
             raise Unreadable(
-                f"it changed during each of {tries} attempts to copy it; "
+                f"it changed during each of {passes} attempts to copy it; "
                 "try again when Hermes is less busy, or read an unpacked `hermes backup`"
             )
-        time.sleep(0.005 * (tries % 7))  # out of step with a writer that keeps a rhythm
+        changing |= changed
+        for tries in range(_TRIES_A_PASS):
+            if has_moment := _try_copy(source, target, sorted(changing)):
+                break
+            _pause(tries)
 
 
-def _try_copy(source: Path, target: Path) -> bool:
-    wal, journal = (source.with_name(source.name + suffix) for suffix in ("-wal", "-journal"))
-    database_before, wal_before, journal_before = _marks(source, wal, journal)
-    began = time.time()
-    _copy(source, target)
-    for companion, suffix in ((wal, "-wal"), (journal, "-journal")):
-        target.with_name(target.name + suffix).unlink(missing_ok=True)
+def _pause(tries: int) -> None:
+    time.sleep(0.005 * (tries % 7))  # out of step with a writer that keeps a rhythm
+
+
+def _try_copy(source: Path, target: Path, blocks: Sequence[int]) -> bool:
+    """Copy these blocks, the file's end and its companions, and tell whether they are all of one moment."""
+    database_before, wal_before, _ = marks_before = _marks(source)
+    began, first_new = time.time(), _blocks_in(target)
+    _update(source, target, blocks)
+    for suffix in _COMPANIONS:
+        _beside(target, suffix).unlink(missing_ok=True)
         with suppress(Missing):
-            _copy(companion, target.with_name(target.name + suffix))
+            _update(_beside(source, suffix), _beside(target, suffix), [])
     if wal_before and len(wal_before.header) == _WAL_HEADER:
         # Until the log starts afresh, it holds every page that a checkpoint can have written meanwhile.
-        wal_after = _mark(wal, _WAL_HEADER)
+        wal_after = _mark(_beside(source, "-wal"), _WAL_HEADER)
         return wal_after is not None and wal_after.header == wal_before.header
     # A write within the same tick of the file system's clock would not show in the file's time.
     is_recent = database_before is not None and began - database_before.modified_ns / 1e9 < _TIMESTAMP_GRAIN
-    if is_recent and not _is_same(source, target):
+    if is_recent and _update(source, target, [*blocks, *range(first_new, _blocks_in(target))]):
         return False
-    return _marks(source, wal, journal) == (database_before, wal_before, journal_before)
+    return _marks(source) == marks_before
 
 
-def _marks(database: Path, wal: Path, journal: Path) -> tuple[_Mark | None, ...]:
-    return _mark(database, _DATABASE_HEADER), _mark(wal, _WAL_HEADER), _mark(journal, _WAL_HEADER)
+def _beside(database: Path, suffix: str) -> Path:
+    return database.with_name(database.name + suffix)
+
+
+def _marks(database: Path) -> tuple[_Mark | None, ...]:
+    return _mark(database, _DATABASE_HEADER), *(_mark(_beside(database, s), _WAL_HEADER) for s in _COMPANIONS)
 
 
 def _mark(path: Path, header_size: int) -> _Mark | None:
@@ -77,18 +112,28 @@ def _mark(path: Path, header_size: int) -> _Mark | None:
     return None
 
 
-def _is_same(source: Path, target: Path) -> bool:
-    filecmp.clear_cache()
-    with as_unreadable():
-        return filecmp.cmp(source, target, shallow=False)
+def _blocks_in(copy: Path) -> int:
+    """Not counting a last one that is not full."""
+    return copy.stat().st_size // BLOCK if copy.exists() else 0
 
 
-def _copy(source: Path, target: Path) -> None:
-    target.unlink(missing_ok=True)
+def _update(source: Path, target: Path, blocks: Sequence[int], to_the_end: bool = True) -> set[int]:
+    """Make these blocks of the copy, and all that it lacks at its end, as in the source. Tell which differed."""
+    differed = set()
     with open_regular(source) as reader, as_unreadable():
-        size = os.fstat(reader.fileno()).st_size
+        size, have = os.fstat(reader.fileno()).st_size, _blocks_in(target)
         with private.writing_scratch(f"a private copy of {source.name} ({size / MEGABYTE:,.0f} MB)"):
-            if shutil.disk_usage(target.parent).free < size:
-                raise OSError(errno.ENOSPC, tempfile.gettempdir())
-            with private.create(target) as writer:
-                shutil.copyfileobj(reader, writer, MEGABYTE)
+            if shutil.disk_usage(target.parent).free < size - have * BLOCK:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            if not target.exists():
+                private.create(target).close()
+            with target.open("r+b") as writer:
+                for block in (*blocks, *range(have, size // BLOCK + 1 if to_the_end else 0)):
+                    reader.seek(writer.seek(block * BLOCK))
+                    if (data := reader.read(BLOCK)) != writer.read(BLOCK):
+                        writer.seek(block * BLOCK)
+                        writer.write(data)
+                        differed.add(block)
+                if to_the_end:
+                    writer.truncate(size)
+    return differed
