@@ -192,8 +192,7 @@ def pricing(total: Total) -> str:
     if total.cost is None:
         return "cost unknown"
     gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))
-    told = ", ".join(f"{count:,} {gap}" for count, gap in gaps if count)
-    return "estimated" + f"; sessions: {told}" * bool(told)
+    return ", ".join(["estimated", *(f"{counted(count, 'session')} {gap}" for count, gap in gaps if count)])
 
 
 def tokens(spent: Tokens) -> str:

@@ -25,6 +25,7 @@ class Frame:
     groups: list[list[NavItem]]
     is_demo: bool
     is_ticket: bool
+    has_archive: bool
     has_charts: bool
     stale_since: float | None
 
@@ -61,6 +62,7 @@ def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: st
         groups=groups,
         is_demo=snapshot.is_demo,
         is_ticket=snapshot.ticket is not None,
+        has_archive=since is not None,
         has_charts=has_charts,
         stale_since=profile.read_at if profile.read_at < snapshot.taken_at else None,
     )

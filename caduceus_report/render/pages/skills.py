@@ -36,8 +36,9 @@ class Card(NamedTuple):
 
     @property
     def state(self) -> str:
-        own = [] if self.skill.status is Status.UNTOUCHED else [words.status(self.skill)]
-        return ", ".join(own + ["files changed"] * bool(self.supporting_changes))
+        if self.skill.status is Status.UNTOUCHED:
+            return "files changed" * bool(self.supporting_changes)
+        return words.status(self.skill) + " + files" * bool(self.supporting_changes)
 
     @property
     def usage(self) -> str:

@@ -1,0 +1,111 @@
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from caduceus_report.lineage.diff import TextDiff
+from examples.home_writer import skill_text
+from tests.support.reports import report_of
+
+pytestmark = pytest.mark.browser
+PAGE = "lineage/a.steps.html"
+FIRST = skill_text("steps", "".join(f"Step {number} is to wait.\n" for number in range(40)))
+
+
+@pytest.fixture
+def out(home):
+    home.skills.ship("a/steps", FIRST)
+    chat = home.session("Three patches")
+    for number in (5, 20, 35):
+        chat.patch_skill("steps", f"Step {number} is to wait", f"Step {number} is to run", why=f"Reason {number}.")
+    return report_of(home)
+
+
+def shown(page, selector):
+    return page.locator(f".panel:visible {selector}")
+
+
+def test_any_base_and_target_give_their_diff_at_a_url(visit, out):
+    page = visit(PAGE, out)
+    expect(shown(page, "h2")).to_have_text("Diff V0 → NOW +3 −3")
+    page.get_by_role("button", name="Diff base: #1").click()
+    page.get_by_role("button", name="Diff target: NOW").click()
+    expect(page).to_have_url(re.compile("#base=1&target=3$"))
+    page.reload()
+    expect(shown(page, "h2")).to_have_text("Diff #1 → #3 +2 −2")
+    expect(shown(page, "del span")).to_have_text(["Step 20 is to wait.", "Step 35 is to wait."])
+    expect(shown(page, "ins span")).to_have_text(["Step 20 is to run.", "Step 35 is to run."])
+    expect(shown(page, "ins mark")).to_have_text(["run", "run"])
+
+
+@pytest.mark.parametrize("state", ["#r2", "#base=3&target=1"])
+def test_folded_lines_unfold(visit, out, state):
+    page = visit(PAGE + state, out)
+    expect(shown(page, "span:text('Step 5 is')")).to_have_count(0)
+    shown(page, ".fold").first.click()
+    expect(shown(page, "span:text('Step 5 is')")).to_have_text("Step 5 is to run.")
+
+
+def test_blame_leads_to_the_revision_and_back_returns(visit, out):
+    page = visit(PAGE, out)
+    page.get_by_role("button", name="Blame").click()
+    shown(page, ".diff > div:has-text('Step 20 is') a").click()
+    expect(shown(page, "h2")).to_have_text("Diff #1 → #2 +1 −1")
+    page.go_back()
+    expect(shown(page, "q").nth(1)).to_have_text("Reason 20.")
+
+
+def test_a_version_is_saved_byte_for_byte(visit, out):
+    page = visit(PAGE + "#r0", out)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save this version").click()
+    assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("SKILL.r0.md", FIRST.encode())
+    expect(page.locator("#masked-warning")).to_be_hidden()
+
+
+def test_saving_a_masked_version_comes_with_a_warning(visit, home):
+    home.skills.add("a/steps", skill_text("steps", "DB_PASSWORD=" + "k3Zq9" * 4))
+    page = visit(PAGE, report_of(home))
+    expect(page.locator("#masked-warning")).to_contain_text("show skills/a/steps/SKILL.md 0 --no-mask")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save this version").click()
+    assert download.value.suggested_filename == "SKILL.r0.masked.md"
+
+
+def test_a_deleted_skill_still_offers_its_last_text(visit, home):
+    home.session().create_skill("a/steps", FIRST)
+    home.session().delete_skill("steps")
+    page = visit(PAGE + "#r1", report_of(home))
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save V0").click()
+    assert download.value.path().read_bytes() == FIRST.encode()
+
+
+def test_the_browsers_diff_is_as_short_as_ours_and_adds_up_to_both_texts(visit, out):
+    chance = random.Random(7)
+    pairs = [[chance.choices("abcde", k=chance.randrange(25)) for _ in "ab"] for _ in range(300)]
+    results = visit(PAGE, out).evaluate(
+        """pairs => pairs.map(([a, b]) => {
+            const {added, removed, view} = caduceus.diff.render(a, b);
+            for (const fold of view.querySelectorAll(".fold")) fold.click();
+            const side = tags => [...view.querySelectorAll(`:scope > :is(${tags}) span`)].map(s => s.textContent);
+            return [added, removed, side("div, del"), side("div, ins")];
+        })""",
+        pairs,
+    )
+    for (old, new), result in zip(pairs, results, strict=True):
+        ours = TextDiff("\n".join(old), "\n".join(new))
+        assert result == [ours.added, ours.removed, old, new]
+
+
+def test_a_chain_of_300_revisions_of_a_long_file_stays_small_and_usable(visit, home):
+    text = skill_text("steps", "".join(f"Step {number} is to wait.\n" for number in range(3500)))
+    home.skills.ship("a/steps", text)
+    home.skills.keeps_ledger = False
+    chat = home.session()
+    for number in range(300):
+        chat.patch_skill("steps", f"Step {number * 11} is to wait", f"Step {number * 11} is to run")
+    out = report_of(home)
+    assert (out / PAGE).stat().st_size < 300 * len(text) / 10
+    expect(shown(visit(PAGE + "#base=17&target=283", out), "h2")).to_have_text("Diff #17 → #283 +266 −266")

@@ -1,0 +1,78 @@
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from caduceus_report.render.markdown import LONGEST, MOST_BRACKETS, render_markdown
+
+STOCK = MarkdownIt("commonmark", {"html": False})
+
+
+def html_of(text, **options):
+    return BeautifulSoup(render_markdown(text, **options), "html.parser")
+
+
+def texts_from(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=14).map("".join)
+
+
+@settings(max_examples=2000)
+@given(texts_from("word", "é", "字", "7", " ", " ", "`", "**", "*", "_", ".", "(", ">", "&", "\n", "\\", '"', "!"))
+@example("call `a*b` and **then** snake_case > 1")
+def test_the_shortcut_for_simple_text_agrees_with_the_parser(text):
+    text = f"Say {text}"
+    ours, stock = html_of(text), BeautifulSoup(STOCK.render(text), "html.parser")
+    if not stock.find("pre"):
+        assert str(ours) == str(stock)
+
+
+@settings(max_examples=500)
+@given(texts_from("alpha ", "[", "](", ")", "![", "|", "\n", "\n\n", "- ", "> ", "# ", "```", "---", "<b>", ": ", "~~"))
+def test_no_word_is_lost_and_no_tag_gets_through(text):
+    html = html_of(text)
+    assert html.get_text().count("alpha") >= text.count("alpha")
+    assert not html.find(["b", "img"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join("  " * depth + f"- word{depth}\n" for depth in range(80)),
+        "> " * 200 + "word0",
+        "| a |\n|---|\n| word0 | word1 |\n",
+        "[word0]: https://example.com/word1",
+        "[" * (MOST_BRACKETS + 1) + "word0",
+        "word0 *a*\n" * (LONGEST // 10 + 1),
+    ],
+    ids=["deep list", "deep quote", "extra cell", "unused definition", "brackets", "long"],
+)
+def test_what_the_parser_would_drop_or_choke_on_stays_whole(text):
+    assert re.findall(r"word\d+", html_of(text).get_text()) == re.findall(r"word\d+", text)
+
+
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", "data:text/html,x", "file:///etc/passwd", "//example.com", "a.md"]
+)
+def test_only_web_and_mail_links_can_be_followed(url):
+    html = html_of(f"[there]({url}) and [here](https://example.com/)")
+    assert [link["href"] for link in html("a")] == ["https://example.com/"]
+    assert url in html.get_text()
+
+
+def test_an_image_is_named_and_not_loaded():
+    assert html_of("![a cat](https://example.com/cat.png)").get_text().strip() == (
+        "[image: a cat, https://example.com/cat.png]"
+    )
+
+
+def test_a_relative_link_leads_where_the_caller_says():
+    assert (
+        html_of("[notes](notes.md)", resolve={"notes.md": "lineage/notes.html"}.get).a["href"] == "lineage/notes.html"
+    )
+
+
+def test_alignment_is_a_class_since_the_policy_blocks_styles():
+    assert html_of("| a |\n|--:|\n| 1 |").td.attrs == {"class": ["right"]}

@@ -1,0 +1,116 @@
+"""The output folder, themes, and that the same snapshot gives the same bytes."""
+
+import os
+import stat
+
+import filelock
+import pytest
+
+from caduceus_report.render import site, theme
+from caduceus_report.render.pages import transcripts
+from tests.support.reports import files_of, page_of, report_of, words_of
+from tests.support.running import run, start
+
+
+def test_a_folder_with_other_files_is_refused_and_left_alone(home, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes.txt").write_text("keep")
+    assert "not an earlier report" in run("build", "--home", home.root, "-o", tmp_path / "mine", status=1).err
+    assert list(files_of(tmp_path / "mine").values()) == [b"keep"]
+
+
+@pytest.mark.parametrize("through_a_link", [False, True])
+def test_a_folder_inside_the_home_is_refused(home, tmp_path, through_a_link):
+    (tmp_path / "link").symlink_to(home.root)
+    output = (tmp_path / "link" if through_a_link else home.root) / "out"
+    assert "inside the Hermes home" in run("build", "--home", home.root, "-o", output, status=1).err
+    assert not output.exists()
+
+
+def test_a_new_report_replaces_the_old_in_the_same_folder_and_keeps_the_users_files(home):
+    chat = home.session("Once")
+    out = report_of(home)
+    (out / "notes.txt").write_text("keep")
+    folder_before = out.stat().st_ino  # a mount point cannot be replaced
+    chat.prune()
+    report_of(home)
+    assert out.stat().st_ino == folder_before
+    assert not (out / "sessions").exists()
+    assert (out / "notes.txt").read_text() == "keep"
+
+
+@pytest.mark.parametrize("trouble", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_failed_build_leaves_the_earlier_report_whole(home, monkeypatch, trouble):
+    out = report_of(home)
+    before = files_of(out)
+    home.session("New")
+
+    def fail(*_):
+        raise trouble
+
+    monkeypatch.setattr(site, "VIEWS", (*site.VIEWS, fail))
+    assert run("build", "--home", home.root, "-o", out, status=None).status in (1, 130)
+    assert files_of(out) == before
+
+
+def test_two_builds_cannot_share_a_folder(home):
+    out = report_of(home)
+    with filelock.FileLock(out / ".caduceus-report-lock"):
+        assert "another run" in run("build", "--home", home.root, "-o", out, status=1).err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_only_the_owner_can_read_it(demo_report):
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in (demo_report, *demo_report.rglob("*"))}
+    assert modes == {0o600, 0o700}
+
+
+def test_a_snapshot_gives_the_same_bytes_on_any_number_of_cores_and_any_hash_seed(tmp_path, monkeypatch):
+    run("snapshot", "--demo", "-o", tmp_path / "s.json")
+    for seed in ("1", "2"):
+        with start("render", tmp_path / "s.json", "-o", tmp_path / seed, env={"PYTHONHASHSEED": seed}) as process:
+            assert process.wait() == 0
+    assert files_of(tmp_path / "1") == files_of(tmp_path / "2")
+    monkeypatch.setattr(transcripts, "_BATCH_BYTES", 50_000)  # enough batches to be worth workers
+    for workers in (1, 3):
+        run("render", tmp_path / "s.json", "-o", tmp_path / f"on{workers}", "--workers", workers)
+    assert files_of(tmp_path / "on1") == files_of(tmp_path / "on3")
+
+
+def test_build_equals_snapshot_then_render_with_the_home_gone(home, tmp_path):
+    home.session("Hello").create_skill("a/new")
+    built = files_of(report_of(home))
+    run("snapshot", "--home", home.root, "-o", tmp_path / "s.json.gz", SOURCE_DATE_EPOCH=int(home.now) + 60)
+    home.root.rename(tmp_path / "gone")
+    run("render", tmp_path / "s.json.gz", "-o", tmp_path / "again")
+    assert files_of(tmp_path / "again") == built
+
+
+def test_a_theme_replaces_any_file_and_can_extend_ours(home, tmp_path):
+    for name, text in {
+        "static/theme.css": ":root { --ink: navy }",
+        "templates/soul.html": '{% extends "built-in/soul.html" %}{% block title %}Persona{% endblock %}',
+    }.items():
+        (tmp_path / "theme" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "theme" / name).write_text(text)
+    out = report_of(home, "--theme", tmp_path / "theme")
+    assert (out / "static/theme.css").read_text() == ":root { --ink: navy }"
+    assert page_of(out, "soul.html").title.text.startswith("Persona")
+    assert (out / "static/layout.css").is_file()
+
+
+def test_a_faulty_theme_is_one_line(home, tmp_path):
+    (tmp_path / "theme/templates").mkdir(parents=True)
+    (tmp_path / "theme/templates/soul.html").write_text("{{ nothing.here }}")
+    done = run("build", "--home", home.root, "-o", tmp_path / "out", "--theme", tmp_path / "theme", status=1)
+    assert done.err.startswith("error: a template in --theme")
+
+
+def test_without_echarts_the_build_says_so_and_charts_are_plain(home, tmp_path, monkeypatch):
+    home.skills.add("devops/deploy")
+    found = theme._files_in
+    monkeypatch.setattr(theme, "_files_in", lambda folder: (f for f in found(folder) if "vendor" not in f[0]))
+    assert "ECharts could not be fetched" in run("build", "--home", home.root, "-o", tmp_path / "out").err
+    page = page_of(tmp_path / "out", "skills.html")
+    assert not page.select("script[src*=echarts]")
+    assert words_of(page.select_one(".plain-form")) == "devops 1"
