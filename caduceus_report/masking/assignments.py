@@ -25,7 +25,14 @@ _WORDING = rb"""(?P<wording>
     (?:[ ](?:for|of|on|to)[ ][^\n\0]{1,40}?)?[ ](?:is[ ]now|is|was|to):?[ ] | [ ]++\|?[ ]*+
     )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[\\"'`])                       # which a plain word does not follow
 """
-_KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"cookie")
+# Each costs a pass over the text, so words that have letters in common are looked for together, from those letters.
+_KEYWORDS = (
+    rb"pass",
+    rb"pwd",
+    rb"auth",
+    rb"k(?:ey|en(?<=token)|ie(?<=cookie))",
+    rb"cre(?:t(?<=secret)|dential)",
+)
 _AFTER_KEYWORD = [re.compile(rb"%b[\w-]{0,40}+(?:%b|%b)" % (word, _SIGN, _WORDING), re.VERBOSE) for word in _KEYWORDS]
 _AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
 
@@ -37,7 +44,9 @@ _PHRASES = {
     re.compile("密(?:码|碼|钥)(?:是|为|改成|改为)? ?(?:：|:|=)? ?".encode()): _PASSWORD._replace(form=Form.PROSE),
 }
 _OPTION = re.compile(
-    rb""" -(?:(?P<user>(?:u|-user)[ =]?[\\"']{0,16}[\w.@-]{1,64}:)|(?P<joined>p)(?! )|(?P<apart>p )|(?P<redis>a ))"""
+    rb"""-(?<=[ ]-)(?: (?P<user>(?:u|-user)[ =]?[\\"']{0,16}[\w.@-]{1,64}:)
+                     | (?P<joined>p)(?![ ]) | (?P<apart>p[ ]) | (?P<redis>a[ ]) )""",
+    re.VERBOSE,
 )
 _COMMAND_BEFORE = {
     "user": re.compile(rb"curl"),
@@ -109,7 +118,7 @@ def _phrases(text: bytes, lower: bytes) -> Iterator[tuple[int, Site]]:
     for pattern, site in _PHRASES.items():
         yield from ((match.end(), site) for match in pattern.finditer(lower))
     for option in _OPTION.finditer(text):
-        command = _COMMAND_BREAK.split(text[max(option.start() - _LONGEST_COMMAND, 0) : option.start()])[-1]
+        command = _COMMAND_BREAK.split(text[max(option.start() - _LONGEST_COMMAND, 0) : option.start() - 1])[-1]
         if _COMMAND_BEFORE[option.lastgroup or ""].search(command):
             yield option.end(), _PASSWORD
 

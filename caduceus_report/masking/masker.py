@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from caduceus_report.masking.values import KnownValues
 _SEPARATOR = b"\n\0\n"  # no rule reads across a NUL, so a text is masked alike whatever its neighbours
 _BATCH_BYTES = 1 << 20
 _SHORTEST_NAMED = 4
-_ESCAPES = [(re.compile(rb"\\n"), b"\r\n"), (re.compile(rb"\\r"), b"\r\r"), (re.compile(rb"\\t"), b"  ")]
+_ESCAPED_NEWLINE = re.compile(rb"\\n")
+_RARER_ESCAPE = re.compile(rb"\\[rt]")
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
 
 
@@ -34,6 +35,7 @@ class Masker:
         self._assignments = Assignments(env_keys)
         self._labels: dict[str, str] = {}
         self._known: KnownValues | None = None
+        self._telling: set[int] = set()  # hashes of the texts in which the rules found something
 
     def add(self, value: str, label: str) -> None:
         """Mask this value wherever it stands."""
@@ -57,9 +59,10 @@ class Masker:
     def learn(self, texts: Iterable[str]) -> bool:
         """Note the secrets that give themselves away in these texts, and say whether there were any."""
         found_any = False
-        for _, data in _batches(texts):
-            for span in self._by_rule(data):
-                found_any = True
+        for text, spans in _search(texts, self._by_rule):
+            found_any, data = True, text.encode()
+            self._telling.add(hash(text))
+            for span in spans:
                 if span.spreads:
                     self.add_if_distinctive(data[span.start : span.end].decode(errors="replace"), span.label)
         return found_any
@@ -68,19 +71,14 @@ class Masker:
         """Whether this JSON may hold a learnt value."""
         return self._values.may_be_in(document)
 
-    def mask_all(self, texts: Iterable[str]) -> dict[str, Masked]:
-        """The masked form of each text that has anything to mask."""
-        result = {}
-        for batch, data in _batches(dict.fromkeys(texts)):
-            spans = merged([*self._by_rule(data), *self._outside_masks(self._values.find(data), data)])
-            starts = [0, *accumulate(len(text.encode()) + len(_SEPARATOR) for text in batch)] if spans else []
-            by_text: dict[int, list[Span]] = defaultdict(list)
-            for span in spans:
-                by_text[bisect_right(starts, span.start) - 1].append(span)
-            for index, own in by_text.items():
-                masked = _with_masks(data, starts[index], starts[index + 1] - len(_SEPARATOR), own)
-                result[batch[index]] = Masked(masked, [span.label for span in own if span.is_secret])
-        return result
+    def mask_all(self, texts: Iterable[str], were_learnt: bool = False) -> dict[str, Masked]:
+        """The masked form of each text that has anything to mask. What `learn` found clean is spared the rules."""
+        distinct = dict.fromkeys(texts)
+        suspects = (text for text in distinct if not were_learnt or hash(text) in self._telling)
+        found = defaultdict(list, _search(suspects, self._by_rule))
+        for text, spans in _search(distinct, self._by_value):
+            found[text] += spans
+        return {text: _with_masks(text, merged(spans)) for text, spans in found.items()}
 
     def mask(self, text: str) -> str:
         return masked.text if (masked := self.mask_all([text]).get(text)) else text
@@ -93,41 +91,49 @@ class Masker:
 
     def _by_rule(self, data: bytes) -> Iterator[Span]:
         # Tool calls and results are JSON. Escapes become what they stand for, at the same length.
-        plain = data
-        for escape, meaning in _ESCAPES:
-            plain = escape.sub(meaning, plain)
+        plain = _ESCAPED_NEWLINE.sub(b"\r\n", data)
+        if _RARER_ESCAPE.search(plain):
+            plain = plain.replace(b"\\r", b"\r\r").replace(b"\\t", b"  ")
         yield from find_shapes(plain)
         yield from self._assignments.find(plain)
 
-    @staticmethod
-    def _outside_masks(spans: Iterable[Span], data: bytes) -> Iterator[Span]:
-        for span in spans:
+    def _by_value(self, data: bytes) -> Iterator[Span]:
+        for span in self._values.find(data):
             mask = _MASK.match(data, data.rfind(b"[", max(span.start - 80, 0), span.start + 1))
             if not (mask and mask.start() <= span.start and span.end <= mask.end()):
                 yield span
 
 
-def _batches(texts: Iterable[str]) -> Iterator[tuple[list[str], bytes]]:
-    """Many short texts are scanned as one."""
+def _search(texts: Iterable[str], find: Callable[[bytes], Iterable[Span]]) -> Iterator[tuple[str, list[Span]]]:
+    """Each text in which something is found, with the spans. Many short texts are scanned as one."""
+    for batch in _batches(texts):
+        encoded = list(map(str.encode, batch))
+        spans = list(find(_SEPARATOR.join([*encoded, b""])))
+        starts = [0, *accumulate(len(data) + len(_SEPARATOR) for data in encoded)] if spans else []
+        by_text: dict[int, list[Span]] = defaultdict(list)
+        for span in spans:
+            index = bisect_right(starts, span.start) - 1
+            by_text[index].append(span._replace(start=span.start - starts[index], end=span.end - starts[index]))
+        yield from ((batch[index], own) for index, own in by_text.items())
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for text in texts:
         batch.append(text)
         size += len(text)
         if size >= _BATCH_BYTES:
-            yield batch, _joined(batch)
+            yield batch
             batch, size = [], 0
     if batch:
-        yield batch, _joined(batch)
+        yield batch
 
 
-def _joined(batch: list[str]) -> bytes:
-    return _SEPARATOR.join(map(str.encode, [*batch, ""]))
-
-
-def _with_masks(data: bytes, position: int, end: int, spans: list[Span]) -> str:
-    pieces = []
+def _with_masks(text: str, spans: list[Span]) -> Masked:
+    data, position, pieces = text.encode(), 0, []
     for span in spans:
         pieces += [data[position : span.start], mask_for(span.label).encode()]
         position = span.end
-    return b"".join([*pieces, data[position:end]]).decode(errors="replace")
+    masked = b"".join([*pieces, data[position:]]).decode(errors="replace")
+    return Masked(masked, [span.label for span in spans if span.is_secret])

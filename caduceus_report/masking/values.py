@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import groupby
 from urllib.parse import quote, unquote
 
 from caduceus_report.masking.spans import BY_VALUE, Span
@@ -15,7 +14,8 @@ from caduceus_report.masking.spans import BY_VALUE, Span
 _BEGINNING = 12
 _CUT = re.compile(r"\.\.\.|…|\n\0".encode())
 _LONGEST_CUT = 300
-_MOST_SEPARATE_SEARCHES = 64
+_MOST_SEPARATE_SEARCHES = 48
+_WORD, _STRIDE = 8, 4
 
 
 class KnownValues:
@@ -55,30 +55,34 @@ class KnownValues:
 
 
 class _Needles:
-    """`find` is fastest for a few needles, one pattern for many."""
+    """A search for each needle is fastest while they are few. Of many, an index first says which may be there.
+
+    Wherever a needle of eleven bytes or more stands, eight of them begin at a multiple of four. So a text can be
+    checked as an array of 8-byte numbers, twice, at a cost that does not grow with the needles.
+    """
 
     def __init__(self, needles: list[bytes]) -> None:
-        self._needles = set(needles)
-        self._lengths = sorted({len(needle) for needle in needles})
-        self._pattern = None
-        if len(needles) > _MOST_SEPARATE_SEARCHES:
-            groups = groupby(sorted(needles), key=lambda needle: needle[:1])
-            branches = (
-                re.escape(first) + b"(?=%s)" % b"|".join(re.escape(n[1:]) for n in rest) for first, rest in groups
-            )
-            self._pattern = re.compile(b"|".join(branches))
+        is_many = len(needles) > _MOST_SEPARATE_SEARCHES
+        self._unindexed = {needle for needle in needles if not is_many or len(needle) < _WORD + _STRIDE - 1}
+        self._by_word: dict[int, list[bytes]] = defaultdict(list)
+        for needle in set(needles) - self._unindexed:
+            for offset in range(_STRIDE):
+                self._by_word[_words(needle, offset)[0]].append(needle)
+        self._words = frozenset(self._by_word)
 
     def find(self, text: bytes) -> Iterator[tuple[int, bytes]]:
-        if self._pattern:
-            for match in self._pattern.finditer(text):
-                candidates = (text[match.start() : match.start() + length] for length in self._lengths)
-                yield from ((match.start(), needle) for needle in candidates if needle in self._needles)
-            return
-        for needle in self._needles:
+        offsets = range(0, _WORD, _STRIDE) if self._words else ()
+        present = (word for offset in offsets for word in self._words.intersection(_words(text, offset)))
+        for needle in self._unindexed.union(*(self._by_word[word] for word in present)):
             start = text.find(needle)
             while start >= 0:
                 yield start, needle
                 start = text.find(needle, start + 1)
+
+
+def _words(data: bytes, offset: int) -> memoryview:
+    rest = memoryview(data)[offset:]
+    return rest[: len(rest) - len(rest) % _WORD].cast("Q")
 
 
 def _is_inside_a_number(text: bytes, start: int, end: int) -> bool:

@@ -64,31 +64,42 @@ def recall(masker: Masker, previous: Snapshot, current: Snapshot) -> None:
 
 
 def conceal(
-    document: Document, masker: Masker, spool: Spool, suspects: Collection[Stored] = (), progress: Progress = silently
+    document: Document,
+    masker: Masker,
+    spool: Spool,
+    suspects: Collection[Stored] | None = None,
+    progress: Progress = silently,
 ) -> Document:
-    """`suspects` are bodies in which the rules found something; any other is opened only if it holds a known value."""
-    result = Document(conceal_snapshot(document.snapshot, masker))
+    """Where the masker has learnt from the whole document, `suspects` are the bodies in which it found something.
+
+    Any other body is opened only if it holds a known value.
+    """
+    were_learnt = suspects is not None
+
+    def needs_masks(stored: Stored) -> bool:
+        return stored in (suspects or ()) or masker.knows_value_in(stored.read())
+
+    result = Document(_conceal_snapshot(document.snapshot, masker.mask_all(all_text(document.snapshot), were_learnt)))
     keys = masker.mask_all(part for key in (*document.transcripts, *document.prompts) for part in key)
     profiles = {profile.name: profile for profile in result.snapshot.profiles}
     for done, (key, stored) in enumerate(document.transcripts.items()):
         progress("Masking secrets", done, len(document.transcripts))
         key = Key(*(_masked(part, keys) for part in key))
-        if stored in suspects or masker.knows_value_in(stored.read()):
+        if needs_masks(stored):
             transcript = load(stored, Transcript)
-            if masks := masker.mask_all(all_text(transcript)):
+            if masks := masker.mask_all(all_text(transcript), were_learnt):
                 _add_exposures(profiles[key.profile], key.id, transcript, masks)
                 stored = spool.add(_with_masks(transcript, masks))
         result.transcripts[key] = stored
     for key, stored in document.prompts.items():
-        if stored in suspects or masker.knows_value_in(stored.read()):
+        if needs_masks(stored):
             prompt = load(stored, Prompt)
-            stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt))))
+            stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt), were_learnt)))
         result.prompts[Key(*(_masked(part, keys) for part in key))] = stored
     return result
 
 
-def conceal_snapshot(snapshot: Snapshot, masker: Masker) -> Snapshot:
-    masks = masker.mask_all(all_text(snapshot))
+def _conceal_snapshot(snapshot: Snapshot, masks: dict[str, Masked]) -> Snapshot:
     masked = _with_masks(snapshot, masks)
     masked.timezone = snapshot.timezone  # it is from this machine, not the home, and no page can be made without it
     for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):

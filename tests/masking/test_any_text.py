@@ -46,7 +46,7 @@ def test_anonymising_twice_is_anonymising_once(text):
 def test_a_text_is_masked_alike_whatever_its_neighbours(batch):
     masker = Masker(["REGION"])
     masker.learn(batch)
-    together = masker.mask_all(batch)
+    together = masker.mask_all(batch, were_learnt=True)
     assert [together[text].text if text in together else text for text in batch] == list(map(masker.mask, batch))
 
 

@@ -71,8 +71,10 @@ def test_a_password_of_digits_is_not_masked_inside_other_numbers():
 
 def test_hundreds_of_secrets_spread_like_one():
     secrets = [noise(10 + number % 9, seed=number) + "7" for number in range(300)]
-    result = masked(" ".join(secrets), after=[f"API_KEY={secret}" for secret in secrets])
-    assert result.split() == ["[masked:API_KEY]"] * 300
+    masker = Masker()
+    masker.learn(f"API_KEY={secret}" for secret in secrets)
+    for number, secret in enumerate(secrets):
+        assert masker.mask(" " * (number % 8) + secret).strip() == "[masked:API_KEY]"
 
 
 def test_a_mask_does_not_depend_on_the_order_of_reading():

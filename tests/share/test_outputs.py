@@ -158,3 +158,18 @@ def test_a_link_to_a_credential_file_is_not_followed(home, link, target):
     snapshot = (home.root.parent / "snapshot.json").read_text("utf-8")
     assert PLAIN not in snapshot
     assert json.loads(snapshot)["profiles"][0]["soul"]["file"]["presence"] == "withheld"
+
+
+def test_a_link_that_the_ledger_and_a_backup_followed_brings_nothing_in(home):
+    home.prepare("skills/devops/deploy/references/a.md").symlink_to(home.write("auth.json", f"# {PLAIN}\n"))
+    home.skills.back_up()
+    home.session().patch_skill("deploy", "Log in.", "Log on.")
+    assert PLAIN in "".join(path.read_text() for path in home.root.glob("**/blobs/*"))
+    assert PLAIN not in every_output(home)
+
+
+@pytest.mark.parametrize("folder", ["skills/security/credentials", "skills/whatsapp", "shared/skills/notes"])
+def test_a_skill_is_not_withheld_for_the_name_of_its_folder(home, folder):
+    home.config(skills={"external_dirs": ["shared/skills"]})
+    home.write(f"{folder}/SKILL.md", skill_text("notes", "KEPTWORD\n"))
+    assert any("KEPTWORD" in skill.main.last_text for skill in snapshot_of(home.root).profiles[0].skills)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from caduceus_report.model import SKILL_FILE
+
 # Wherever they stand.
 _FILES = re.compile(
     r"""\.env(?!\.(?:template|example|sample|dist)$)(?:\..*)? | .*\.env | \.envrc | auth\.json(?:\..*)?
@@ -16,11 +18,14 @@ _FILES = re.compile(
       | .*\.(?:pem|key|p12|pfx) | token\.json | client_secret.*\.json | secrets\.(?:json|ya?ml|toml)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FOLDERS = {".ssh", ".aws", ".gnupg", "mcp-tokens", "credentials", "chrome-debug"}
+_KEY_FOLDERS = {".ssh", ".aws", ".gnupg"}
+_FOLDERS = {*_KEY_FOLDERS, "mcp-tokens", "credentials", "chrome-debug"}
 # Directly inside a home. Elsewhere these are ordinary names: a skill may well be called `whatsapp`.
 _IN_A_HOME = re.compile(
-    r"config\.yaml|auth|shared|vault|cache|pairing|platforms|whatsapp|matrix|weixin|hindsight|home"
-    r"|browser[-_]profile.*|backups|state-snapshots|pastes"
+    r"""(?:config\.yaml | auth | vault | cache | pairing | platforms | whatsapp | matrix | weixin | hindsight | home
+         | mcp-tokens | credentials | chrome-debug | browser[-_]profile[^/]* | backups | state-snapshots | pastes
+        )(?:/.*)? | shared/[^/]*\.json""",
+    re.VERBOSE | re.DOTALL,
 )
 
 
@@ -43,10 +48,12 @@ class Guard:
 
     def forbids(self, path: Path) -> bool:
         target = real(path)
-        if is_credential_name(path.name) or is_credential_name("/".join(target.parts[-2:])):
+        if is_credential_name(path.name) or is_credential_name(target.name) or _KEY_FOLDERS.intersection(target.parts):
             return True
-        within = (target.parts[len(home.parts) :] for home in self._homes if target.is_relative_to(home))
-        if any(parts and (_IN_A_HOME.fullmatch(parts[0]) or parts[0] in _FOLDERS) for parts in within):
+        if target.parent.name in _FOLDERS and target.name != SKILL_FILE:
+            return True
+        within = (target.relative_to(home).as_posix() for home in self._homes if target.is_relative_to(home))
+        if any(map(_IN_A_HOME.fullmatch, within)):
             return True
         with suppress(OSError):
             status = target.stat()
