@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.hermes.layout import DEFAULT_PROFILE
-from caduceus_report.lineage.merging import mark_new_file, merge
+from caduceus_report.lineage.merging import Meeting, mark_new_file, merge
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import (
     Document,
@@ -90,11 +90,13 @@ def note_damage(snapshot: Snapshot, problems: list[Problem]) -> None:
         snapshot.sources = [*(source for source in snapshot.sources if source.name != _ARCHIVE), noted]
 
 
-def carry(previous: Document, current: Document, profiles_in_home: Collection[str], spool: Spool) -> None:
-    """`previous` has been through `worth_carrying`."""
+def carry(
+    previous: Document, current: Document, profiles_in_home: Collection[str], spool: Spool, is_exact: bool
+) -> None:
+    """`previous` has been through `worth_carrying`. `is_exact` says that `current` is not masked."""
     for earlier in previous.snapshot.profiles:
         if profile := current.snapshot.profile(earlier.name):
-            _merge_histories(earlier, profile)
+            _merge_histories(earlier, profile, Meeting(earlier.read_at, profile.read_at, is_exact))
             profile.identities = sorted({*profile.identities, *earlier.identities})
             profile.known_as = sorted({*profile.known_as, *earlier.known_as, earlier.path} - {profile.path})
             _carry_sessions(earlier, profile, previous, current, spool)
@@ -115,11 +117,11 @@ def _as_removed(profile: Profile) -> Profile:
     return replace(profile, sessions=[], exposures=[], pending=[], sources=[source])
 
 
-def _merge_histories(earlier: Profile, profile: Profile) -> None:
+def _merge_histories(earlier: Profile, profile: Profile, meeting: Meeting) -> None:
     was_complete = all(map(earlier.can_be_trusted_on, (Topic.SKILLS, Topic.MEMORY, Topic.SOUL)))
     for old, new in (*_skill_files(earlier, profile), *_documents(earlier, profile)):
         if old:
-            merge(old, new, earlier.read_at, profile.read_at)
+            merge(old, new, meeting)
         elif was_complete:
             mark_new_file(new, earlier.read_at)
     for skill in profile.skills:

@@ -111,5 +111,5 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
         document = concealing.conceal(document, masker, spool, intake.suspects, progress)
     concealing.abridge(document.snapshot)
     if previous:
-        carrying.carry(previous, document, request.layout.profiles, spool)
+        carrying.carry(previous, document, request.layout.profiles, spool, is_exact=not request.masks)
     return document
