@@ -11,6 +11,7 @@ from caduceus_report.model import Private, Profile, Snapshot, all_text, map_text
 T = TypeVar("T")
 
 _SHORTEST_QUOTE = 12
+_CLAIMING_HOST = re.compile(r'"(?:lock|claimer)": ?"([^":]+):\d+"')  # a machine is often named after its owner
 _MASK = re.compile(r"\[masked:([\w-]+)\]")
 
 
@@ -60,7 +61,8 @@ def _people(whole: Snapshot) -> set[str]:
     tasks = [task for board in whole.boards for task in board.tasks]
     authors = {task.created_by for task in tasks} | {comment.author for task in tasks for comment in task.comments}
     workers = {profile.name for profile in whole.profiles} | {task.assignee for task in tasks}
-    return (authors - workers).union(*(profile.identities for profile in whole.profiles))
+    hosts = {host for task in tasks for event in task.events for host in _CLAIMING_HOST.findall(event.detail)}
+    return (authors - workers).union(hosts, *(profile.identities for profile in whole.profiles))
 
 
 def _private_lines(profile: Profile) -> set[tuple[Private, str]]:

@@ -17,7 +17,9 @@ _SEPARATOR = b"\n\0\n"  # no rule reads across a NUL, so a text is masked alike 
 _BATCH_BYTES = 1 << 20
 _SHORTEST_NAMED = 4
 _ESCAPED_NEWLINE = re.compile(rb"\\n")
-_RARER_ESCAPE = re.compile(rb"\\[rt]")
+_RARER_ESCAPE = re.compile(rb"\\[rtu]")
+_ESCAPED_IDEOGRAPH = re.compile(rb"\\u[2-9a-f][0-9a-f]{3}")
+_SIX_BYTES_OF_IDEOGRAPHS = "〇〇".encode()
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
 
 
@@ -94,6 +96,7 @@ class Masker:
         plain = _ESCAPED_NEWLINE.sub(b"\r\n", data)
         if _RARER_ESCAPE.search(plain):
             plain = plain.replace(b"\\r", b"\r\r").replace(b"\\t", b"  ")
+            plain = _ESCAPED_IDEOGRAPH.sub(_SIX_BYTES_OF_IDEOGRAPHS, plain)
         yield from find_shapes(plain)
         yield from self._assignments.find(plain)
 

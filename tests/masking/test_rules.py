@@ -229,6 +229,11 @@ def test_a_value_is_masked_to_its_very_end(text, expected):
     assert masked(text) == expected
 
 
+def test_chinese_that_json_has_escaped_neither_hides_a_secret_nor_joins_it():
+    text = json.dumps(f"用{SHAPES[0][1]}和DB_PASS={PASSWORD}，再用{PASSWORD}", ensure_ascii=True)
+    assert json.loads(masked(text)) == "用[masked:anthropic-key]和DB_PASS=[masked:DB_PASS]，再用[masked:DB_PASS]"
+
+
 @depths
 @pytest.mark.parametrize("quote", ['"', "'", '"""'])
 def test_a_value_quoted_over_several_lines_is_masked_line_by_line(quote, depth):

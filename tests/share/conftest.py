@@ -52,6 +52,7 @@ def story(tmp_path_factory):
     home.wait(days=10)
     task = home.board().task("Rotate the logs", "TASKWORD")
     task.run("crashed", "pid 42 exited with CRASHWORD", work=lambda worker: worker.assistant("WORKERWORD"))
+    task.event("claimed", {"lock": "Adas-Laptop.local:4242"})
     task.comment("Try again.", author="Grace Hopperton")
     task.log("LOGWORD\nTraceback (most recent call last):\nOSError: TRACEWORD\n")
     home.board().task("Another task", "OTHERTASK")

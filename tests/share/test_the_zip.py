@@ -51,7 +51,7 @@ def test_render_turns_its_snapshot_into_the_same_pages(share, tmp_path):
 def test_it_names_nobody_and_no_folder_but_keeps_ids(share, story):
     ticket = share("--all", "--transcripts", "--memory", "--soul", "--system-prompts")
     people = ("Ada Quill", "771234509", "ada@example.org", "aquill", "/Users/bob", "Hopperton", "AUTHORWORD")
-    assert ticket.holds(*people, str(story.home)) == set()
+    assert ticket.holds(*people, "Adas-Laptop", str(story.home)) == set()
     kept = {story.fixing.id, story.task.id, story.job.id, "$HERMES_HOME/skills", "~/notes"}
     assert ticket.holds(*kept) == kept
 
