@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from caduceus_report.errors import CaduceusError
@@ -20,6 +21,11 @@ def zone_named(name: str) -> ZoneInfo:
         raise CaduceusError(f"there is no time zone '{name}'; give --tz a name such as Europe/Berlin or UTC") from error
 
 
+@lru_cache(maxsize=64)
+def _local(at: float, zone: ZoneInfo) -> datetime:
+    return (_EPOCH + timedelta(seconds=at)).astimezone(zone)  # `fromtimestamp` has a narrower range on Windows
+
+
 @dataclass(frozen=True)
 class Times:
     """The year is left out where it is that of `now`."""
@@ -28,7 +34,7 @@ class Times:
     now: float
 
     def local(self, at: float) -> datetime:
-        return (_EPOCH + timedelta(seconds=at)).astimezone(self.zone)
+        return _local(at, self.zone)
 
     def date(self, day: date) -> str:
         year = "" if day.year == self.local(self.now).year else f" {day.year}"
@@ -42,6 +48,11 @@ class Times:
 
     def moment(self, at: float | None) -> str:
         return "time unknown" if at is None else f"{self.day(at)} {self.clock(at)}"
+
+    def beside(self, at: float | None, other: float | None) -> str:
+        """With the day only where it is not the other's."""
+        is_same_day = at is None or (other is not None and self.local(at).date() == self.local(other).date())
+        return self.clock(at) if is_same_day else self.moment(at)
 
     def recent(self, at: float | None) -> str:
         """The time of day for today, otherwise the day."""

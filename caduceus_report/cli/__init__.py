@@ -1,5 +1,6 @@
 """The command line: arguments, progress, messages and exit status."""
 
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -37,6 +38,7 @@ for _command in (
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # we make many objects and few cycles
     prepare_streams()
     for name in ("SIGTERM", "SIGHUP"):  # end as on Ctrl-C, so that private copies are removed
         with suppress(AttributeError, ValueError):

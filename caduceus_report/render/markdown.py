@@ -1,7 +1,7 @@
 """Markdown from the home as HTML. It is untrusted, so: no raw HTML, no images, few kinds of link, and no text lost."""
 
 import re
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -23,6 +23,12 @@ _CODE = r"`[^`\s](?:[^`\n]*[^`\s])?`(?!`)"
 _BOLD = r"(?<![\w*])\*\*[^\W_](?:[^\\`*_\[\]<>&~\n]*[^\W_])?\*\*(?![\w*])"
 _SIMPLE = re.compile(rf"(?:[^\\`*_\[\]<&~\n\r\0]++|{_CODE}|{_BOLD}|(?<=[^\W_])_(?=[^\W_]))*+")
 _MARKED = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*")
+# A one-line paragraph or a fence, in the first column and between blank lines. Either ends any list, quote or table.
+_PLAIN_BLOCK = re.compile(
+    r"(?:\A|(?<=\n\n))"
+    r"(?:(?P<line>\w.*+)(?<!\s)|```(?P<info>[\w+-]*)\n(?P<code>(?:(?![ \t]*```).*+\n)*+)```)"
+    r"(?=\n\n|\n?\Z)"
+)
 
 Resolver = Callable[[str], str | None]
 
@@ -38,14 +44,41 @@ def escaped(text: str) -> str:
 
 def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: bool = False) -> Markup:
     """`resolve` gives the URL for a relative link; one that leads nowhere is shown as text."""
-    if text[:1].isalpha() and not text[-1].isspace() and _SIMPLE.fullmatch(text):
-        return Markup(f"<p>{_simple_html(text)}</p>\n")
-    if len(text) <= LONGEST and text.count("[") <= MOST_BRACKETS and text.count("|") <= MOST_TABLE_CELLS:
-        env = {"resolve": resolve, "keep_breaks": keep_breaks}
-        tokens = _PARSER.parse(text, env)
-        if not _loses_text(tokens, text):
-            return Markup(_PARSER.renderer.render(tokens, _PARSER.options, env))
-    return Markup(f'<pre class="plain">{escaped(text)}</pre>')
+    env = {"resolve": resolve, "keep_breaks": keep_breaks}
+    if len(text) > LONGEST or text.count("[") > MOST_BRACKETS or text.count("|") > MOST_TABLE_CELLS:
+        return Markup(_as_written(text))
+    return Markup("".join(_blocks(text, env)))
+
+
+def _blocks(text: str, env: dict[str, Any]) -> Iterator[str]:
+    """Only what lies between the plain blocks goes to the parser."""
+    done = 0
+    for block in () if "\r" in text or "\0" in text else _PLAIN_BLOCK.finditer(text):
+        line, between = block["line"], text[done : block.start()]
+        if line and not (line[0].isalpha() and _SIMPLE.fullmatch(line)):
+            continue
+        if "```" in between or "~~~" in between:  # this block may lie inside some other fence
+            break
+        if between.strip("\n"):
+            yield _parsed(between, env)
+        yield f"<p>{_simple_html(line)}</p>\n" if line else _code_block(block["info"], block["code"])
+        done = block.end()
+    if text[done:].strip("\n"):
+        yield _parsed(text[done:], env)
+
+
+def _parsed(text: str, env: dict[str, Any]) -> str:
+    tokens = _PARSER.parse(text, env)
+    return _as_written(text) if _loses_text(tokens, text) else _PARSER.renderer.render(tokens, _PARSER.options, env)
+
+
+def _as_written(text: str) -> str:
+    return f'<pre class="plain">{escaped(text)}</pre>'
+
+
+def _code_block(info: str, code: str) -> str:
+    label = f"<small>{escaped(info)}</small>" if info else ""
+    return f"<pre>{label}<code>{escaped(code)}</code></pre>\n"
 
 
 def _simple_html(text: str) -> str:
@@ -97,9 +130,7 @@ class _Renderer(RendererHTML):
         return "<br>\n" if env["keep_breaks"] else "\n"
 
     def fence(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
-        info = tokens[index].info.strip()
-        label = f"<small>{escaped(info)}</small>" if info else ""
-        return f"<pre>{label}<code>{escaped(tokens[index].content)}</code></pre>\n"
+        return _code_block(tokens[index].info.strip(), tokens[index].content)
 
     def image(self, tokens: Sequence[Token], index: int, options: Any, env: MutableMapping[str, Any]) -> str:
         token = tokens[index]

@@ -1,11 +1,12 @@
 """Batches of transcripts, on one core or several. Each batch writes files of its own, so the bytes are the same."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from caduceus_report.errors import CaduceusError
@@ -13,7 +14,7 @@ from caduceus_report.progress import Progress
 from caduceus_report.render.pages.transcripts import Batch, write_batch
 from caduceus_report.render.writer import Writer
 
-_BATCHES_WORTH_A_WORKER = 3
+_BATCHES_WORTH_A_WORKER = 4
 _writers: dict[str, Writer] = {}  # set in workers only, so that it is sent to each once and not with every batch
 
 
@@ -21,31 +22,37 @@ _writers: dict[str, Writer] = {}  # set in workers only, so that it is sent to e
 def running(
     batches: list[Batch], writers: dict[str, Writer], workers: int, progress: Progress
 ) -> Iterator[Callable[[], list[str]]]:
-    """Start the work, and give a function that waits for it and returns the search shards."""
+    """Start the work, and give a function that joins in and returns the search shards. This process is one worker."""
+    helpers = min(workers - 1, len(batches) // _BATCHES_WORTH_A_WORKER)
+    pool = (
+        ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _start, (writers, gc.get_threshold()[0]))
+        if helpers
+        else None
+    )
+    futures: list[Future[str]] = []
 
-    def collect(shards: Iterable[str]) -> list[str]:
-        done: list[str] = []
-        for shard in shards:
-            done.append(shard)
-            progress("Writing pages", len(done), len(batches))
-        return done
+    def finish() -> list[str]:
+        """From the far end, taking whatever no helper has begun."""
+        shards: list[str] = []
+        for batch, future in reversed(list(zip(batches, futures, strict=True))):
+            shards.append(write_batch(writers[batch.profile], batch) if future.cancel() else future.result())
+            by_helpers = sum(other.done() for other in futures[: -len(shards)])
+            progress("Writing pages", len(shards) + by_helpers, len(batches))
+        return shards[::-1]
 
     progress("Writing pages", 0, len(batches))
-    workers = min(workers, len(batches) // _BATCHES_WORTH_A_WORKER)
-    if workers <= 1:
-        yield lambda: collect(write_batch(writers[batch.profile], batch) for batch in batches)
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (writers,))
     try:
-        results = pool.map(_work, batches)
-        yield lambda: collect(results)
+        futures += [pool.submit(_work, batch) if pool else Future() for batch in batches]
+        yield finish
     except BrokenExecutor as error:
         raise CaduceusError("a worker process died, perhaps for lack of memory; try again with --workers 1") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
-def _start(writers: dict[str, Writer]) -> None:
+def _start(writers: dict[str, Writer], gc_threshold: int) -> None:
+    gc.set_threshold(gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
     threading.Thread(target=_die_with_parent, daemon=True).start()
     _writers.update(writers)

@@ -6,6 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from caduceus_report.render import markdown
 from caduceus_report.render.markdown import LONGEST, MOST_BRACKETS, render_markdown
 
 STOCK = MarkdownIt("commonmark", {"html": False})
@@ -27,6 +28,33 @@ def test_the_shortcut_for_simple_text_agrees_with_the_parser(text):
     ours, stock = html_of(text), BeautifulSoup(STOCK.render(text), "html.parser")
     if not stock.find("pre"):
         assert str(ours) == str(stock)
+
+
+@settings(max_examples=3000)
+@given(
+    texts_from(
+        "Plain words",
+        "\n",
+        "\n\n",
+        "\n\n",
+        "```",
+        "```py\n",
+        "\n```",
+        "~~~",
+        " ",
+        "    ",
+        "- ",
+        "1. ",
+        "> ",
+        "# ",
+        "---",
+        "a|b\n-|-",
+        "`",
+    )
+)
+def test_parsing_in_pieces_agrees_with_parsing_whole(text):
+    pieces, whole = render_markdown(text), markdown._parsed(text, {"resolve": None, "keep_breaks": False})
+    assert pieces == whole or 'class="plain"' in whole
 
 
 @settings(max_examples=500)

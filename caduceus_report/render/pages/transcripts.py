@@ -263,13 +263,12 @@ def _message_view(message: Message, job: _Job, links: Links, writer: Writer) -> 
                 links=related,
             )
         )
-    times, is_own_words = writer.times, message.role in (Role.USER, Role.ASSISTANT)
-    is_same_day = message.at is None or times.day(message.at) == times.day(job.session.started_at)
+    is_own_words = message.role in (Role.USER, Role.ASSISTANT)
     return MessageView(
         anchor=message_anchor(message.number),
         message=message,
         speaker="Review" if message.in_review else _SPEAKERS[message.role],
-        time=times.clock(message.at) if is_same_day else times.moment(message.at),
+        time=writer.times.beside(message.at, job.session.started_at),
         html=render_markdown(message.text, keep_breaks=True) if message.text else Markup(),
         gist="" if is_own_words and len(message.text) <= _LONG_MESSAGE else one_line(message.text, _LONGEST_GIST),
         calls=calls,
