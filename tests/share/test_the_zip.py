@@ -1,5 +1,4 @@
 import re
-from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
@@ -7,6 +6,7 @@ from markdown_it import MarkdownIt
 
 from caduceus_report.cli import sharing
 from tests.share.tickets import Ticket, all_text_in
+from tests.support.reports import broken_links
 from tests.support.running import run
 
 CHOICES = {
@@ -19,24 +19,12 @@ CHOICES = {
 }
 
 
-def dead_links(folder):
-    pages = {path: BeautifulSoup(path.read_text("utf-8"), "html.parser") for path in folder.resolve().rglob("*.html")}
-    for path, page in pages.items():
-        for url in {tag.get("href") or tag["src"] for tag in page.select("[href], [src]")}:
-            parts = urlsplit(url)
-            if parts.scheme in ("http", "https", "data"):
-                continue
-            target, anchor = (path.parent / unquote(parts.path or path.name)).resolve(), unquote(parts.fragment)
-            is_inside = not parts.scheme and target.is_file() and target.is_relative_to(folder.resolve())
-            if not is_inside or (anchor not in ("", "_") and "=" not in anchor and not pages[target].find(id=anchor)):
-                yield path.name, url
-
-
 @pytest.mark.parametrize("choice", CHOICES)
 def test_a_ticket_is_a_whole_report_with_no_dead_or_local_link(share, story, choice):
     ticket = share(*CHOICES[choice](story))
     assert (ticket.folder / "index.html").is_file()
-    assert list(dead_links(ticket.folder)) == []
+    assert broken_links(ticket.folder) == []
+    assert 'href="file:' not in ticket.text
 
 
 def test_render_turns_its_snapshot_into_the_same_pages(share, tmp_path):
