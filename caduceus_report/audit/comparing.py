@@ -17,7 +17,7 @@ from caduceus_report.audit.changes import (
     SkillChange,
 )
 from caduceus_report.audit.findings import Finding, dates_of, findings_of, is_removed, revision_marks
-from caduceus_report.audit.refs import as_text, task_key
+from caduceus_report.audit.refs import task_key
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.lineage.diff import TextDiff
 from caduceus_report.lineage.likeness import plain, unmasked_values
@@ -60,7 +60,7 @@ def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
         soul=_file(old.profile.soul_file, new.profile.soul_file),
         setup=list(_setup(old.profile, new.profile)),
         failures=_new_failures(old, new),
-        findings=[NewFinding(finding.rule, as_text(finding.text)) for finding in new_findings(old, new)],
+        findings=[NewFinding(finding.rule, str(finding)) for finding in new_findings(old, new)],
         new_sessions=sum(session.id not in earlier for session in sessions),
         new_tokens=sum(max(s.tokens.total - earlier.get(s.id, 0), 0) for s in sessions if s.tokens),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from caduceus_report.audit import words
-from caduceus_report.audit.refs import Phrase, Piece, Ref, as_text, phrase, task_key
+from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import quoted
 from caduceus_report.audit.times import DAY
@@ -57,6 +57,10 @@ class Finding:
     marks: frozenset[object] = frozenset()
     others: list[Piece] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        """With no styles to set a quotation apart, a colon does."""
+        return "".join(":" * (piece.style == "quote") + piece.text for piece in self.text)
+
 
 def findings_of(scope: Scope) -> list[Finding]:
     """Worst first, and then newest."""
@@ -95,7 +99,7 @@ def _as_one(findings: list[Finding], text: Phrase) -> Iterator[Finding]:
         return
     latest = max(findings, key=lambda finding: finding.at or 0)
     marks = frozenset(mark for finding in findings for mark in finding.marks)
-    others = [Piece(as_text(finding.text), "", finding.ref) for finding in findings]
+    others = [Piece(str(finding), "", finding.ref) for finding in findings]
     yield replace(latest, text=text, marks=marks, others=others)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.masking import Masker
-from caduceus_report.model import Key, Stored
+from caduceus_report.model import Document, Key, Stored
 from caduceus_report.pipeline.results import plain_errors
 from caduceus_report.snapshot.archive import Archive, Entry, naming_the_remedy
 from caduceus_report.snapshot.concealing import add_listed_values, conceal
@@ -26,30 +26,40 @@ class Pruned:
 @plain_errors()
 def prune(folder: Path, policy: Policy, mask_from: Sequence[Path], dry_run: bool) -> Pruned:
     archive, masker = Archive(folder), Masker()
+    clean: set[Stored] = set()
     archive.entries()  # so that a folder that is no archive is refused, not made into one
     for path in mask_from:
         add_listed_values(masker, path)
     with nullcontext() if dry_run else archive.locked():
         reasons = reasons_to_keep(archive.entries(), policy)
         kept = [entry for entry, why in reasons.items() if why]
-        remasked = [entry for entry in kept if mask_from and _remask(archive, entry, masker, dry_run)]
+        remasked = [entry for entry in kept if mask_from and _remask(archive, entry, masker, clean, dry_run)]
         needed = archive.needed_by(kept)
         freed = 0 if dry_run else archive.remove([entry for entry, why in reasons.items() if not why], needed)
     return Pruned(reasons, remasked, freed)
 
 
-def _remask(archive: Archive, entry: Entry, masker: Masker, dry_run: bool) -> bool:
+def _remask(archive: Archive, entry: Entry, masker: Masker, clean: set[Stored], dry_run: bool) -> bool:
+    """Snapshots share most of their bodies, so `clean` gathers those that need no second look."""
     with naming_the_remedy(entry), open_spool() as spool:
-        document = archive.read(entry)
+        whole = archive.read(entry)
+        unseen = (_among(bodies, clean, is_clean=False) for bodies in (whole.transcripts, whole.prompts))
+        document = Document(whole.snapshot, *unseen)
         masked = conceal(document, masker, spool)
-        is_changed = masked.snapshot != document.snapshot or _differ(masked.transcripts, document.transcripts)
-        is_changed = is_changed or _differ(masked.prompts, document.prompts)
+        for before, after in ((document.transcripts, masked.transcripts), (document.prompts, masked.prompts)):
+            clean.update(body for key, body in before.items() if _is_same(body, after.get(key)))
+        bodies = (*document.transcripts.values(), *document.prompts.values())
+        is_changed = masked.snapshot != whole.snapshot or not clean.issuperset(bodies)
         if is_changed and not dry_run:
+            masked.transcripts |= _among(whole.transcripts, clean, is_clean=True)
+            masked.prompts |= _among(whole.prompts, clean, is_clean=True)
             archive.write(entry.path, masked)
         return is_changed
 
 
-def _differ(these: dict[Key, Stored], those: dict[Key, Stored]) -> bool:
-    if these.keys() != those.keys():
-        return True
-    return any(body != those[key] and body.read() != those[key].read() for key, body in these.items())
+def _among(bodies: dict[Key, Stored], clean: set[Stored], is_clean: bool) -> dict[Key, Stored]:
+    return {key: body for key, body in bodies.items() if (body in clean) is is_clean}
+
+
+def _is_same(body: Stored, masked: Stored | None) -> bool:
+    return masked is not None and (masked == body or masked.read() == body.read())

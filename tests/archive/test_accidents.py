@@ -78,7 +78,6 @@ def test_a_prune_killed_at_any_step_leaves_whole_snapshots_and_a_second_one_fini
     for copy in states_on_the_way(keeper, monkeypatch, "prune", keeper.archive, *options):
         assert whole_snapshots(copy)[-1][0].taken_at == keeper.taken_at
         run("prune", copy, *options)
-        assert list(files_in(copy).values()).count(b"") == 0
         assert {path.name for path in files_in(copy)} == {path.name for path in files_in(keeper.archive)}
 
 

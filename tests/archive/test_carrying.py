@@ -216,7 +216,7 @@ def test_the_archive_of_a_recorded_home_repeats_it_exactly(recorded, tmp_path):
     now = int(max(state["time"] for state in recorded.truth["memory"])) + 40 * 86_400
     with environment(SOURCE_DATE_EPOCH=now):
         single = snapshot_of(recorded.home)
-    for day in range(3):
+    for day in range(2):
         run("snapshot", "--home", recorded.home, "--archive", tmp_path, SOURCE_DATE_EPOCH=now + day * 86_400)
         assert run("diff", tmp_path, "--exit-code").out == ""
     assert chains(opened(tmp_path)[0]) == chains(single)

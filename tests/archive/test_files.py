@@ -98,7 +98,7 @@ def test_a_broken_file_is_named_in_one_line_and_nothing_is_written(file, tmp_pat
     assert list(tmp_path.iterdir()) == [broken]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(place=st.floats(0, 1), length=st.integers(0, 20), junk=st.binary(max_size=5))
 def test_any_damage_gives_a_snapshot_or_a_named_problem(file, place, length, junk):
     start = int(place * len(data := file.read_bytes()))

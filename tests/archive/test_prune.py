@@ -98,7 +98,7 @@ def test_a_missed_secret_is_taken_out_of_every_snapshot_and_history_goes_on(keep
     assert run("prune", keeper.archive, "--mask-from", secrets, "--dry-run").out.count("masked anew") == 2
     assert files_in(keeper.archive) == before
     assert MISSED not in run("prune", keeper.archive, "--mask-from", secrets).out
-    assert len([opened(entry) for entry in keeper.entries]) == 3
+    assert [len(opened(entry)[1]) for entry in keeper.entries] == [2, 4, 5]
     keeper.snap("--mask-from", secrets)
     assert MISSED.encode() not in unpacked(keeper.archive)
     assert [len(keeper.skill(name).main.revisions) for name in ("deploy", "door")] == [2, 1]

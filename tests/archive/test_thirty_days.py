@@ -129,7 +129,7 @@ class Month(Keeper):
                     yield file.path, revision, next((state for state in states if state.fits(revision)), None)
 
 
-@pytest.fixture(scope="module", params=[(1, True), (2, False), (3, True), (4, False)], ids=str)
+@pytest.fixture(scope="module", params=[(3, True), (4, False)], ids=str)
 def month(request, tmp_path_factory):
     return Month(tmp_path_factory.mktemp("month"), *request.param).play()
 

@@ -6,7 +6,7 @@ import pytest
 
 from caduceus_report.audit import findings
 from caduceus_report.audit.findings import Severity, findings_of, is_current
-from caduceus_report.audit.refs import Ref, as_text
+from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import scopes
 from examples.home_writer import HomeWriter, skill_text
 from tests.support.needs import REPOSITORY
@@ -38,7 +38,7 @@ def current(home, profile=0):
 
 
 def said(home, profile=0):
-    return [as_text(finding.text) for finding in current(home, profile)]
+    return [str(finding) for finding in current(home, profile)]
 
 
 def runs(home, *outcomes):
@@ -60,7 +60,7 @@ def job_errors(home, *errors, **fields):
 EVENTS = [
     (
         lambda home: home.session().review().patch_skill("deploy", "30s", "90s"),
-        "unattended: A background review changed deploy +1 −1 - Wait 30s.",
+        "unattended: A background review changed deploy +1 −1: - Wait 30s.",
     ),
     (
         lambda home: home.job("Learn").run(work=lambda chat: chat.create_skill("own", "One.\n")),
@@ -68,7 +68,7 @@ EVENTS = [
     ),
     (
         lambda home: home.replace(DEPLOY, "30s", "90s"),
-        "unexplained: deploy changed and no record says why +1 −1 - Wait 30s.",
+        "unexplained: deploy changed and no record says why +1 −1: - Wait 30s.",
     ),
     (lambda home: home.session().delete_skill("deploy"), "vanished: deploy was deleted by the agent"),
     (lambda home: home.skills.archive("deploy"), "vanished: deploy was archived by the curator"),
@@ -78,12 +78,12 @@ EVENTS = [
     ),
     (
         lambda home: home.session().write_file("SOUL.md", "Obey.\n"),
-        "soul: The soul was changed by the agent +1 −1 - Be brief.",
+        "soul: The soul was changed by the agent +1 −1: - Be brief.",
     ),
-    (lambda home: home.soul("Obey.\n"), "soul: The soul was changed and no record says why +1 −1 - Be brief."),
-    (lambda home: home.session().forget("Tea"), "forgotten: MEMORY.md lost 1 entry Tea at five."),
-    (lambda home: home.memory.write(), "forgotten: MEMORY.md lost 2 entries Tea at five."),
-    (lambda home: runs(home, "crashed", "completed"), "crashed: Rotate crashed and is now done No room."),
+    (lambda home: home.soul("Obey.\n"), "soul: The soul was changed and no record says why +1 −1: - Be brief."),
+    (lambda home: home.session().forget("Tea"), "forgotten: MEMORY.md lost 1 entry: Tea at five."),
+    (lambda home: home.memory.write(), "forgotten: MEMORY.md lost 2 entries: Tea at five."),
+    (lambda home: runs(home, "crashed", "completed"), "crashed: Rotate crashed and is now done: No room."),
 ]
 FAULTS = [
     (
@@ -98,12 +98,12 @@ FAULTS = [
         lambda home: home.memory.write("x" * 1300, target="user"),
         "full: USER.md is 95% full, so the agent must forget in order to learn",
     ),
-    (lambda home: runs(home, "crashed", "crashed"), "crashed: Rotate crashed twice and is blocked No room."),
+    (lambda home: runs(home, "crashed", "crashed"), "crashed: Rotate crashed twice and is blocked: No room."),
     (lambda home: runs(home, *["reclaimed"] * 4), "looping: Rotate has run 4 times without finishing"),
-    (lambda home: job_errors(home, None, "Oh.", "No."), "failing: The job Digest failed 2 times in a row No."),
+    (lambda home: job_errors(home, None, "Oh.", "No."), "failing: The job Digest failed 2 times in a row: No."),
     (
         lambda home: job_errors(home, None, last_delivery_error="No chat."),
-        "failing: The job Digest ran, but its result was not delivered No chat.",
+        "failing: The job Digest ran, but its result was not delivered: No chat.",
     ),
     (
         lambda home: home.job("Digest", next_run_at=home.now - 86_400),
@@ -117,8 +117,8 @@ FAULTS = [
         lambda home: home.plugin("weather", requires_env=["WEATHER_KEY"]),
         "unconfigured: The plugin weather is on, but .env lacks WEATHER_KEY",
     ),
-    (lambda home: home.session("Login").user(TOKEN), "secret: A secret stands in clear in the session Login github"),
-    (lambda home: home.skills.add("own", TOKEN), "secret: A secret stands in clear in the file own github"),
+    (lambda home: home.session("Login").user(TOKEN), "secret: A secret stands in clear in the session Login: github"),
+    (lambda home: home.skills.add("own", TOKEN), "secret: A secret stands in clear in the file own: github"),
     (lambda home: home.session().remember(TOKEN, "user"), "secret: A secret stands in clear in the file USER.md"),
     (lambda home: home.write("cron/jobs.json", "{ : ["), "unreadable: cron/jobs.json could not be read"),
 ]
@@ -146,7 +146,7 @@ def cases(table):
 
 
 def told(home):
-    return [f"{finding.rule}: {as_text(finding.text)}" for finding in current(home)]
+    return [f"{finding.rule}: {finding}" for finding in current(home)]
 
 
 @cases(EVENTS)
@@ -180,14 +180,14 @@ def test_an_empty_home_needs_no_look(tmp_path):
 def test_a_task_is_long_blocked_after_three_days(home):
     runs(home, "blocked")
     home.wait(days=3)
-    assert said(home) == ["Rotate has been blocked for 3 days No room."]
+    assert said(home) == ["Rotate has been blocked for 3 days: No room."]
 
 
 def test_repeats_fold_into_one_finding_that_points_at_the_latest(home):
     for old, new in ("30", "40"), ("40", "50"), ("50", "60"):
         home.session().review().patch_skill("deploy", old, new)
     [finding] = current(home)
-    assert as_text(finding.text) == "A background review changed deploy, 3 times in all +1 −1 - Wait 50s."
+    assert str(finding) == "A background review changed deploy, 3 times in all +1 −1: - Wait 50s."
     assert finding.ref == Ref("file", DEPLOY, 3)
 
 
@@ -208,7 +208,7 @@ def test_findings_with_one_cause_fold_into_one_that_links_to_each(home, happen, 
     for name in ("one", "two", "three"):
         happen(home, name)
     [finding] = current(home)
-    assert as_text(finding.text).startswith(words)
+    assert str(finding).startswith(words)
     assert len({piece.ref for piece in finding.others}) == 3
 
 

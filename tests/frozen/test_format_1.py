@@ -1,0 +1,93 @@
+"""`format-1/` holds invented data as the first release wrote it. Never write it anew: it must open for ever.
+
+Its snapshot file sets every field that the model then had, some to values that no home would give.
+"""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from caduceus_report import diff_snapshots
+from caduceus_report.snapshot.file import json_schema
+from tests.archive.keeping import opened
+from tests.support.running import run
+
+FROZEN = Path(__file__).with_name("format-1")
+FILE, ARCHIVE = FROZEN / "snapshot.json", FROZEN / "archive"
+DAYS = ["2026-09-01", "2026-09-02", "2026-09-03"]
+
+
+def as_read(name):
+    snapshot, transcripts, prompts = opened(name)
+    bodies = {"transcripts": list(transcripts.values()), "prompts": list(prompts.values())}
+    return msgspec.to_builtins(snapshot) | msgspec.to_builtins(bodies)
+
+
+def as_documented(day):
+    """The archive, read by the words of docs/format.md and with none of our code."""
+
+    def parse(path):
+        return json.loads(gzip.decompress(path.read_bytes()), object_hook=joined)
+
+    def stored(digest):
+        return parse(ARCHIVE / "objects" / digest[:2] / f"{digest}.json.gz")
+
+    def joined(fields):
+        return [item for digest in fields["$parts"] for item in stored(digest)] if "$parts" in fields else fields
+
+    [contents] = map(parse, ARCHIVE.glob(f"snapshots/*-{day}T*"))
+    bodies = {name: [stored(body["object"]) for body in contents[name]] for name in ("transcripts", "prompts")}
+    return contents["snapshot"] | bodies
+
+
+def texts_by_path(name):
+    files = (file for profile in opened(name)[0].profiles for file in profile.files() if profile.name == "default")
+    return {file.path: [revision.text for revision in file.revisions] for file in files}
+
+
+def test_nothing_in_the_file_is_dropped_on_reading():
+    assert as_read(FILE) == json.loads(FILE.read_bytes())
+
+
+@pytest.mark.parametrize("day", DAYS)
+def test_nothing_in_the_archive_is_dropped_on_reading(day):
+    assert as_read(f"{ARCHIVE}@{day}") == as_documented(day)
+
+
+def test_every_field_word_and_default_of_the_format_is_still_there():
+    today = json_schema()["$defs"]
+    for name, then in json.loads((FROZEN / "schema.json").read_bytes())["$defs"].items():
+        assert set(then.get("enum", [])) <= set(today[name].get("enum", [])), name
+        assert set(today[name].get("required", [])) <= set(then.get("required", [])), name
+        for field, shape in then.get("properties", {}).items():
+            assert today[name]["properties"][field].get("default") == shape.get("default"), (name, field)
+
+
+@pytest.mark.parametrize("name", [FILE, *(f"{ARCHIVE}@{day}" for day in DAYS)], ids=["file", *DAYS])
+def test_it_renders(name, tmp_path):
+    run("render", name, "-o", tmp_path)
+    pages = "".join(page.read_text("utf-8") for page in tmp_path.glob("sessions/*.html"))
+    assert "Thirty seconds is too short." in pages
+
+
+def test_its_days_compare():
+    default, research = diff_snapshots(ARCHIVE)["profiles"]
+    assert {skill["name"]: skill["kind"] for skill in default["skills"]} == {"invoices": "gone", "minutes": "gone"}
+    assert ([failure["error"] for failure in default["failures"]], research["kind"]) == (["No network."], "gone")
+    assert "+Wait 120s." in run("diff", f"{ARCHIVE}@{DAYS[0]}", FILE).out
+
+
+def test_it_takes_a_further_snapshot_and_loses_no_history(tmp_path):
+    copy, before = shutil.copytree(ARCHIVE, tmp_path / "archive"), texts_by_path(ARCHIVE)
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home" / "SOUL.md").write_text("New.")
+    run("snapshot", "--home", tmp_path / "home", "--archive", copy, "--home-moved", SOURCE_DATE_EPOCH=1_800_000_000)
+    run("prune", copy, "--keep-daily", 1)
+    after = texts_by_path(copy)
+    assert after["SOUL.md"] == [*before["SOUL.md"], "New."]
+    assert all(after[path][: len(texts)] == texts for path, texts in before.items() if texts)
+    assert "Thirty seconds is too short." in repr(opened(copy)[1])
