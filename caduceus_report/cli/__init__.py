@@ -15,12 +15,21 @@ from caduceus_report.version import __version__
 INTERRUPTED = 130
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_InOrder, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="caduceus-report")
 def cli() -> None:
     """See what Hermes Agent changed about itself, who changed it and why, and get the old text back.
 
-    It only reads the home, and nothing leaves this machine. To begin: caduceus-report build --open
+    It only reads the home, and nothing leaves this machine.
+
+    \b
+    caduceus-report build --open           your own home
+    caduceus-report build --demo --open    an invented one
     """
 
 
