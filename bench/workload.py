@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bench.filler import Filler
 from examples.home_writer import START, HomeWriter, Session, skill_text
-from examples.writer_sessions import Why
+from examples.writer.sessions import Why
 
 YEAR = 365 * 86_400
 LONG_SESSION = 3000

@@ -27,11 +27,11 @@ from pathlib import Path
 
 import yaml
 
-from .writer_disk import Clock, Database, Json
-from .writer_memory import Memory
-from .writer_sessions import Profile, Session
-from .writer_skills import Skills, skill_text
-from .writer_work import Board, Job, Task
+from .writer.disk import Clock, Database, Json
+from .writer.memory import Memory
+from .writer.sessions import Profile, Session
+from .writer.skills import Skills, skill_text
+from .writer.work import Board, Job, Task
 
 __all__ = ["START", "Board", "HomeWriter", "Job", "Session", "Task", "skill_text"]
 

@@ -7,7 +7,7 @@ import click
 
 from caduceus_report.cli import options
 from caduceus_report.cli.terminal import exit_if_strict, out, progress_bar, say, size_in_words, warn_of
-from caduceus_report.model import Private, counted
+from caduceus_report.model import counted
 from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.tickets import NOTHING_WANTED, Packed, share_ticket
 
@@ -66,23 +66,7 @@ def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
 
 
 def _print_contents(packed: Packed) -> None:
-    snapshot = packed.snapshot
-    counts = {
-        "skill": sum(len(profile.skills) for profile in snapshot.profiles),
-        "session title": sum(len(profile.sessions) for profile in snapshot.profiles),
-        "transcript": packed.transcript_count,
-        "system prompt": packed.prompt_count,
-        "task": sum(len(board.tasks) for board in snapshot.boards),
-        "job": sum(len(profile.jobs) for profile in snapshot.profiles),
-        "plugin": sum(len(profile.plugins) for profile in snapshot.profiles),
-    }
-    holds = snapshot.ticket.holds if snapshot.ticket else []
-    optional = {"memory": Private.MEMORY in holds, "the soul": Private.SOUL in holds}
-    inside = [counted(count, noun) for noun, count in counts.items() if count] + [
-        name for name in optional if optional[name]
-    ]
-    left_out = [f"{noun}s" for noun in ("transcript", "system prompt") if not counts[noun]]
-    left_out += [name for name in optional if not optional[name]]
+    inside, left_out = packed.inventory
     left_out += [f"the content of {counted(packed.blanked_calls, 'tool call')}"] * bool(packed.blanked_calls)
     masks = [f"{kind} {count:,}" for kind, count in sorted(packed.masks.items(), key=lambda item: (-item[1], item[0]))]
     out(f"  Inside:   {', '.join([*inside, 'summary.md', 'snapshot.json'])}")

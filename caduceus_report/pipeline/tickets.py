@@ -10,6 +10,7 @@ from pathlib import Path
 
 from caduceus_report import private
 from caduceus_report.audit.cutting import Cut
+from caduceus_report.audit.inventory import Inventory, inventory_of
 from caduceus_report.audit.scrubbing import Scrubber
 from caduceus_report.audit.selecting import Wanted, no_such, select
 from caduceus_report.audit.summary import summary_of, tool_errors
@@ -35,9 +36,7 @@ NOTHING_WANTED = "say what to share: --skill, --session, --task, --job, --since 
 class Packed(Result):
     """What went in, for the command line to tell."""
 
-    snapshot: Snapshot
-    transcript_count: int
-    prompt_count: int
+    inventory: Inventory
     blanked_calls: int
     masks: Counter[str]
 
@@ -92,9 +91,7 @@ def share_ticket(
         path=Path(output),
         problems=problems,
         warnings=warnings,
-        snapshot=ticket.snapshot,
-        transcript_count=len(ticket.transcripts),
-        prompt_count=len(ticket.prompts),
+        inventory=inventory_of(ticket.snapshot, len(ticket.transcripts), len(ticket.prompts)),
         blanked_calls=cut.blanked_calls,
         masks=scrubber.masks,
     )

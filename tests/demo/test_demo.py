@@ -14,8 +14,8 @@ from caduceus_report.audit.findings import findings_of, is_current
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Action, Actor, Certainty, Origin, Relation, RunOutcome, Setback, Status, Storage
 from caduceus_report.pipeline.homes import reading
+from examples.demo.work import PASSWORD
 from examples.demo_home import PLACE, write_demo
-from examples.demo_work import PASSWORD
 from tests.support.running import environment, run
 
 NOW = datetime(2026, 12, 18, 9, tzinfo=ZoneInfo("Europe/Berlin"))

@@ -3,7 +3,7 @@
 import pytest
 
 from examples.home_writer import skill_text
-from examples.writer_disk import to_json
+from examples.writer.disk import to_json
 from tests.lineage.reading import deploy, only_skill, patch, profile_of, story, texts
 
 PATH = "skills/deploy/SKILL.md"

@@ -2,13 +2,6 @@ import tempfile
 
 import pytest
 
-from examples.home_writer import HomeWriter
-
-
-@pytest.fixture
-def home(tmp_path):
-    return HomeWriter(tmp_path / "home")
-
 
 @pytest.fixture
 def temporary_folder(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """The demo's home on its first day, before the agent has done anything. All of it is invented."""
 
-from .demo_skills import DEPLOY_CHECKLIST, SHIPPED, how_to, shipped_text
-from .demo_stage import LARGE, Demo
+from .skills import DEPLOY_CHECKLIST, SHIPPED, how_to, shipped_text
+from .stage import LARGE, Demo
 
 SOUL = """\
 # Soul

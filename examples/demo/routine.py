@@ -6,8 +6,8 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from .demo_stage import LARGE, LOCAL, SMALL, Demo, Scene, bill
-from .home_writer import Session
+from ..home_writer import Session
+from .stage import LARGE, LOCAL, SMALL, Demo, Scene, bill
 
 
 class Errand(NamedTuple):

@@ -1,6 +1,6 @@
 """The texts of the demo's skills. All are invented."""
 
-from .home_writer import skill_text
+from ..home_writer import skill_text
 
 
 def how_to(name: str, description: str, *steps: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
 from pathlib import Path
 
-from .home_writer import HomeWriter, Job, Session, Task
+from ..home_writer import HomeWriter, Job, Session, Task
 
 PLACE = "/home/demo/.hermes"
 LARGE, SMALL, LOCAL = "example-large", "example-small", "example-local"

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from .writer_disk import Database, Disk, Json
-from .writer_sessions import Profile, Session, injection
+from .disk import Database, Disk, Json
+from .sessions import Profile, Session, injection
 
 Work = Callable[[Session], object]
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from .writer_disk import Disk, Json
-from .writer_skills import failure
+from .disk import Disk, Json
+from .skills import failure
 
 _SEPARATOR = "\n§\n"
 _RULE = "═" * 46

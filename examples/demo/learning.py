@@ -1,7 +1,7 @@
 """The demo's main story: how its skills, memory and soul came to change. All of it is invented."""
 
-from .demo_skills import how_to, shipped_text
-from .demo_stage import Demo, Script, bill
+from .skills import how_to, shipped_text
+from .stage import Demo, Script, bill
 
 SCRIPT = Script()
 scene = SCRIPT.scene

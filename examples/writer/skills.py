@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from .writer_disk import Disk, Json, sha256, to_json
+from .disk import Disk, Json, sha256, to_json
 
 Files = Mapping[str, str | bytes]
 

@@ -1,9 +1,9 @@
 """The demo's other stories: tasks, jobs, plugins, a pasted password and a second profile. All are invented."""
 
-from .demo_skills import how_to
-from .demo_stage import Demo, Script, bill
-from .home_writer import Session
-from .writer_work import Work
+from ..home_writer import Session
+from ..writer.work import Work
+from .skills import how_to
+from .stage import Demo, Script, bill
 
 SCRIPT = Script()
 scene = SCRIPT.scene

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Self, TypedDict, Unpack
 
-from .writer_disk import Database, Disk, Json, sha256, to_json
-from .writer_memory import Memory
-from .writer_skills import Skills, failure, skill_text
+from .disk import Database, Disk, Json, sha256, to_json
+from .memory import Memory
+from .skills import Skills, failure, skill_text
 
 MODEL = "example-large"
 

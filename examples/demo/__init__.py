@@ -1,0 +1,1 @@
+"""The scenes of the demo, which `demo_home.py` plays in order."""
