@@ -1,4 +1,4 @@
-"""The least that any HTML export must do: select every text column, escape it and write it.
+"""The least that any HTML export must do: select every text column of the messages, escape it and write it.
 
 Usage: python floor.py OUTPUT DATABASE...
 """
@@ -12,12 +12,11 @@ from contextlib import closing
 
 def texts_in(path: str) -> Iterator[str]:
     with closing(sqlite3.connect(path)) as database:
-        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'messages_fts%'"
-        for (table,) in database.execute(tables).fetchall():
-            names = database.execute("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", (table,))
-            if columns := ", ".join(f'"{name}"' for (name,) in names):
-                for row in database.execute(f'SELECT {columns} FROM "{table}"'):
-                    yield from (cell for cell in row if isinstance(cell, str))
+        names = database.execute("SELECT name FROM pragma_table_info('messages') WHERE type = 'TEXT'")
+        for row in database.execute(f"SELECT {', '.join(name for (name,) in names)} FROM messages"):
+            for cell in row:
+                if isinstance(cell, str):
+                    yield cell
 
 
 if __name__ == "__main__":

@@ -78,4 +78,5 @@ def writing_scratch(what: str) -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise CaduceusError(f"no room for {what} in {_scratch_parent.get() or tempfile.gettempdir()}: {TEMP_ADVICE}") from error
+        folder = _scratch_parent.get() or tempfile.gettempdir()
+        raise CaduceusError(f"no room for {what} in {folder}: {TEMP_ADVICE}") from error

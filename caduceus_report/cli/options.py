@@ -77,7 +77,7 @@ def home(command: Command) -> Command:
         click.option(
             "--transcripts-since",
             type=Moment(),
-            help="Leave out the messages of sessions older than this: 2026-12-18, or 30d. Lineage and totals stay whole.",
+            help="Leave out older messages; DATE is like 2026-12-18 or 30d. Lineage and totals stay whole.",
         ),
         click.option("--strict", is_flag=True, help="Exit with 1 if any source could not be read in full."),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from caduceus_report.lineage.diff import Block, Line, TextDiff, changed_words
-from caduceus_report.render.markdown import as_text
+from caduceus_report.render.markup import as_text
 
 _MOST_LINES_COMPARED_BY_WORD = 200
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from caduceus_report.audit import words
 from caduceus_report.model import Outcome, ToolCall, one_line
-from caduceus_report.render.markdown import escaped
+from caduceus_report.render.markup import escaped
 
 _DEEPEST = 3
 _MOST_ITEMS = 20

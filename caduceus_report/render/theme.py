@@ -1,18 +1,20 @@
 """Templates, styles and scripts. A file in the user's theme folder takes the place of ours of the same name."""
 
 from collections.abc import Iterator
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from types import CodeType
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from caduceus_report.audit import times, words
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import counted, one_line, revision_label
 from caduceus_report.render import tones
 from caduceus_report.render.fields import in_one_line
-from caduceus_report.render.markdown import as_text, render_markdown
+from caduceus_report.render.markdown import render_markdown
+from caduceus_report.render.markup import as_text
 from caduceus_report.render.names import slug
 
 BUILT_IN = Path(str(files("caduceus_report.themes")))
@@ -24,8 +26,24 @@ def check_theme(theme: Path | None) -> None:
         raise CaduceusError(f"--theme {theme} has no templates/ or static/ folder; lay it out like {BUILT_IN}")
 
 
-@cache
-def environment(theme: Path | None) -> jinja2.Environment:
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Shared by all environments, so that each template is compiled once."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _CompiledTemplates()
+
+
+def environment(theme: Path | None, **names: object) -> jinja2.Environment:
+    """Every template and macro sees `names`."""
     built_in = jinja2.FileSystemLoader(BUILT_IN / "templates")
     own = [jinja2.FileSystemLoader(theme / "templates")] if theme else []
     env = jinja2.Environment(
@@ -35,8 +53,9 @@ def environment(theme: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_COMPILED,
     )
-    env.globals.update(words=words, tones=tones, duration=times.duration)
+    env.globals.update(names, words=words, tones=tones, duration=times.duration)
     env.filters.update(
         text=as_text,
         markdown=render_markdown,

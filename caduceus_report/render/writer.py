@@ -1,10 +1,12 @@
 """Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import jinja2
 import msgspec
 from markupsafe import Markup
 
@@ -63,7 +65,7 @@ def as_embedded_json(data: object) -> Markup:
     return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Writer:
     folder: Path
     theme: Path | None
@@ -76,12 +78,11 @@ class Writer:
 
     def page(self, page: str, template: str, view: str, **context: Any) -> None:
         """`view` is the item of the navigation that the page belongs to."""
-        html = environment(self.theme).get_template(template).render(self._basics(page), view=view, **context)
+        html = self._template(page, template).render(view=view, **context)
         write_file(self.folder, self.links.own.folder + page, html.encode().replace(b"\0", "\ufffd".encode()))
 
     def macro(self, page: str, template: str, name: str) -> Callable[..., Markup]:
-        module = environment(self.theme).get_template(template).make_module(self._basics(page))
-        found: Callable[..., Markup] = getattr(module, name)
+        found: Callable[..., Markup] = getattr(self._template(page, template).module, name)
         return found
 
     def listings(
@@ -106,5 +107,11 @@ class Writer:
             self.page(page, "overflow.html", view, listing=listing, title=title, back=back)
         return numbered(stem, 0)
 
-    def _basics(self, page: str) -> dict[str, Any]:
-        return {"frame": self.frame, "link": self.links_from(page), "t": self.times}
+    def _template(self, page: str, name: str) -> jinja2.Template:
+        return _environment(self, self.links_from(page).root).get_template(name)
+
+
+@lru_cache(maxsize=8)
+def _environment(writer: Writer, root: str) -> jinja2.Environment:
+    """One for all the pages at one depth, whose links are the same, so that their macros are set up only once."""
+    return environment(writer.theme, frame=writer.frame, link=replace(writer.links, root=root), t=writer.times)

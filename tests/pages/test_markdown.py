@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -30,31 +31,26 @@ def test_the_shortcut_for_simple_text_agrees_with_the_parser(text):
         assert str(ours) == str(stock)
 
 
-@settings(max_examples=3000)
-@given(
-    texts_from(
-        "Plain words",
-        "\n",
-        "\n\n",
-        "\n\n",
-        "```",
-        "```py\n",
-        "\n```",
-        "~~~",
-        " ",
-        "    ",
-        "- ",
-        "1. ",
-        "> ",
-        "# ",
-        "---",
-        "a|b\n-|-",
-        "`",
-    )
-)
-def test_parsing_in_pieces_agrees_with_parsing_whole(text):
-    pieces, whole = render_markdown(text), markdown._parsed(text, {"resolve": None, "keep_breaks": False})
-    assert pieces == whole or 'class="plain"' in whole
+BLOCK_PIECES = [
+    *("Plain words", "\n", "\n\n", "\n\n", "\n\n", " ", "    ", "\t", "\xa0", "`", "`code`", "**bold**", "_", "\\"),
+    *("```", "```py\n", "\n```", "~~~", "- ", "- item", "\n- item", "1. one", "\n2. two", "* ", "> ", "## Head", "#"),
+    *("---", "===", "|", "| a | b |\n|---|:-:|", "|a|\n| --: |", "\n| 1 | `x` |", "\n|2|", "\n||"),
+]
+
+
+def test_the_shortcut_for_plain_blocks_agrees_with_the_parser():
+    chance = random.Random(1)
+    for _ in range(20_000):
+        text = "".join(chance.choices(BLOCK_PIECES, k=chance.randrange(1, 12)))
+        whole = markdown._parsed(text, {"resolve": None, "keep_breaks": False})
+        assert render_markdown(text) == whole or 'class="plain"' in whole, text
+
+
+def test_it_agrees_on_real_skills_too(public_files):
+    for path in public_files.rglob("SKILL.md"):
+        text = path.read_text("utf-8")
+        whole = markdown._parsed(text, {"resolve": None, "keep_breaks": False})
+        assert render_markdown(text) == whole or 'class="plain"' in whole, path
 
 
 @settings(max_examples=500)
