@@ -16,7 +16,8 @@ from caduceus_report.audit.changes import (
     SetupChange,
     SkillChange,
 )
-from caduceus_report.audit.findings import Finding, dates_of, findings_of, is_removed, revision_marks
+from caduceus_report.audit.findings import Finding, findings_of
+from caduceus_report.audit.findings.finding import earliest, revision_marks
 from caduceus_report.audit.refs import task_key
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.lineage.diff import TextDiff
@@ -33,13 +34,13 @@ from caduceus_report.model import (
     split_entries,
 )
 
-_SAME_RUN = 5.0
-_SUMMED_UP_WITHIN = 600.0
+_SAME_RUN = 5.0  # seconds by which two records of one run may differ
+_SUMMED_UP_WITHIN = 600.0  # seconds after a run within which a job's `last_run_at` still means that run
 _SETUP_SOURCES = {"setting": (Topic.SETTINGS,), "env key": (Topic.SETTINGS,), "job": (Topic.JOBS,)}
 
 
 def compare(old: Snapshot, new: Snapshot) -> Changes:
-    before, after = ({s.profile.name: s for s in scopes(side) if not is_removed(s.profile)} for side in (old, new))
+    before, after = _present_profiles(old), _present_profiles(new)
     profiles = [
         compare_profile(before[name], after[name])
         if name in before and name in after
@@ -47,6 +48,10 @@ def compare(old: Snapshot, new: Snapshot) -> Changes:
         for name in after | before
     ]
     return Changes(old.taken_at, new.taken_at, new.timezone, any(profile.is_news for profile in profiles), profiles)
+
+
+def _present_profiles(snapshot: Snapshot) -> dict[str, Scope]:
+    return {scope.profile.name: scope for scope in scopes(snapshot) if not scope.profile.is_removed}
 
 
 def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
@@ -70,24 +75,32 @@ def new_findings(old: Scope, new: Scope) -> list[Finding]:
     """An event from before the old snapshot is not news, even if it is told differently now that evidence has gone."""
     known = {(finding.rule, mark) for finding in findings_of(old) for mark in finding.marks}
     revisions = {mark for file, skill in old.files() for mark in revision_marks(file, skill)}
-    fresh = (f for f in findings_of(new) if any((f.rule, m) not in known and m not in revisions for m in f.marks))
-    return [f for f in fresh if f.lasts or f.at is None or f.at >= old.snapshot.taken_at or new.is_recent(f.at)]
+
+    def is_new(finding: Finding) -> bool:
+        at = finding.at
+        is_stale = not finding.lasts and at is not None and at < old.snapshot.taken_at and not new.is_recent(at)
+        return not is_stale and any((finding.rule, mark) not in known for mark in finding.marks - revisions)
+
+    return list(filter(is_new, findings_of(new)))
 
 
 def _kind(old: object, new: object) -> Kind:
-    return "added" if old is None else "gone" if new is None else "changed"
+    if old is None:
+        return "added"
+    return "gone" if new is None else "changed"
 
 
 def _text(file: FileHistory | None) -> str | None:
-    return plain(file.last_text) if file and file.presence is Presence.PRESENT else None
+    """Of an unreadable file, the last text known."""
+    return plain(file.last_text) if file and file.presence in (Presence.PRESENT, Presence.UNREADABLE) else None
 
 
 def texts_of(old: FileHistory | None, new: FileHistory | None) -> tuple[str | None, str | None]:
     """Both texts, masked alike: a secret that only one snapshot knew of is no change, and must not be shown."""
     if any(file and file.presence is Presence.UNREADABLE for file in (old, new)):
-        known = [plain(file.last_text) if file and file.last_known else None for file in (old, new)]
-        is_comparable = None not in known and new is not None and new.presence is Presence.PRESENT
-        return (known[0], known[1]) if is_comparable else (None, None)
+        is_readable_again = old and old.last_known and new and new.last_known and new.presence is Presence.PRESENT
+        if not is_readable_again:
+            return None, None
     before, after = _text(old), _text(new)
     if before and after and before != after:
         masker = Masker()
@@ -126,7 +139,7 @@ def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
             summary=words.deed(revision),
             actor=revision.actor,
             at=revision.moment,
-            since=dates_of(revision)[1],
+            since=earliest(revision),
             session_id=revision.place.session_id if revision.place else None,
             rationale=revision.rationale.text if revision.rationale else None,
         )
@@ -190,17 +203,19 @@ def _setup_of(profile: Profile) -> dict[tuple[str, str], str]:
     setup |= {("MCP server", s.name): f"{'on' if s.enabled else 'off'}, {s.target}" for s in profile.mcp_servers}
     for job in profile.jobs:
         if job.state not in ("gone", "unknown"):
-            parts = (job.schedule, "paused" * (not job.enabled), ", ".join(job.skills), job.script, job.prompt)
+            parts = (job.schedule, "" if job.enabled else "paused", ", ".join(job.skills), job.script, job.prompt)
             setup["job", f"{job.name} ({job.id})"] = "; ".join(filter(None, parts))
     return setup
 
 
 def _new_failures(old: Scope, new: Scope) -> list[Failure]:
     """A run's time can be revised as its traces expire, so one from before the old snapshot is new only if extra."""
-    before, after = defaultdict(list), list(_failures(new))
+    before = defaultdict(list)
     for failure in _failures(old):
         before[failure.id].append(failure.at or 0)
-    counts, was_whole = Counter(failure.id for failure in after), not old.faults(Topic.JOBS, Topic.TASKS)
+    after = list(_failures(new))
+    counts = Counter(failure.id for failure in after)
+    was_whole = not old.faults(Topic.JOBS, Topic.TASKS)
 
     def is_new(failure: Failure) -> bool:
         at, known = failure.at or 0, before[failure.id]

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from caduceus_report.model import Board, Place, Task
+from caduceus_report.audit.words import last_line
+from caduceus_report.model import Board, Place, Task, one_line
+
+LONGEST_QUOTE = 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,11 @@ Phrase = list[Piece]
 def phrase(*parts: str | Piece | None) -> Phrase:
     pieces = (Piece(part) if isinstance(part, str) else part for part in parts if part)
     return [piece for piece in pieces if piece.text]
+
+
+def quoted(error: str) -> Piece | None:
+    """The line of an error that says most, which is its last."""
+    return Piece(f" {one_line(last_line(error), LONGEST_QUOTE)}", "quote") if error.strip() else None
 
 
 def as_text(pieces: Phrase) -> str:

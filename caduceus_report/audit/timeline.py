@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from caduceus_report.audit import words
-from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase, task_key
+from caduceus_report.audit.refs import LONGEST_QUOTE, Phrase, Piece, Ref, phrase, quoted, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.entries import entries_of
 from caduceus_report.model import Action, Actor, FileHistory, Place, Revision, RunOutcome, Skill, counted, one_line
@@ -13,7 +13,6 @@ from caduceus_report.model import Action, Actor, FileHistory, Place, Revision, R
 Kind = Literal["session", "skill", "soul", "memory", "task", "cron", "plugin"]
 Mark = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory")
-_LONGEST_QUOTE = 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +44,32 @@ def _sessions(scope: Scope) -> Iterator[Event]:
 
 
 def _files(scope: Scope) -> Iterator[Event]:
-    soul = scope.profile.soul
     for file, skill in scope.files():
-        kind: Kind = "skill" if skill else "soul" if soul and file is soul.file else "memory"
+        kind = _kind_of(file, skill, scope)
         memories = _memory_phrases(file) if kind == "memory" else {}
         for index, revision in enumerate(file.revisions):
             if _is_worth_telling(revision, file, skill):
-                text = memories.get(index) or _file_phrase(revision, file, skill)
-                is_new = revision.action is Action.CREATED and skill is not None and file is skill.main
-                ref, dating = Ref("file", file.path, index), _dating(revision)
-                mark: Mark = "created" if is_new else "changed" if revision.is_change else ""
-                yield Event(revision.moment, kind, text, ref, mark, dating, revision.place)
+                yield Event(
+                    at=revision.moment,
+                    kind=kind,
+                    text=memories.get(index) or _file_phrase(revision, file, skill),
+                    ref=Ref("file", file.path, index),
+                    mark=_mark_of(revision, file, skill),
+                    dating=_dating(revision),
+                    place=revision.place,
+                )
+
+
+def _kind_of(file: FileHistory, skill: Skill | None, scope: Scope) -> Kind:
+    if skill:
+        return "skill"
+    return "soul" if file is scope.profile.soul_file else "memory"
+
+
+def _mark_of(revision: Revision, file: FileHistory, skill: Skill | None) -> Mark:
+    if revision.action is Action.CREATED and skill and file is skill.main:
+        return "created"
+    return "changed" if revision.is_change else ""
 
 
 def _is_worth_telling(revision: Revision, file: FileHistory, skill: Skill | None) -> bool:
@@ -95,7 +109,7 @@ def _memory_phrases(file: FileHistory) -> dict[int, Phrase]:
     for index, ((verb, text), *others) in deeds.items():
         if (revision := file.revisions[index]).is_change:
             more = f" and {counted(len(others), 'other change')}" if others else ""
-            phrases[index] = phrase(f"{verb} “{one_line(text, _LONGEST_QUOTE)}”{more}", _by(revision))
+            phrases[index] = phrase(f"{verb} “{one_line(text, LONGEST_QUOTE)}”{more}", _by(revision))
     return phrases
 
 
@@ -134,8 +148,3 @@ def _plugins(scope: Scope) -> Iterator[Event]:
             text = phrase("Plugin ", Piece(plugin.key, "code"), " was installed or updated")
             dating = "dated by its manifest's modification time"
             yield Event(plugin.modified_at, "plugin", text, Ref("plugin", plugin.key), dating=dating)
-
-
-def quoted(error: str) -> Piece | None:
-    """The line of an error that says most, which is its last."""
-    return Piece(f" {one_line(words.last_line(error), _LONGEST_QUOTE)}", "quote") if error.strip() else None

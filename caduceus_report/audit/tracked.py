@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from caduceus_report.audit import words
-from caduceus_report.audit.selecting import find_skill
+from caduceus_report.audit.lookup import find_skill
 from caduceus_report.errors import CaduceusError
 from caduceus_report.lineage.diff import step
 from caduceus_report.model import FileHistory, Presence, Profile, Revision, Skill, Status, Tool, revision_label
@@ -35,8 +35,10 @@ class Named(NamedTuple):
             return Status.DELETED
         if not changes:
             return Status.UNTOUCHED if self.file.baseline else Status.LOCAL
-        by_tool = {revision.tool is Tool.MEMORY for revision in changes}
-        return Status.PATCHED_AND_DRIFTED if len(by_tool) > 1 else Status.PATCHED if True in by_tool else Status.DRIFTED
+        by_tool = [revision.tool is Tool.MEMORY for revision in changes]
+        if all(by_tool):
+            return Status.PATCHED
+        return Status.PATCHED_AND_DRIFTED if any(by_tool) else Status.DRIFTED
 
 
 def all_files(profile: Profile) -> list[Named]:

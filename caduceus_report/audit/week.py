@@ -12,10 +12,12 @@ def week_in_words(scope: Scope, times: Times) -> Phrase:
     deeds = _deeds(scope)
     sentence = phrase("In the last 7 days it ")
     for number, deed in enumerate(deeds):
-        sentence += phrase(" and " if number == len(deeds) - 1 else ", ") * bool(number) + deed
+        if number:
+            sentence += phrase(" and " if number == len(deeds) - 1 else ", ")
+        sentence += deed
     if not deeds:
         is_blind = scope.faults(Topic.SESSIONS, Topic.SKILLS, Topic.MEMORY)
-        sentence = phrase("It did nothing in the last 7 days" + ", as far as could be read" * bool(is_blind))
+        sentence = phrase("It did nothing in the last 7 days" + (", as far as could be read" if is_blind else ""))
     return sentence + phrase(".") + _unexplained(scope) + _failures(scope) + _soul(scope, times)
 
 
@@ -28,23 +30,16 @@ def _recent(scope: Scope, files: list[FileHistory]) -> list[Revision]:
 
 
 def _deeds(scope: Scope) -> list[Phrase]:
-    profile, deeds = scope.profile, []
+    profile = scope.profile
+    deeds = []
     by_skill = [[r for r in _recent(scope, skill.files) if r.actor in _ITSELF or r.tool] for skill in profile.skills]
     if changed := sum(map(bool, by_skill)):
         unattended = sum(any(revision.unattended for revision in revisions) for revisions in by_skill)
-        aside = (
-            ""
-            if not unattended
-            else " unattended"
-            if unattended == changed
-            else f" ({unattended:,} of them unattended)"
-        )
-        deeds.append(phrase("changed ", _link(counted(changed, "skill"), "skills"), aside))
+        aside = " unattended" if unattended == changed else f" ({unattended:,} of them unattended)"
+        deeds.append(phrase("changed ", _link(counted(changed, "skill"), "skills"), aside if unattended else None))
     if writes := sum(r.actor in _ITSELF for r in _recent(scope, [memory.file for memory in profile.memories])):
         deeds.append(phrase("made ", _link(counted(writes, "change") + " to memory", "memory")))
-    if sessions := sum(
-        scope.is_recent(s.last_active_at or s.started_at) and not s.job_id for s in profile.live_sessions
-    ):
+    if sessions := sum(scope.is_recent(session.active_at) for session in profile.live_sessions if not session.job_id):
         deeds.append(phrase("held ", _link(counted(sessions, "session"), "sessions")))
     if runs := sum(scope.is_recent(run.at) for job in profile.jobs for run in job.runs):
         deeds.append(phrase("did ", _link(counted(runs, "scheduled run"), "tasks#jobs")))

@@ -146,11 +146,13 @@ def origin(skill: Skill) -> str:
 def counters(record: Counters) -> str:
     counts = (record.uses, "use", ""), (record.views, "view", ""), (record.patches, "patch", "patches")
     parts = [counted(count, noun, plural) for count, noun, plural in counts if count is not None]
-    return ", ".join(filter(None, [*parts, record.state, "pinned" * record.pinned])) or "none"
+    return ", ".join(filter(None, [*parts, record.state, "pinned" if record.pinned else ""])) or "none"
 
 
 def job_state(job: Job) -> str:
-    return "job gone" if job.state == "gone" else job.state or ("scheduled" if job.enabled else "paused")
+    if job.state == "gone":
+        return "job gone"
+    return job.state or ("scheduled" if job.enabled else "paused")
 
 
 def file_name(file: FileHistory, skill: Skill | None) -> str:
@@ -173,7 +175,9 @@ def amount(count: int) -> str:
 def dollars(cost: float | None) -> str:
     if cost is None:
         return "unknown"
-    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}" if cost >= 0.00005 else "<$0.0001"
+    if cost >= 0.1 or not cost:
+        return f"${cost:,.2f}"
+    return f"${cost:.4f}" if cost >= 0.00005 else "<$0.0001"
 
 
 def session_cost(session: Session) -> str:
@@ -211,7 +215,7 @@ def listed(words: list[str], most: int = 3) -> str:
 
 
 def sentence(text: str) -> str:
-    return text + "." * text[-1:].isalnum()
+    return f"{text}." if text[-1:].isalnum() else text
 
 
 def last_line(text: str) -> str:

@@ -140,6 +140,11 @@ class Profile(Model):
     def soul_file(self) -> FileHistory | None:
         return self.soul.file if self.soul else None
 
+    @property
+    def is_removed(self) -> bool:
+        """Whether only the archive still has it, which it marks by leaving it a single, absent source."""
+        return [source.state for source in self.sources] == [SourceState.ABSENT]
+
     def can_be_trusted_on(self, topic: Topic) -> bool:
         """Whether something that is missing from this topic was really not there."""
         return not any(source.is_faulty for source in self.sources if source.topic is topic)

@@ -95,6 +95,14 @@ class Session(Model):
         return self.title or self.opening or self.id
 
     @property
+    def active_at(self) -> float | None:
+        return self.last_active_at or self.started_at
+
+    def is_older_than(self, moment: float | None) -> bool:
+        """Whether it is known to have been last active before then."""
+        return moment is not None and self.active_at is not None and self.active_at < moment
+
+    @property
     def call_count(self) -> int:
         return sum(use.calls for use in self.tools.values())
 

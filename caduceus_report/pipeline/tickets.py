@@ -9,11 +9,12 @@ from datetime import datetime
 from pathlib import Path
 
 from caduceus_report import private
-from caduceus_report.audit.cutting import Cut
-from caduceus_report.audit.inventory import Inventory, inventory_of
-from caduceus_report.audit.scrubbing import Scrubber
-from caduceus_report.audit.selecting import Wanted, no_such, select
-from caduceus_report.audit.summary import summary_of, tool_errors
+from caduceus_report.audit.lookup import no_such
+from caduceus_report.audit.ticket.cutting import Cut
+from caduceus_report.audit.ticket.inventory import Inventory, inventory_of
+from caduceus_report.audit.ticket.scrubbing import Scrubber
+from caduceus_report.audit.ticket.selecting import Wanted, select
+from caduceus_report.audit.ticket.summary import summary_of, tool_errors
 from caduceus_report.errors import CaduceusError
 from caduceus_report.masking import Masker
 from caduceus_report.model import Document, Key, Private, Prompt, Snapshot, Transcript, load
@@ -63,11 +64,15 @@ def share_ticket(
 ) -> Packed:
     """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
     allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
-    private_text = frozenset(kind for kind, is_allowed in allowed.items() if is_allowed)
-    moment = since.timestamp() if since else None
-    everything = everything and since is None  # together they mean everything since then
     wanted = Wanted(
-        tuple(skills), tuple(sessions), tuple(tasks), tuple(jobs), moment, everything, transcripts, private_text
+        skills=tuple(skills),
+        sessions=tuple(sessions),
+        tasks=tuple(tasks),
+        jobs=tuple(jobs),
+        since=since.timestamp() if since else None,
+        everything=everything and since is None,  # together they mean everything since then
+        transcripts=transcripts,
+        private=frozenset(kind for kind, is_allowed in allowed.items() if is_allowed),
     )
     if not wanted:
         raise CaduceusError(NOTHING_WANTED)
@@ -76,7 +81,7 @@ def share_ticket(
     with _source(home, snapshot, progress) as (whole, spool):
         refuse_inside_its_home(whole, Path(output), "the file")
         look = look_for(whole, theme, tz)
-        scrubber = Scrubber(whole.snapshot, private_text, _masker(whole.snapshot, home))
+        scrubber = Scrubber(whole.snapshot, wanted.private, _masker(whole.snapshot, home))
         if snapshot is not None and home.profile:
             _keep_profile(whole.snapshot, home.profile)
         cut = Cut(wanted, select(whole.snapshot, wanted))
@@ -109,7 +114,7 @@ def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterat
 
 def _keep_profile(snapshot: Snapshot, name: str) -> None:
     if (profile := snapshot.profile(name)) is None:
-        raise CaduceusError(no_such("profile", name, [profile.name for profile in snapshot.profiles]))
+        raise no_such("profile", name, [profile.name for profile in snapshot.profiles])
     snapshot.profiles = [profile]
 
 

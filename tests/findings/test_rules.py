@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from caduceus_report.audit import findings
 from caduceus_report.audit.findings import Severity, findings_of, is_current
+from caduceus_report.audit.findings.history import NEARLY_FULL
 from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import scopes
 from examples.home_writer import HomeWriter, skill_text
@@ -244,4 +244,4 @@ def test_the_docs_list_every_rule():
     rules = {words.partition(":")[0] for _, words in EVENTS + FAULTS} | {"blocked"}
     page = (REPOSITORY / "docs" / "findings.md").read_text("utf-8")
     assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == rules
-    assert f"{findings.NEARLY_FULL:.0%}" in page
+    assert f"{NEARLY_FULL:.0%}" in page

@@ -7,7 +7,7 @@ import pytest
 from msgspec import inspect
 
 from caduceus_report import model
-from caduceus_report.audit.allowing import ALLOWED
+from caduceus_report.audit.ticket.allowing import ALLOWED
 from caduceus_report.masking import Masker
 from caduceus_report.model import Document, Key, Prompt, Snapshot, Transcript, all_text
 from caduceus_report.snapshot.concealing import conceal
@@ -59,7 +59,7 @@ EVERYTHING = ("--all", "--transcripts", "--memory", "--soul", "--system-prompts"
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_every_field_has_one_decision_on_whether_a_ticket_may_hold_it(kind):
-    """If this fails, put the new field in `audit/allowing.py`, in `Cut` and BY_CHOICE, or in NEVER."""
+    """If this fails, put the new field in `audit/ticket/allowing.py`, in `Cut` and BY_CHOICE, or in NEVER."""
     decided = [*ALLOWED.get(kind, []), *BY_CHOICE.get(kind, "").split(), *NEVER.get(kind, "").split()]
     assert sorted(decided) == sorted(kind.__struct_fields__)
 

@@ -1,7 +1,7 @@
 """The Sources page, which for a ticket also says what went in."""
 
-from caduceus_report.audit.inventory import inventory_of
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.ticket.inventory import inventory_of
 from caduceus_report.render.writer import Writer
 
 

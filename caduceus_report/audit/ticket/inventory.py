@@ -23,5 +23,8 @@ def inventory_of(cut: Snapshot, transcript_count: int, prompt_count: int) -> Inv
     inside = [counted(count, noun) for noun, count in counts.items() if count]
     left_out = [f"{noun}s" for noun in ("transcript", "system prompt") if not counts[noun]]
     for name, kind in (("memory", Private.MEMORY), ("the soul", Private.SOUL)):
-        (inside if cut.ticket and kind in cut.ticket.holds else left_out).append(name)
+        if cut.ticket and kind in cut.ticket.holds:
+            inside.append(name)
+        else:
+            left_out.append(name)
     return Inventory(inside, left_out)

@@ -49,7 +49,8 @@ def summary_of(cut: Snapshot, failed_calls: list[str], zone: ZoneInfo) -> str:
 
 
 def _facts(cut: Snapshot, times: Times) -> dict[str, str]:
-    settings, versions = cut.profiles[0].settings, {"Hermes": "unknown"} | cut.profiles[0].versions
+    settings = cut.profiles[0].settings
+    versions = {"Hermes": "unknown"} | cut.profiles[0].versions
     used = sorted({session.model for profile in cut.profiles for session in profile.sessions if session.model})
     models = used or filter(None, [settings.get("model.default") or settings.get("model")])
     provider = f" (provider {_code(settings['model.provider'])})" if "model.provider" in settings else ""
@@ -57,14 +58,15 @@ def _facts(cut: Snapshot, times: Times) -> dict[str, str]:
         "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
         "System": cut.system or "unknown",
         "Model": (", ".join(map(_code, models)) or "unknown") + provider,
-        "Snapshot": f"{times.full(cut.taken_at)}, by {cut.generator}" + ", of invented data" * cut.is_demo,
+        "Snapshot": f"{times.full(cut.taken_at)}, by {cut.generator}" + (", of invented data" if cut.is_demo else ""),
         "Holds": ", ".join(map(_code, cut.ticket.asked_for if cut.ticket else [])),
     }
 
 
 def _task_errors(task: Task) -> list[str]:
     failures = [(words.outcome(run.outcome), run.error) for run in reversed(task.runs) if run.failed]
-    failures = failures or [("failed", task.last_error)] * bool(task.last_error)
+    if task.last_error and not failures:
+        failures = [("failed", task.last_error)]
     return [f"Task {_named(task.id, task.title)} {outcome}{_quoted(error)}" for outcome, error in failures]
 
 

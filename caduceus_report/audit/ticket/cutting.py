@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from caduceus_report.audit.allowing import allowed
-from caduceus_report.audit.selecting import Chosen, Selection, Wanted
+from caduceus_report.audit.ticket.allowing import allowed
+from caduceus_report.audit.ticket.selecting import Chosen, Selection, Wanted
 from caduceus_report.model import (
     Attempt,
     Board,
@@ -76,7 +76,8 @@ class Cut:
             sources=self._sources(profile.sources, names | chosen.sessions | chosen.jobs),
         )
         if self.wanted.everything:
-            cut.mcp_servers, cut.hooks = list(map(allowed, profile.mcp_servers)), list(map(allowed, profile.hooks))
+            cut.mcp_servers = list(map(allowed, profile.mcp_servers))
+            cut.hooks = list(map(allowed, profile.hooks))
         if Private.SOUL in chosen.private and profile.soul:
             cut.soul = allowed(profile.soul, file=self._file(profile.soul.file, chosen))
         if Private.MEMORY in chosen.private:
@@ -143,8 +144,9 @@ class Cut:
 
     def _message(self, message: Message) -> Message:
         is_prompt = message.role is Role.NOTICE and message.number == 0  # a `system` row, which some sessions open with
-        text = left_out(Private.SYSTEM_PROMPT) if is_prompt and not self._may_hold([Private.SYSTEM_PROMPT]) else None
-        return allowed(message, text=text or message.text, calls=list(map(self._call, message.calls)))
+        is_withheld = is_prompt and not self._may_hold([Private.SYSTEM_PROMPT])
+        text = left_out(Private.SYSTEM_PROMPT) if is_withheld else message.text
+        return allowed(message, text=text, calls=list(map(self._call, message.calls)))
 
     def _call(self, call: ToolCall) -> ToolCall:
         if self._may_hold(call.carries):

@@ -1,15 +1,17 @@
 """From what the user asks to share to the things that answer and explain it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from difflib import get_close_matches
 
+from caduceus_report.audit.lookup import find_skill, no_such
+from caduceus_report.audit.refs import task_key
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import FileHistory, Job, JobRun, Private, Profile, Skill, Snapshot, Task
+from caduceus_report.model import FileHistory, Job, JobRun, Private, Profile, Snapshot, Task
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Wanted:
     """The choices add up. `everything` is for all time, so it is never given with `since`."""
 
@@ -58,9 +60,15 @@ class Chosen:
     transcripts: set[str] = field(default_factory=set)
     private: frozenset[Private] = frozenset()
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.skills or self.jobs or self.plugins or self.sessions)
+
 
 @dataclass
 class Selection:
+    """`tasks` are pairs of a board's slug and a task's id."""
+
     profiles: dict[str, Chosen]
     tasks: set[tuple[str, str]]
 
@@ -71,19 +79,20 @@ def select(snapshot: Snapshot, wanted: Wanted) -> Selection:
         (board.slug, task.id): task
         for board in snapshot.boards
         for task in board.tasks
-        if {task.id, f"{board.slug}/{task.id}"} & set(wanted.tasks) or wanted.covers(*_moments(task))
+        if {task.id, task_key(board, task)} & set(wanted.tasks) or wanted.covers(*_moments(task))
     }
-    named = {
-        (profile.name, skill.path) for name in wanted.skills for profile, skill in [find_skill(snapshot.profiles, name)]
-    }
+    named_skills: dict[str, set[str]] = defaultdict(set)
+    for name in wanted.skills:
+        owner, skill = find_skill(snapshot.profiles, name)
+        named_skills[owner.name].add(skill.path)
     chosen = {
-        profile.name: _choose(profile, wanted, {path for owner, path in named if owner == profile.name}, tasks.values())
+        profile.name: _choose(profile, wanted, named_skills[profile.name], tasks.values())
         for profile in snapshot.profiles
     }
-    if not wanted.everything and not tasks and all(part == Chosen() for part in chosen.values()):
+    if not wanted.everything and not tasks and all(part.is_empty for part in chosen.values()):
         raise CaduceusError("nothing changed or ran since then, so there is nothing to share; give an earlier --since")
     first = snapshot.profiles[0].name  # it goes in even when empty, for its pages hold the boards
-    concerned = [name for name, part in chosen.items() if wanted.everything or part != Chosen()] or [first]
+    concerned = [name for name, part in chosen.items() if wanted.everything or not part.is_empty] or [first]
     for name in concerned:
         chosen[name].private = wanted.private
     return Selection({name: chosen[name] for name in (first, *concerned)}, set(tasks))
@@ -127,9 +136,7 @@ def _moments(task: Task) -> list[float | None]:
 
 
 def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
-    if not snapshot.profiles:
-        raise CaduceusError("the snapshot holds no profile, so there is nothing to share")
-    tasks = [name for b in snapshot.boards for task in b.tasks for name in (task.id, f"{b.slug}/{task.id}")]
+    tasks = [name for board in snapshot.boards for task in board.tasks for name in (task.id, task_key(board, task))]
     jobs = [name for profile in snapshot.profiles for job in profile.jobs for name in (job.id, job.title)]
     sessions = [session.id for profile in snapshot.profiles for session in profile.sessions]
     for kind, names, known in (
@@ -139,28 +146,4 @@ def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
     ):
         for name in names:
             if name not in known:
-                raise CaduceusError(no_such(kind, name, known))
-
-
-def find_skill(profiles: list[Profile], name: str) -> tuple[Profile, Skill]:
-    """In the first profile that has it. A path beats a name, and a living skill one that is gone."""
-    for profile in profiles:
-        matches = [skill for skill in profile.skills if name.rstrip("/") in skill.aliases]
-        by_path = [skill for skill in matches if skill.path == name.rstrip("/")]
-        matches = by_path or [skill for skill in matches if not skill.is_gone] or matches
-        if len(matches) > 1:
-            raise CaduceusError(f"'{name}' could be any of: {', '.join(skill.path for skill in matches)}")
-        if matches:
-            return profile, matches[0]
-    raise CaduceusError(no_such("skill", name, [skill.folder_name for p in profiles for skill in p.skills]))
-
-
-def no_such(kind: str, name: str, known: list[str]) -> str:
-    known = list(dict.fromkeys(filter(None, known)))
-    near = dict.fromkeys([*(item for item in known if name.lower() in item.lower()), *get_close_matches(name, known)])
-    if near:
-        return f"there is no {kind} '{name}'; did you mean: {', '.join(list(near)[:10])}"
-    more = f" and {len(known) - 30:,} more" if len(known) > 30 else ""
-    return f"there is no {kind} '{name}'; " + (
-        f"there are: {', '.join(known[:30])}{more}" if known else "there are none"
-    )
+                raise no_such(kind, name, known)

@@ -1,0 +1,70 @@
+"""A finding, and how repeats fold into one."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import IntEnum
+
+from caduceus_report.audit import words
+from caduceus_report.audit.refs import Phrase, Piece, Ref
+from caduceus_report.model import (
+    FileHistory,
+    Revision,
+    Skill,
+)
+
+
+class Severity(IntEnum):
+    NOTICE = 0
+    WARNING = 1
+    FAULT = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One that `lasts` stays until it is mended; any other is an event, and folds away after a week.
+
+    It came about at `at`, or between `since` and `at`. `marks` stand for the repeats folded into it: a finding is new
+    when it has a mark that it did not have before. `others` link to each of those repeats.
+    """
+
+    rule: str
+    severity: Severity
+    text: Phrase
+    ref: Ref
+    _: KW_ONLY
+    at: float | None = None
+    since: float | None = None
+    lasts: bool = False
+    marks: Set[object] = frozenset()
+    others: list[Piece] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        """With no styles to set a quotation apart, a colon does."""
+        return "".join(f":{piece.text}" if piece.style == "quote" else piece.text for piece in self.text)
+
+
+def revision_marks(file: FileHistory, skill: Skill | None) -> list[object]:
+    """A name for each revision that outlasts its records: the file, the text, and how often it has had that text."""
+    seen: Counter[str | None] = Counter()
+    marks: list[object] = []
+    for revision in file.revisions:
+        seen[revision.text] += 1
+        marks.append((words.file_name(file, skill), revision.text, seen[revision.text]))
+    return marks
+
+
+def earliest(revision: Revision) -> float | None:
+    """The start of the span in which it came about, where its `moment` is only the end of one."""
+    return None if revision.is_dated or revision.modified_at else revision.since
+
+
+def as_one(findings: list[Finding], text: Phrase) -> Iterator[Finding]:
+    """Several findings that are likely to have one cause."""
+    if len(findings) < 2:
+        yield from findings
+        return
+    latest = max(findings, key=lambda finding: finding.at or 0)
+    marks = frozenset(mark for finding in findings for mark in finding.marks)
+    others = [Piece(str(finding), ref=finding.ref) for finding in findings]
+    yield replace(latest, text=text, marks=marks, others=others)
