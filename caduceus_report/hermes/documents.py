@@ -67,7 +67,8 @@ class Documents:
             if path in targets:
                 setting, default = _LIMITS[memory.target]
                 memory.limit = self._context.config.section("memory").count(setting) or default
-            memories += [memory] * _is_worth_keeping(memory.file)
+            if _is_worth_keeping(memory.file):
+                memories.append(memory)
         return memories
 
     def _survey(self, log: SourceLog) -> list[str]:

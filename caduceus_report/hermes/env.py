@@ -27,7 +27,8 @@ class Assignment(NamedTuple):
 
 def assignments(text: str) -> Iterator[Assignment]:
     for binding in parse_stream(io.StringIO(text.replace("\0", ""))):
-        source, name, value = binding.original.string, binding.key or "", binding.value or ""
+        name, value = binding.key or "", binding.value or ""
+        source = binding.original.string  # it starts with any blank lines before the binding
         line = binding.original.line + source[: len(source) - len(source.lstrip())].count("\n")
         # A line of an unquoted private key parses as a name with no value. It must not pass for one.
         is_name = _NAME.fullmatch(name) and (value.strip("=") or _CONVENTIONAL_NAME.fullmatch(name))

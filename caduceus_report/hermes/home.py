@@ -8,7 +8,7 @@ from pathlib import Path
 
 from caduceus_report.hermes.config import Config, hermes_version
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.cron import read_cron
+from caduceus_report.hermes.cron.jobs import read_cron
 from caduceus_report.hermes.documents import Documents
 from caduceus_report.hermes.env import read_env_keys
 from caduceus_report.hermes.history.harvest import Harvest
@@ -57,7 +57,8 @@ class HomeReader:
     """Making one reads the `.env` files, whose key names masking needs before the first transcript."""
 
     def __init__(self, layout: Layout, profile: str | None, baseline: Path | None, zone: tzinfo, now: float) -> None:
-        self._layout, self._baseline, self._zone, self._now = layout, layout.baseline(baseline), zone, now
+        self._layout, self._zone, self._now = layout, zone, now
+        self._baseline = layout.baseline(baseline)
         self._homes = layout.select(profile)
         self._sources = {name: Sources() for name in layout.profiles}
         self._env_keys = {
@@ -96,7 +97,8 @@ class HomeReader:
 
     def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
         profile = Profile(context.name, display(context.home), context.now, settings=context.config.settings())
-        reader, harvest = SessionReader(context.home, context.guard, context.clock, context.sources), Harvest()
+        reader = SessionReader(context.home, context.guard, context.clock, context.sources)
+        harvest = Harvest()
         with closing(reader.conversations()) as conversations:  # closing removes the private copy
             for conversation in conversations:
                 session = conversation.session
@@ -109,10 +111,12 @@ class HomeReader:
         cron = read_cron(context, profile.sessions)
         for job in cron.jobs:
             job.created_in = harvest.created_in.get(job.id)
-        profile.jobs, profile.identities = cron.jobs, sorted(reader.identities | cron.identities)
+        profile.jobs = cron.jobs
+        profile.identities = sorted(reader.identities | cron.identities)
         profile.env_keys = self._env_keys[context.name] or {}
         profile.plugins = read_plugins(context, self._env_keys[context.name])
-        profile.hooks, profile.mcp_servers = read_hooks(context), read_mcp_servers(context.config, profile.sessions)
+        profile.hooks = read_hooks(context)
+        profile.mcp_servers = read_mcp_servers(context.config, profile.sessions)
         versions = {
             "Hermes": hermes_version(context.checkout, context.guard),
             "database schema": reader.schema_version,
@@ -129,12 +133,14 @@ def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> No
     recorded = sorted(note.at for note in notes if isinstance(note.finding, Change | Attempt))
     log = context.sources.open("Agent log", "logs/agent.log")
     review_calls = read_review_calls(context.home, context.guard, context.clock, recorded, log)
-    paths, documents = HomePaths(context.home, context.name), Documents(context)
+    paths = HomePaths(context.home, context.name)
     profile.skills = read_skills(context, paths, notes, review_calls)  # it learns the home's former paths
+    documents = Documents(context)
     for address, finding in notes:
         if isinstance(address, str) and (path := paths.relative(address)):
             documents.add(path, finding)
-    profile.soul, profile.memories = documents.soul(), documents.memories(review_calls)
+    profile.soul = documents.soul()
+    profile.memories = documents.memories(review_calls)
     profile.known_as = paths.former_places
 
 

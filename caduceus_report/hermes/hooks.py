@@ -30,7 +30,8 @@ def read_hooks(context: Context) -> list[Hook]:
 
 def _read_approvals(context: Context, log: SourceLog) -> set[tuple[str, str]] | None:
     """Each event and command that the user has consented to. None where that cannot be told."""
-    approvals, problems_before = set(), log.problem_count
+    approvals = set()
+    problems_before = log.problem_count
     with log.item(_ALLOWLIST):
         allowlist = read_json(context.home / _ALLOWLIST, log, context.guard)
         approvals = {(entry.text("event"), entry.text("command")) for entry in allowlist.records("approvals")}
@@ -38,9 +39,10 @@ def _read_approvals(context: Context, log: SourceLog) -> set[tuple[str, str]] | 
 
 
 def _shell_hooks(config: Config, approvals: set[tuple[str, str]] | None) -> Iterator[Hook]:
-    configured, accepts_all = config.section("hooks"), config.root.flag("hooks_auto_accept")
+    configured = config.section("hooks")
+    accepts_all = config.root.flag("hooks_auto_accept")
     for event in configured.fields:
-        for entry in Record(configured.fields).records(event):  # not every key here is an event
+        for entry in configured.quiet().records(event):  # not every key here is an event
             if command := entry.text("command"):
                 matcher = entry.text("matcher")
                 approved = accepts_all or (None if approvals is None else (event, command) in approvals)
@@ -67,5 +69,7 @@ def _server(name: str, record: Record) -> McpServer:
             server.target = urlsplit(record.text("url")).hostname or ""
     else:
         program = next(iter(record.strings("command")), "").partition(" ")[0]
-        server.transport, server.target = "stdio", "" if "=" in program else re.split(r"[\\/]", program)[-1]
+        server.transport = "stdio"
+        if "=" not in program:  # an assignment before the program may be a secret
+            server.target = re.split(r"[\\/]", program)[-1]
     return server

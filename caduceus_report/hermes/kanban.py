@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from caduceus_report.hermes.io.credentials import Guard
 from caduceus_report.hermes.io.database import ROWID, Database, open_database
@@ -22,29 +23,37 @@ _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|
 _START_SLACK = 5.0
 
 
+class _Site(NamedTuple):
+    """A board yet to be read, and where its files are."""
+
+    board: Board
+    database: Path
+    description: Path
+    logs: Path
+
+
 def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
     boards = []
-    for board, database_path, folder in _locate(root, sources):
+    for board, database_path, description_path, logs in _locate(root, sources):
         log = sources.open(f"Kanban board {board.slug}", display(database_path.relative_to(root)), Topic.TASKS)
         with log.item("board.json"):
-            described_in = folder / "boards" / "default" if folder == root / "kanban" else folder
-            about = read_json(described_in / "board.json", log, guard)
+            about = read_json(description_path, log, guard)
             board.name, board.description = about.text("name"), about.text("description")
             board.archived |= about.flag("archived")
         with log.whole(), open_database(database_path, log) as database:
             board.tasks = _read_tasks(database, log)
         for task in board.tasks:
             with log.item(f"the log of {task.id}"):
-                tail = read_tail(folder / "logs" / f"{Path(task.id).name}.log", LOG_TAIL_BYTES, guard)
+                tail = read_tail(logs / f"{Path(task.id).name}.log", LOG_TAIL_BYTES, guard)
                 task.log_tail = _TERMINAL_CODES.sub("", tail).strip()
         if board.tasks or board.name:
             boards.append(board)
     return boards
 
 
-def _locate(root: Path, sources: Sources) -> Iterator[tuple[Board, Path, Path]]:
-    yield Board("default"), root / "kanban.db", root / "kanban"
+def _locate(root: Path, sources: Sources) -> Iterator[_Site]:
     others = root / "kanban" / "boards"
+    yield _Site(Board("default"), root / "kanban.db", others / "default" / "board.json", root / "kanban" / "logs")
     for parent in (others, others / "_archived"):
         try:
             folders = subfolders(parent)
@@ -56,7 +65,8 @@ def _locate(root: Path, sources: Sources) -> Iterator[tuple[Board, Path, Path]]:
             continue
         for folder in folders:
             if folder.name != "_archived" and (parent != others or folder.name != "default"):
-                yield Board(display(folder.name), archived=parent != others), folder / "kanban.db", folder
+                board = Board(display(folder.name), archived=parent != others)
+                yield _Site(board, folder / "kanban.db", folder / "board.json", folder / "logs")
 
 
 def _read_tasks(database: Database, log: SourceLog) -> list[Task]:

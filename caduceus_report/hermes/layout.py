@@ -15,8 +15,10 @@ from caduceus_report.hermes.io.problems import Missing, Unreadable
 
 DEFAULT_PROFILE = "default"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
-_SIGNS_OF_A_HOME = {"state.db", "config.yaml", "SOUL.md", "skills", "memories", "sessions", "cron", "kanban.db", ".env"}
-_SIGNS_OF_A_HOME |= {"profiles", "plugins", "hermes-agent", "logs", "hooks", "kanban", "pending", "auth.json"}
+_SIGNS_OF_A_HOME = """
+    state.db config.yaml SOUL.md skills memories sessions cron kanban.db .env profiles plugins hermes-agent logs hooks
+    kanban pending auth.json
+    """.split()
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,7 @@ class Layout:
 
 
 def find_home(given: Path | None) -> Layout:
-    named = os.environ.get("HERMES_HOME", "").strip()
-    candidates = [given] if given else [Path(named)] if named else _default_homes()
+    candidates = [given] if given else _default_homes()
     for candidate in candidates:
         home = Path(os.path.abspath(candidate.expanduser()))  # noqa: PTH100 - a linked profile keeps its name
         try:
@@ -103,5 +104,8 @@ def find_home(given: Path | None) -> Layout:
 
 
 def _default_homes() -> list[Path]:
+    if named := os.environ.get("HERMES_HOME", "").strip():
+        return [Path(named)]
+    usual = Path.home() / ".hermes"
     local_data = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
-    return [*([Path(local_data, "hermes")] if local_data else []), Path.home() / ".hermes"]
+    return [Path(local_data, "hermes"), usual] if local_data else [usual]

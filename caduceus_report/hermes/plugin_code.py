@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from typing import NamedTuple
 
 from caduceus_report.hermes.io.decoding import well_formed
 from caduceus_report.hermes.io.problems import Unreadable
@@ -34,7 +35,14 @@ def _parse(source: str) -> ast.Module:
         raise Unreadable("it is not Python that this version can parse") from error
 
 
-_Bindings = dict[str, list[tuple[int, list[ast.expr]]]]  # name to the lines that bind it, with the values
+class _Binding(NamedTuple):
+    """What a name is given on one line: a value by an assignment, or several by a loop."""
+
+    line: int
+    values: list[ast.expr]
+
+
+_Bindings = dict[str, list[_Binding]]
 
 
 def _bindings(nodes: list[ast.AST]) -> _Bindings:
@@ -43,7 +51,7 @@ def _bindings(nodes: list[ast.AST]) -> _Bindings:
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 if isinstance(target, ast.Name):
-                    bindings.setdefault(target.id, []).append((node.lineno, [node.value]))
+                    bindings.setdefault(target.id, []).append(_Binding(node.lineno, [node.value]))
     for node in nodes:
         if isinstance(node, ast.For):
             rows = [row for table in _values(_without_view(node.iter), bindings, node.lineno) for row in _rows(table)]
@@ -51,7 +59,7 @@ def _bindings(nodes: list[ast.AST]) -> _Bindings:
             for column, target in enumerate(targets):
                 if isinstance(target, ast.Name):
                     cells = [row[column] for row in rows if column < len(row)]
-                    bindings.setdefault(target.id, []).append((node.lineno, cells))
+                    bindings.setdefault(target.id, []).append(_Binding(node.lineno, cells))
     return bindings
 
 
@@ -71,4 +79,5 @@ def _values(node: ast.expr, bindings: _Bindings, line: int) -> list[ast.expr]:
     """A name has the values of the nearest binding above it, or else of one below."""
     if not isinstance(node, ast.Name):
         return [node]
-    return min(bindings.get(node.id, [(0, [])]), key=lambda bound: (bound[0] > line, abs(line - bound[0])))[1]
+    nearest = min(bindings.get(node.id, []), key=lambda b: (b.line > line, abs(line - b.line)), default=None)
+    return nearest.values if nearest else []

@@ -26,7 +26,7 @@ def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plu
     for origin, root in {**roots, "user": context.home / "plugins"}.items():
         with log.whole():
             for manifest in _manifests(root, log):
-                plugin = read_plugin(manifest, root, origin, context.guard, log)
+                plugin = _read_plugin(manifest, root, origin, context.guard, log)
                 plugins[plugin.key] = plugin  # the user's overrides a bundled one
                 log.found(plugin.modified_at)
     known = {name for plugin in plugins.values() for name in (plugin.key, plugin.name)}
@@ -54,7 +54,7 @@ def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     return found
 
 
-def read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log: SourceLog) -> Plugin:
+def _read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log: SourceLog) -> Plugin:
     folder = manifest_path.parent
     relative = display(folder.relative_to(root))
     plugin = Plugin(relative, display(folder.name), origin=origin, path=display(folder))
@@ -107,14 +107,7 @@ def _add_key(plugin: Plugin, key: EnvKey) -> None:
 
 def _add_file(plugin: Plugin, name: str, text: str) -> None:
     if name in _TEMPLATES:
-        is_required = False  # a template says so, if at all, in a comment above its keys
-        for key, _, _, source in assignments(text):
-            comment = source.partition("#")[2].lower()
-            said = False if "optional" in comment else True if "required" in comment else is_required
-            if key:
-                _add_key(plugin, EnvKey(key, said))
-            else:
-                is_required = said
+        _add_template(plugin, text)
     elif name.endswith(".py"):
         found = registered(text)
         plugin.tools += found["register_tool"]
@@ -123,6 +116,18 @@ def _add_file(plugin: Plugin, name: str, text: str) -> None:
             plugin.kind = "exclusive"
     else:
         plugin.readme = text
+
+
+def _add_template(plugin: Plugin, text: str) -> None:
+    """A template says that a key is required, if at all, in a comment beside it or above a group of keys."""
+    is_group_required = False
+    for line in assignments(text):
+        comment = line.source.partition("#")[2].lower()
+        is_required = "optional" not in comment and ("required" in comment or is_group_required)
+        if line.name:
+            _add_key(plugin, EnvKey(line.name, is_required))
+        else:
+            is_group_required = is_required
 
 
 def _is_on(plugin: Plugin, config: Config) -> tuple[bool, str]:

@@ -48,6 +48,7 @@ ABSENT = Copy(Presence.ABSENT)
 
 
 def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy, bytes | None]:
+    """With the file's bytes, if it could be read."""
     try:
         data, modified_at = read_bytes(path, guard)
     except Missing:
@@ -89,7 +90,7 @@ class Tracked:
 
 def _distrust_expanded_views(evidence: Evidence) -> None:
     """A view does not show that Hermes put an id in place of a variable. Only the file's other texts can."""
-    witnesses = [record for record in (*evidence.records, evidence.shipped) if isinstance(record, Witness)]
+    witnesses = [*evidence.witnesses, *filter(None, [evidence.shipped])]
     written = (fragment.new for change in evidence.changes for fragment in change.edit.fragments())
     if any(_SESSION_VARIABLE in str(text) for text in {*written, *(witness.state for witness in witnesses)}):
         for witness in witnesses:

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from caduceus_report.lineage.edits import GONE, State
-from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Fidelity, Witness, finite
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Change, Fidelity, Witness, finite
 from caduceus_report.lineage.likeness import looks_masked
 from caduceus_report.model import Action, Certainty, Revision
-
-_CLOCK_SLACK = 2.0
 
 
 @dataclass(slots=True)
 class Link:
+    """A revision in the making. `change` is None where only a witness tells of it."""
+
     revision: Revision
     state: State
     fidelity: Fidelity
@@ -32,7 +32,7 @@ class Chain:
     def __init__(self, now: float) -> None:
         self.links: list[Link] = []
         self._now = now
-        self._last_sure = BEFORE_ALL
+        self._last_sure = BEFORE_ALL  # when the file's state was last known for certain
 
     @property
     def state(self) -> State:
@@ -61,12 +61,13 @@ class Chain:
             keys=list(change.keys),
         )
         if certainty is Certainty.OBSERVED:
-            self._last_sure = max(self._last_sure, change.at)
+            self.saw(change.at)
         return self._append(Link(revision, state, fidelity, change.at, change))
 
     def add_unexplained(self, at: float, state: State, fidelity: Fidelity = Fidelity.TEXT) -> Link:
         """A state that no record accounts for. It came about after the file was last seen for certain."""
-        action = Action.DELETED if state is GONE else Action.UNEXPLAINED if self.links else Action.FIRST_SEEN
+        appearance = Action.UNEXPLAINED if self.links else Action.FIRST_SEEN
+        action = Action.DELETED if state is GONE else appearance
         revision = Revision(action, Certainty.REPLAYED, at=self._time(at), since=self._time(self._last_sure))
         return self._append(Link(revision, state, fidelity, at))
 
@@ -76,16 +77,16 @@ class Chain:
         if witness.fidelity is not Fidelity.ALTERED and link.awaits_exact_text and link is self.links[-1]:
             self._end_waiting(is_met=witness.state == link.state)
         if witness.fidelity > link.fidelity or link.state is None:
-            link.state, link.fidelity, revision.encoding = witness.state, witness.fidelity, witness.encoding
+            link.state, link.fidelity = witness.state, witness.fidelity
+            revision.encoding = witness.encoding
         if witness.fidelity is not Fidelity.ALTERED:
             revision.certainty = Certainty.OBSERVED
         if not revision.proofs:
             revision.seen_at = witness.place
         if witness.proof not in revision.proofs:
             revision.proofs.append(witness.proof)
-        if not revision.is_dated and (modified := witness.modified_at) is not None:
-            is_in_time = (revision.since or 0) <= modified <= (revision.at or 0) + _CLOCK_SLACK
-            revision.modified_at = revision.modified_at or (modified if is_in_time else None)
+        if not revision.is_dated and not revision.modified_at and _could_date(witness, revision):
+            revision.modified_at = witness.modified_at
         if link is self.links[-1]:
             self.saw(witness.at)
 
@@ -103,4 +104,10 @@ class Chain:
         return link
 
     def _time(self, at: float) -> float | None:
-        return self._now if at == -BEFORE_ALL else finite(at)
+        return self._now if at == NOW else finite(at)
+
+
+def _could_date(witness: Witness, revision: Revision) -> bool:
+    """Whether the file's own time lies in the stretch in which the revision came about."""
+    modified_at = witness.modified_at
+    return modified_at is not None and (revision.since or 0) <= modified_at <= (revision.at or 0) + SAME_INSTANT

@@ -34,6 +34,9 @@ class Block:
     old: range
     new: range
 
+    def part(self, start: int, stop: int) -> "Block":
+        return Block(self.is_same, self.old[start:stop], self.new[start:stop])
+
 
 def split_lines(text: str | None) -> list[str]:
     return plain(text).removesuffix("\n").split("\n") if text else []
@@ -49,7 +52,8 @@ def blocks(old: list[str], new: list[str]) -> list[Block]:
     is_affordable = len(old_ids) * len(new_ids) <= MOST_LINE_PAIRS
     inner = Indel.editops(old_ids, new_ids).as_matching_blocks() if is_affordable else []
     matches = [(0, 0, head), *((m.a + head, m.b + head, m.size) for m in inner if m.size)]
-    found, old_at, new_at = [], 0, 0
+    found = []
+    old_at = new_at = 0
     for old_from, new_from, size in [*matches, (len(old) - tail, len(new) - tail, tail)]:
         if old_from > old_at or new_from > new_at:
             found.append(Block(False, range(old_at, old_from), range(new_at, new_from)))
@@ -84,13 +88,12 @@ class TextDiff:
             if not block.is_same or len(block.old) <= head + tail + 1:
                 yield block, False
                 continue
-            for part, is_folded in (
-                (slice(head), False),
-                (slice(head, -tail or None), True),
-                (slice(-tail, None), False),
-            ):
-                if is_folded or (part.stop or part.start):
-                    yield Block(True, block.old[part], block.new[part]), is_folded
+            end = len(block.old)
+            if head:
+                yield block.part(0, head), False
+            yield block.part(head, end - tail), True
+            if tail:
+                yield block.part(end - tail, end), False
 
     def first_change(self) -> Line | None:
         changed = (line for block in self.blocks if not block.is_same for line in self.lines(block))
@@ -107,10 +110,15 @@ class TextDiff:
         return "".join(self._hunk(hunk) for hunk in hunks if any(not block.is_same for block in hunk))
 
     def _hunk(self, hunk: list[Block]) -> str:
-        sides = (range(hunk[0].old.start, hunk[-1].old.stop), range(hunk[0].new.start, hunk[-1].new.stop))
-        old, new = (f"{side.start + bool(side)},{len(side)}" for side in sides)
+        old = _hunk_range(hunk[0].old.start, hunk[-1].old.stop)
+        new = _hunk_range(hunk[0].new.start, hunk[-1].new.stop)
         body = "".join(f"{line.sign}{line.text}\n" for block in hunk for line in self.lines(block))
         return f"@@ -{old} +{new} @@\n{body}"
+
+
+def _hunk_range(start: int, stop: int) -> str:
+    """An empty range is numbered by the line before it."""
+    return f"{start + 1},{stop - start}" if stop > start else f"{start},0"
 
 
 def changed_words(old: str, new: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]] | None:
@@ -148,7 +156,7 @@ def blame(revisions: list[Revision]) -> list[tuple[str, int]]:
             lost = [] if revision.is_gone else [*lost, index]
             continue
         # After a lost text, a call is credited only with the lines that it is known to have written.
-        written = {line: i for i in (*lost, index) for f in revisions[i].fragments for line in _written(f.old, f.new)}
+        written = {line: i for i in (*lost, index) for line in _lines_written(revisions[i])}
         fallback = lost[0] if lost and revision.fragments else index
         new = split_lines(revision.text)
         inherited = [written.get(line, fallback) for line in new]
@@ -159,5 +167,6 @@ def blame(revisions: list[Revision]) -> list[tuple[str, int]]:
     return list(zip(lines, authors, strict=True))
 
 
-def _written(old: str, new: str) -> set[str]:
-    return set(split_lines(new)) - {"", *split_lines(old)}
+def _lines_written(revision: Revision) -> Iterator[str]:
+    for fragment in revision.fragments:
+        yield from set(split_lines(fragment.new)) - {"", *split_lines(fragment.old)}

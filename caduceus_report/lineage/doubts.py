@@ -12,7 +12,10 @@ MOST_PLACES_TRIED = 12
 
 
 class Landing(NamedTuple):
-    """`changes` holds the `requests` among the certain changes. The first `in_known_order` are in sure order."""
+    """One way in which doubtful `requests` may have taken effect.
+
+    `changes` has them in their places among the certain ones. Only the first `in_known_order` are surely in order.
+    """
 
     requests: list[Change]
     changes: list[Change]
@@ -38,7 +41,8 @@ def _landings_of(requests: list[Change], certain: list[Change], until: float) ->
     others = [change for change in in_time if change.doubt is not Setback.STAGED]
     asked = sum(change.at <= staged[-1].at for change in others)
     places = range(asked, min(asked + MOST_PLACES_TRIED, len(others)) + 1)
-    for order in (in_time, *([*others[:place], *staged, *others[place:]] for place in places)):
+    postponed = ([*others[:place], *staged, *others[place:]] for place in places)
+    for order in (in_time, *postponed):
         *earlier, last = _landed(order, until)
         hint = Hint("A staged write was approved at an unknown time, so these changes may have come in another order.")
         yield Landing(requests, [*earlier, replace(last, hints=[*last.hints, hint])], first)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -28,7 +29,7 @@ class Result:
 
 
 class Edit:
-    """An edit about which nothing is known."""
+    """What a change did to the text. The defaults are those of an edit about which nothing is known."""
 
     @property
     def needs_base(self) -> bool:
@@ -75,6 +76,8 @@ class Opaque(Edit):
 
 @dataclass(frozen=True)
 class Write(Edit):
+    """The whole new text, or a removal. `is_approximate` says that the record leaves part of it open."""
+
     state: str | Gone
     releases: tuple[Release, ...] = ()
     is_approximate: bool = False
@@ -111,7 +114,8 @@ class Patch(Edit):
     def apply(self, base: State) -> list[Result]:
         if not isinstance(base, str):
             return []
-        text, results = universal_newlines(base), []
+        text = universal_newlines(base)
+        results = []
         for release in self.releases:
             try:
                 patched = apply_patch(text, self.old, self.new, self.replace_all, release)
@@ -144,15 +148,21 @@ class Patch(Edit):
 
 
 def _is_masked_by(releases: tuple[Release, ...], argument: str) -> bool:
+    """Only 0.16 masked secrets in a call's stored arguments."""
     return releases[:1] == (Release.V0_16,) and looks_masked(argument)
 
 
 @dataclass(frozen=True)
 class Hunk:
+    """Lines count from 0."""
+
     old_line: int
     new_line: int
     old: tuple[str, ...]
     new: tuple[str, ...]
+
+    def inverse(self) -> "Hunk":
+        return Hunk(self.new_line, self.old_line, self.new, self.old)
 
 
 @dataclass(frozen=True)
@@ -175,12 +185,12 @@ class Diff(Edit):
     def apply(self, base: State) -> list[Result]:
         if not isinstance(base, str):
             return []
-        text = _splice(base, [(hunk.old_line, hunk.old, hunk.new) for hunk in self.hunks])
+        text = _splice(base, self.hunks)
         requested = self.patch.apply(base) if self.patch else []
         return list(dict.fromkeys([Result(text), *requested] if text is not None else requested))
 
     def undo(self, text: str) -> str | None:
-        before = _splice(text, [(hunk.new_line, hunk.new, hunk.old) for hunk in self.hunks])
+        before = _splice(text, [hunk.inverse() for hunk in self.hunks])
         return self.patch.undo(text) if before is None and self.patch else before
 
     def explains(self, text: str) -> bool:
@@ -190,12 +200,13 @@ class Diff(Edit):
         return [Fragment("\n".join(hunk.old), "\n".join(hunk.new)) for hunk in self.hunks]
 
 
-def _splice(text: str, hunks: list[tuple[int, tuple[str, ...], tuple[str, ...]]]) -> str | None:
+def _splice(text: str, hunks: Sequence[Hunk]) -> str | None:
     lines = universal_newlines(text).split("\n")
-    for start, expected, replacement in reversed(hunks):
-        if tuple(lines[start : start + len(expected)]) != expected:
+    for hunk in reversed(hunks):
+        place = slice(hunk.old_line, hunk.old_line + len(hunk.old))
+        if tuple(lines[place]) != hunk.old:
             return None
-        lines[start : start + len(expected)] = replacement
+        lines[place] = hunk.new
     return "\n".join(lines) if hunks else None
 
 
@@ -214,19 +225,20 @@ class MemoryEdit(Edit):
             return []
         entries = split_entries(base) if isinstance(base, str) else []  # the size tells whether it was empty
         for step in self.steps:
-            hits = [index for index, entry in enumerate(entries) if step.old and step.old in entry]
-            if not step.old:
-                entries += [] if step.new in entries else [step.new]
-            elif len(hits) == 1:
+            if step.old:
+                hits = [index for index, entry in enumerate(entries) if step.old in entry]
+                if len(hits) != 1:
+                    return []
                 entries[hits[0] : hits[0] + 1] = [step.new] if step.new else []
-            else:
-                return []
+            elif step.new not in entries:
+                entries.append(step.new)
         text = ENTRY_SEPARATOR.join(entries)
         erases = self.size is None and any(step.old for step in self.steps)
         return [Result(text, erases)] if self.size in (None, len(text)) else []
 
     def undo(self, text: str) -> str | None:
-        entries, added = split_entries(text), [step.new for step in self.steps]
+        entries = split_entries(text)
+        added = [step.new for step in self.steps]
         if any(step.old for step in self.steps) or entries[-len(added) :] != added or not self.explains(text):
             return None
         return ENTRY_SEPARATOR.join(entries[: -len(added)])

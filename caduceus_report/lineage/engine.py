@@ -1,21 +1,35 @@
-"""Replay each change, check the result against the next witness, and show a gap wherever they disagree."""
+"""Replay each change, check the result against the next witness, and show a gap wherever they disagree.
+
+Changes wait, unchecked, until a witness comes. If replaying them meets it, they are confirmed. If not, the witness may
+be stale or early, or a doubtful call may have taken effect. Failing all that, something happened that left no record.
+"""
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from caduceus_report.lineage.chain import Chain, Link
 from caduceus_report.lineage.doubts import landings
 from caduceus_report.lineage.edits import GONE, Opaque, State, Write
-from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Clue, Evidence, Fidelity, Witness
-from caduceus_report.lineage.finishing import SAME_INSTANT, finish
-from caduceus_report.lineage.ordering import LONGEST_TURN, in_order
+from caduceus_report.lineage.evidence import (
+    BEFORE_ALL,
+    LONGEST_TURN,
+    SAME_INSTANT,
+    Change,
+    Clue,
+    Evidence,
+    Fidelity,
+    Witness,
+)
+from caduceus_report.lineage.finishing import finish
+from caduceus_report.lineage.ordering import in_order
 from caduceus_report.lineage.replay import Path, backward, forward
 from caduceus_report.model import Action, Attempt, Certainty, Hint, Proof, Revision, Setback
 
-_WRITE_TO_RECORD = 0.05
-_SAME_REMOVAL = 120.0
+_WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record of the call that wrote it
+_SAME_REMOVAL = 120.0  # seconds within which two records of a removal are of the same one
 
 
 def trace(evidence: Evidence, now: float) -> tuple[list[Revision], list[Attempt]]:
@@ -46,17 +60,19 @@ class _Tracer:
         self._settle_unchecked()
 
     def _apply(self, change: Change) -> None:
+        """A change that brings its own result becomes a link at once. Any other waits for a witness."""
+        edit = change.edit
         after = change.after and replace(change.after, at=change.at, modified_at=change.at)
-        if after and (change.before or not change.edit.needs_base or not change.edit.is_replayable):
+        is_worth_replaying = edit.needs_base and edit.is_replayable and not change.before
+        if after and not is_worth_replaying:
             self._settle_unchecked()
             change = self._with_its_request(change, after)
             self.chain.credit(self.chain.add_change(change, None, Certainty.REPLAYED, after.fidelity), after)
-        elif isinstance(change.edit, Write):
+        elif isinstance(edit, Write):
             self._settle_unchecked()
-            if change.edit.state is GONE and not change.place:
-                self._add_write(self._with_its_request(change, Witness(change.at, GONE, Proof.LEDGER)), change.edit)
-            else:
-                self._add_write(change, change.edit)
+            if edit.state is GONE and not change.place:
+                change = self._with_its_request(change, Witness(change.at, GONE, Proof.LEDGER))
+            self._add_write(change, edit)
         else:
             self._unchecked.append(change)
             if after and not self._confirms(after, self._unchecked):
@@ -85,11 +101,15 @@ class _Tracer:
         if change.edit.is_replayable and change.place:
             return change
         for request in reversed(self._open_doubts()):
-            results = request.edit.apply(self.chain.state) if request.actor is change.actor else []
-            if any(after.fits(result.state) for result in results):
+            if request.actor is change.actor and after.is_result_of(request.edit, self.chain.state):
                 self.doubtful.remove(request)
-                keys, approved = request.keys + change.keys, request.doubt is Setback.STAGED
-                return replace(request, at=change.at, action=change.action, keys=keys, approved=approved)
+                return replace(
+                    request,
+                    at=change.at,
+                    action=change.action,
+                    keys=request.keys + change.keys,
+                    approved=request.doubt is Setback.STAGED,
+                )
         return change
 
     def _see(self, witness: Witness) -> None:
@@ -129,14 +149,18 @@ class _Tracer:
         return True
 
     def _confirms_guess(self, witness: Witness) -> bool:
+        """Today's shipped text opens the chain if a replay from it meets the witness without erasing it."""
         guess = self._evidence.guess
-        path = guess and not self.chain.links and _path_to(witness, guess.state, Fidelity.TEXT, self._unchecked)
-        if not guess or not path or path.vouches_from:
+        if guess is None or self.chain.links:
+            return False
+        path = _path_to(witness, guess.state, Fidelity.TEXT, self._unchecked)
+        if path is None or path.vouches_from > 0:
             return False
         self.chain.credit(self.chain.add_unexplained(BEFORE_ALL, None), guess)
         return self._confirms(witness, self._unchecked)
 
     def _confirms_doubtful(self, witness: Witness) -> bool:
+        """Whether the replay meets the witness once some doubtful calls are taken as done."""
         for landing in landings(self._open_doubts(), self._unchecked, witness.at):
             path = _path_to(witness, self.chain.state, self._fidelity_after(landing.changes), landing.changes)
             # A later change that would erase any trace of a request leaves it in doubt.
@@ -192,17 +216,23 @@ class _Tracer:
             self.chain.credit(self.chain.add_unexplained(witness.at, None), witness)
 
     def _explain_backwards(self, witness: Witness, text: str) -> bool:
-        """Take the witness as the result of the last change, if the signs are that nothing came after it."""
-        changes, last = self._unchecked, self._unchecked[-1]
+        """Take the witness as the result of the last change, if the signs are that nothing came after it.
+
+        The changes before the gap are replayed forwards, and those after it are undone from the witness.
+        """
+        changes = self._unchecked
+        last = changes[-1]
         clues = [clue for clue in self._evidence.clues if clue.at <= witness.at]
         is_last_write = -LONGEST_TURN <= (witness.modified_at or BEFORE_ALL) - last.at <= _WRITE_TO_RECORD
         if not last.after and not _may_be_result(last, text, clues, is_last_write):
             return False
-        ahead, behind = forward(self.chain.state, changes)[0].states, backward(text, changes)
-        suspects = [clue.at for clue in clues if clue.writes]
-        gap = ahead.index(None) if None in ahead else len(changes) - is_last_write
-        suspect = max((at for at in suspects if self.chain.links and at >= self.chain.links[-1].began), default=None)
-        if suspect is not None and behind[suspected := sum(change.at <= suspect for change in changes)] is not None:
+        ahead = forward(self.chain.state, changes)[0].states
+        behind = backward(text, changes)
+        gap = _count_known(ahead)
+        if gap == len(changes) and is_last_write:
+            gap -= 1  # the file was not written after the last change, so the unrecorded edit came before it
+        suspected = self._suspected_gap(clues)
+        if suspected is not None and behind[suspected] is not None:
             gap = min(gap, suspected)
         if gap == len(changes):
             return False
@@ -216,19 +246,23 @@ class _Tracer:
         self._unchecked = []
         return True
 
+    def _suspected_gap(self, clues: list[Clue]) -> int | None:
+        """How many unchecked changes precede the latest sign of an unrecorded write since the last link."""
+        since = self.chain.links[-1].began if self.chain.links else None
+        writes = [clue.at for clue in clues if clue.writes and since is not None and clue.at >= since]
+        return sum(change.at <= max(writes) for change in self._unchecked) if writes else None
+
     def _settle_unchecked(self) -> None:
         """No witness will check these changes: keep what the replay gives."""
         changes, self._unchecked = self._unchecked, []
         states = forward(self.chain.state, changes)[0].states
-        gap = states.index(None) if None in states else len(changes)
+        gap = _count_known(states)
         self._add_replayed(changes[:gap], states[:gap])
         if gap < len(changes):
             self._add_gap(changes[gap], None)
             self._add_replayed(changes[gap:], states[gap:])
 
-    def _add_replayed(
-        self, changes: list[Change], states: list[State] | tuple[State, ...], fidelity: Fidelity | None = None
-    ) -> None:
+    def _add_replayed(self, changes: list[Change], states: Sequence[State], fidelity: Fidelity | None = None) -> None:
         fidelity = self._fidelity_after(changes) if fidelity is None else fidelity
         for change, state in zip(changes, states, strict=True):
             self.chain.add_change(change, state, Certainty.REPLAYED, fidelity)
@@ -247,6 +281,11 @@ class _Tracer:
             is_missing = state != self.chain.state
         if is_missing:
             self.chain.add_unexplained(change.at, state)
+
+
+def _count_known(states: Sequence[State]) -> int:
+    """How far a replay got before it lost the text."""
+    return states.index(None) if None in states else len(states)
 
 
 def _may_be_result(change: Change, text: str, clues: list[Clue], is_last_write: bool) -> bool:

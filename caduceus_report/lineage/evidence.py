@@ -11,6 +11,8 @@ from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Ra
 BEFORE_ALL = -math.inf
 NOW = math.inf  # the disk is the last word, whatever the clocks said
 JUST_BEFORE = 1e-3
+SAME_INSTANT = 2.0  # seconds by which two records of one event can differ
+LONGEST_TURN = 3600.0  # up to 0.16 a call is stamped when its turn ends, which can be well after the file changed
 
 
 class Fidelity(IntEnum):
@@ -35,13 +37,17 @@ class Witness:
     as_shipped: bool = False
 
     def fits(self, state: State, fidelity: Fidelity = Fidelity.TEXT) -> bool:
+        """Whether it can be a sighting of `state`, which is itself known with `fidelity`."""
         if state is None or state is GONE or self.state is GONE:
             return state is self.state
         if state == self.state or plain(state) == plain(self.state):
             return True
-        return (self.fidelity is Fidelity.ALTERED and could_be(self.state, state)) or (
-            fidelity is Fidelity.ALTERED and could_be(state, self.state)
-        )
+        if self.fidelity is Fidelity.ALTERED and could_be(self.state, state):
+            return True
+        return fidelity is Fidelity.ALTERED and could_be(state, self.state)
+
+    def is_result_of(self, edit: Edit, base: State) -> bool:
+        return any(self.fits(result.state) for result in edit.apply(base))
 
 
 @dataclass(slots=True)
@@ -72,6 +78,10 @@ class Change:
     after: Witness | None = None
     doubt: Setback | None = None
 
+    @property
+    def is_removal(self) -> bool:
+        return self.action in (Action.DELETED, Action.ARCHIVED)
+
     def as_attempt(self, setback: Setback, error: str = "") -> Attempt:
         return Attempt(
             action=self.action,
@@ -99,7 +109,10 @@ class Clue:
 
 @dataclass
 class Evidence:
-    """`shipped` is what Hermes last supplied. `guess` may be that, and counts only if a replay bears it out."""
+    """`shipped` is what Hermes last supplied. `guess` may be that, and counts only if a replay bears it out.
+
+    `remembered` is the file's chain in the newest earlier snapshot, which was taken at `remembered_at`.
+    """
 
     records: list[Witness | Change] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
@@ -113,6 +126,11 @@ class Evidence:
     def changes(self) -> list[Change]:
         return [record for record in self.records if isinstance(record, Change)]
 
+    @property
+    def witnesses(self) -> list[Witness]:
+        return [record for record in self.records if isinstance(record, Witness)]
+
 
 def finite(moment: float) -> float | None:
+    """As the model holds a time: `BEFORE_ALL` and `NOW` are no dates."""
     return moment if math.isfinite(moment) and moment >= 0 else None

@@ -2,46 +2,57 @@
 
 from caduceus_report.lineage.chain import Link
 from caduceus_report.lineage.edits import GONE
-from caduceus_report.lineage.evidence import NOW, Change, Clue, Evidence, Fidelity, Witness
+from caduceus_report.lineage.evidence import NOW, SAME_INSTANT, Change, Clue, Evidence, Fidelity, Witness
 from caduceus_report.lineage.likeness import OUR_MASK, looks_masked
 from caduceus_report.model import Action, Actor, Certainty, Proof, Revision, Tool
 
 MOST_HINTS = 5
-SAME_INSTANT = 2.0
 _TEXT_MODE_TOOLS = (Tool.SKILL_MANAGE, Tool.MEMORY)
 _READINGS = {Proof.SKILL_VIEW, Proof.INJECTION, Proof.READ_FILE}
 
 
 def finish(links: list[Link], evidence: Evidence) -> list[Revision]:
     _restore_line_endings(links)
-    supplied = [record for record in evidence.records if isinstance(record, Witness) and record.as_shipped]
+    for index, link in enumerate(links):
+        _fill_in(link, follows_loss=index > 0 and links[index - 1].state is None)
+    _account_for_anonymous(links, evidence)
+    return [link.revision for link in links]
+
+
+def _fill_in(link: Link, follows_loss: bool) -> None:
+    revision = link.revision
+    revision.text = link.state if isinstance(link.state, str) else None
+    revision.masked = _is_masked(link)
+    if link.change and link.change.edit.needs_base and (link.state is None or follows_loss):
+        revision.fragments = link.change.edit.fragments()  # no diff can show what it did
+    if link.state is None:
+        revision.certainty = Certainty.UNKNOWN
+    elif link.state is GONE and not revision.is_gone:
+        revision.action = Action.DELETED
+
+
+def _account_for_anonymous(links: list[Link], evidence: Evidence) -> None:
+    """A state that no change explains is Hermes's own if it is a supplied text. Any other gets the clues."""
+    supplied = [witness for witness in evidence.witnesses if witness.as_shipped]
     supplied += filter(None, [evidence.shipped, evidence.guess])
     updates = _count_updates(links, supplied, evidence.clues)
-    is_changed = follows_loss = False
+    follows_change = False
     for index, link in enumerate(links):
         revision = link.revision
-        revision.text = link.state if isinstance(link.state, str) else None
-        if link.change and link.change.edit.needs_base and (link.state is None or follows_loss):
-            revision.fragments = link.change.edit.fragments()  # no diff can show what it did
-        follows_loss, revision.masked = link.state is None, _is_masked(link)
-        if link.state is None:
-            revision.certainty = Certainty.UNKNOWN
-        elif link.state is GONE and not revision.is_gone:
-            revision.action = Action.DELETED
         is_anonymous = revision.action in (Action.FIRST_SEEN, Action.UNEXPLAINED)
         if is_anonymous and (index < updates or any(witness.fits(link.state) for witness in supplied)):
-            _mark_supplied(revision, is_changed)
+            _mark_supplied(revision, follows_change)
         elif link.change is None and revision.is_change:
             _weigh_clues(revision, evidence.clues)
-        is_changed = revision.is_change
+        follows_change = revision.is_change
     if len(links) > 1 and links[0].revision.action is Action.FIRST_SEEN and links[1].revision.actor is Actor.HERMES:
         links[0].revision.action = Action.SHIPPED
-    return [link.revision for link in links]
 
 
 def _count_updates(links: list[Link], supplied: list[Witness], clues: list[Clue]) -> int:
     """Hermes replaces only an untouched copy, so texts that were merely seen before one of its own were its own too."""
-    count, first_write = 0, min((clue.at for clue in clues if clue.writes), default=NOW)
+    count = 0
+    first_write = min((clue.at for clue in clues if clue.writes), default=NOW)
     for index, link in enumerate(links):
         is_reset = any(earlier.state == link.state for earlier in links[:index])
         if link.change or is_reset or link.began > first_write:
@@ -88,8 +99,10 @@ def _weigh_clues(revision: Revision, clues: list[Clue]) -> None:
 def _restore_line_endings(links: list[Link]) -> None:
     """Calls and views carry Unix line endings, whatever the file had."""
     with_crlf = [link for link in links if link.fidelity is Fidelity.BYTES and _has_crlf(link)]
+    if not with_crlf:
+        return
     hermes_writes_crlf = any(link.change and _added_crlf(link.change) for link in with_crlf)
-    for link in links if with_crlf else []:
+    for link in links:
         if link.fidelity is Fidelity.BYTES or not isinstance(link.state, str) or _has_crlf(link):
             continue
         if hermes_writes_crlf and (link.change is None or link.change.tool in _TEXT_MODE_TOOLS):
@@ -99,7 +112,7 @@ def _restore_line_endings(links: list[Link]) -> None:
 
 
 def _added_crlf(change: Change) -> bool:
-    """As these tools do on Windows."""
+    """Whether the tool wrote CRLF that the call did not ask for, as it does on Windows."""
     return change.tool in _TEXT_MODE_TOOLS and not any("\r" in fragment.new for fragment in change.edit.fragments())
 
 

@@ -16,8 +16,8 @@ Span = tuple[int, int]
 MOST_LINE_COMPARISONS = 400_000
 MOST_CHARACTER_PAIRS = 200_000_000
 
-_FOLDS = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": "--", "\u2013": "-", "\u2026": "..."}
-_FOLDS["\u00a0"] = " "
+_QUOTES = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
+_FOLDS = {**_QUOTES, "\u2014": "--", "\u2013": "-", "\u2026": "...", "\u00a0": " "}
 _MORE_SPACES = [*map(chr, range(0x2000, 0x200B)), "\u202f", "\u205f", "\u3000"]
 _MORE_FOLDS = {**_FOLDS, "\u2212": "-", **dict.fromkeys(_MORE_SPACES, " ")}
 _BLANKS = re.compile(r"[ \t]+")
@@ -32,6 +32,7 @@ class Release(Enum):
     V0_20 = 20
 
     def has(self, other: "Release") -> bool:
+        """Whether it has the rules that `other` brought in."""
         return self.value >= other.value
 
 
@@ -83,7 +84,8 @@ def _folds(release: Release) -> dict[str, str]:
 
 def _exact(text: str, old: str, release: Release) -> list[Span]:
     step = len(old) if release.has(Release.V0_19) else 1
-    spans, start = [], text.find(old)
+    spans = []
+    start = text.find(old)
     while start >= 0:
         spans.append((start, start + len(old)))
         start = text.find(old, start + step)
@@ -146,12 +148,14 @@ def _unicode(text: str, old: str, release: Release) -> list[Span]:
 
 def _block_anchor(text: str, old: str, release: Release) -> list[Span]:
     lines, wanted = fold(text, release).split("\n"), fold(old, release).split("\n")
-    height, ends = len(wanted), (wanted[0].strip(), wanted[-1].strip())
+    height = len(wanted)
+    ends = (wanted[0].strip(), wanted[-1].strip())
     if height < 2:
         return []
     starts = [i for i in range(len(lines) - height + 1) if (lines[i].strip(), lines[i + height - 1].strip()) == ends]
     if height > 2:
-        middle, needed = "\n".join(wanted[1:-1]), 0.5 if len(starts) == 1 else 0.7
+        middle = "\n".join(wanted[1:-1])
+        needed = 0.5 if len(starts) == 1 else 0.7
         if len(starts) * len(middle) ** 2 > MOST_CHARACTER_PAIRS:
             raise TooMuchWork
         starts = [i for i in starts if _alike("\n".join(lines[i + 1 : i + height - 1]), middle, needed)]

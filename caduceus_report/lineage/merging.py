@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from caduceus_report.lineage.evidence import LONGEST_TURN
 from caduceus_report.lineage.likeness import OUR_MASK, could_be
-from caduceus_report.lineage.ordering import LONGEST_TURN
 from caduceus_report.model import Action, Actor, Attempt, Certainty, FileHistory, Presence, Proof, Revision
 
 _RANK = {certainty: rank for rank, certainty in enumerate(Certainty)}
@@ -52,6 +52,8 @@ def mark_new_file(history: FileHistory, old_at: float) -> None:
 
 
 class _Chain:
+    """A copy of the old chain, into which today's revisions are worked."""
+
     def __init__(self, old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
         self.revisions = [replace(revision) for revision in old.revisions]
         self._meeting = meeting
@@ -60,7 +62,12 @@ class _Chain:
         today = {key for revision in new.revisions for key in revision.keys}
         self._unmatched = [revision for revision in self.revisions if revision.keys and today.isdisjoint(revision.keys)]
 
+    @property
+    def _last(self) -> Revision | None:
+        return self.revisions[-1] if self.revisions else None
+
     def same_record(self, revision: Revision) -> Revision | None:
+        """The old revision that comes from the same call or ledger entry."""
         if twin := next((self._by_key[key] for key in revision.keys if key in self._by_key), None):
             return twin
         renamed = (i for i, old in enumerate(self._unmatched) if _is_renamed(old, revision, self._meeting.old_at))
@@ -83,7 +90,9 @@ class _Chain:
         if is_better:
             old.certainty = new.certainty
             old.proofs = list(dict.fromkeys(old.proofs + new.proofs))
-        if self._unmasks(new) if is_alike and OUR_MASK in (old.text or "") else is_better:
+        is_masked_twin = is_alike and OUR_MASK in (old.text or "")
+        takes_text = self._unmasks(new) if is_masked_twin else is_better
+        if takes_text:
             old.text, old.encoding, old.masked, old.fragments = new.text, new.encoding, new.masked, new.fragments
         if new.rationale:  # its transcript is today's, whose messages may be numbered anew
             old.place, old.rationale = new.place, new.rationale
@@ -108,7 +117,8 @@ class _Chain:
             past.insert(next(later, len(past)), revision)
 
     def add_news(self, revision: Revision) -> None:
-        last, old_at = self.revisions[-1] if self.revisions else None, self._meeting.old_at
+        last = self._last
+        old_at = self._meeting.old_at
         if last and not revision.keys and self._still_holds(last, revision):
             return
         if last and revision.action in (Action.FIRST_SEEN, Action.SHIPPED):
@@ -120,14 +130,16 @@ class _Chain:
         self.revisions.append(revision)
 
     def end_at_disk(self, current: Revision) -> None:
-        last = self.revisions[-1] if self.revisions else None
+        """Whatever else was merged, the chain ends with what the disk holds today."""
+        last = self._last
         if last and self._still_holds(last, current):
             if Proof.DISK in current.proofs and last is not current:
                 self.improve(last, replace(current, keys=[], rationale=None, proofs=[Proof.DISK]))
             return
         action = current.action if current.is_gone else Action.UNEXPLAINED
         found = Revision(action, current.certainty, current.text, current.encoding, masked=current.masked)
-        found.at, found.proofs = max(self._meeting.now, self._meeting.old_at), [Proof.DISK]
+        found.at = max(self._meeting.now, self._meeting.old_at)
+        found.proofs = [Proof.DISK]
         self.add_news(found)
 
     def _still_holds(self, last: Revision, current: Revision) -> bool:
@@ -151,5 +163,6 @@ def _is_renamed(old: Revision, new: Revision, old_at: float) -> bool:
 
 def _forgotten_attempts(old: FileHistory, new: FileHistory) -> list[Attempt]:
     records: list[Revision | Attempt] = [*new.revisions, *new.attempts]
-    keys, times = {key for record in records for key in record.keys}, {attempt.at for attempt in new.attempts}
+    keys = {key for record in records for key in record.keys}
+    times = {attempt.at for attempt in new.attempts}
     return [attempt for attempt in old.attempts if keys.isdisjoint(attempt.keys) and attempt.at not in times]

@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caduceus_report.hermes.cron import parse_output
+from caduceus_report.hermes.cron.traces import parse_output
 from caduceus_report.hermes.env import assignments
 from caduceus_report.hermes.io.decoding import decode, is_binary
 from caduceus_report.hermes.io.parsing import parse_json, parse_yaml, split_frontmatter

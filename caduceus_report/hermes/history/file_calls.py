@@ -38,7 +38,8 @@ def written(call: Call, _: TextPool) -> Iterator[Note]:
 
 
 def patched(call: Call, _: TextPool) -> Iterator[Note]:
-    arguments, diffs = call.arguments, _diffs_by_file(call.result.text("diff"))
+    arguments = call.arguments
+    diffs = _diffs_by_file(call.result.text("diff"))
     if call.result.flag("no_change"):
         return
     if arguments.text("mode") != "patch":
@@ -71,7 +72,8 @@ def _diffs_by_file(diff: str) -> dict[str, str]:
 def read(call: Call, pool: TextPool) -> Iterator[Note]:
     if not call.succeeded:
         return
-    result, path = call.result, _path(call)
+    result = call.result
+    path = _path(call)
     yield Note(path, Use(UseKind.CONSULTED, call.place, finite(call.at)))
     lines = [_NUMBERED_LINE.fullmatch(line) for line in result.text("content").split("\n")]
     if result.flag("truncated") or not all(line and int(line[1]) == number for number, line in enumerate(lines, 1)):
@@ -99,10 +101,9 @@ def ran(call: Call, _: TextPool) -> Iterator[Note]:
 
 
 def _path(call: Call) -> str:
-    modified = call.result.strings("files_modified")
-    return call.result.text("resolved_path") or _absolute(
-        call, modified[0] if modified else call.arguments.text("path")
-    )
+    """The result knows the file better than the arguments do."""
+    named = call.result.strings("files_modified") or [call.arguments.text("path")]
+    return call.result.text("resolved_path") or _absolute(call, named[0])
 
 
 def _absolute(call: Call, path: str) -> str:

@@ -30,16 +30,17 @@ class Harvest:
     def __init__(self) -> None:
         self.notes: list[Note] = []
         self.created_in: dict[str, Place] = {}  # by the id of a task or a job
-        self.pool = TextPool()
+        self._pool = TextPool()
 
     def take(self, conversation: Conversation) -> None:
-        self.notes += memory_calls.in_prompt(conversation, self.pool)
+        self.notes += memory_calls.in_prompt(conversation, self._pool)
         for moment in moments(conversation, _TOOLS):
             if not isinstance(moment, Call):
-                self.notes += injected(moment, self.pool)
+                self.notes += injected(moment, self._pool)
             elif reader := _OWN_TOOLS.get(moment.call.name):
-                self.notes += reader(moment, self.pool)
+                self.notes += reader(moment, self._pool)
             elif reader := _FILE_TOOLS.get(moment.call.name):
-                self.notes += reader(moment, self.pool) if file_calls.may_concern_us(moment) else []
+                if file_calls.may_concern_us(moment):
+                    self.notes += reader(moment, self._pool)
             elif moment.succeeded and (moment.arguments.text("action") or "create") == "create":
                 self.created_in.setdefault(moment.result.text(_CREATING_TOOLS[moment.call.name]), moment.place)

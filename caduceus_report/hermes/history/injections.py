@@ -28,9 +28,13 @@ def injected(moment: Moment, pool: TextPool) -> Iterator[Note]:
         body, instruction, _ = block[: directory.start() if directory else None].partition(INSTRUCTION_MARK)
         folder = directory[1] if directory else ""
         name = marker["invoked"] or marker["bound"] or marker["stacked"] or re.split(r"[\\/]", folder)[-1]
-        is_scheduled = moment.conversation.session.source == "cron"
-        kind = UseKind.SCHEDULED if is_scheduled else UseKind.AUTO_LOADED if marker["bound"] else UseKind.INVOKED
         address = SkillAddress(name, folder=folder)
-        yield Note(address, Use(kind, moment.place, finite(moment.at)))
+        yield Note(address, Use(_kind_of_use(moment, marker), moment.place, finite(moment.at)))
         if directory or instruction or following:  # otherwise nothing shows where the skill ends
             yield Note(address, moment.witness(pool(body.strip() + "\n"), Proof.INJECTION, Fidelity.ALTERED))
+
+
+def _kind_of_use(moment: Moment, marker: re.Match[str]) -> UseKind:
+    if moment.conversation.session.source == "cron":
+        return UseKind.SCHEDULED
+    return UseKind.AUTO_LOADED if marker["bound"] else UseKind.INVOKED

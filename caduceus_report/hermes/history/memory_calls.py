@@ -28,7 +28,8 @@ def steps_of(arguments: Record) -> tuple[Fragment, ...]:
 
 
 def remembered(call: Call, pool: TextPool) -> Iterator[Note]:
-    result, steps = call.result, steps_of(call.arguments)
+    result = call.result
+    steps = steps_of(call.arguments)
     if not (path := MEMORY_PATHS.get(call.arguments.text("target") or "memory")):
         return
     listed = next((key for key in ("entries", "current_entries") if isinstance(result.value(key), list)), None)
@@ -59,8 +60,6 @@ def in_prompt(conversation: Conversation, pool: TextPool) -> Iterator[Note]:
         texts[SOUL_PATH] = soul
     for path, text in texts.items():
         witness = Witness(built_at, pool(text), Proof.PROMPT, Fidelity.ALTERED, place=Place(session.id))
-        witness.earliest, witness.latest = (
-            (session.started_at or built_at) - _LONGEST_IDLE_START,
-            session.last_active_at,
-        )
+        witness.earliest = (session.started_at or built_at) - _LONGEST_IDLE_START
+        witness.latest = session.last_active_at
         yield Note(in_home(path), witness)

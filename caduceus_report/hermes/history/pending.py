@@ -34,5 +34,6 @@ def _write(record: Record, name: str, subsystem: str) -> PendingWrite:
         return write
     for address, _, edit in filter(None, map(requested, operations(payload))):
         write.target = write.target or address.name
-        write.fragments += [] if is_credential_name(address.file) else edit.fragments()
+        if not is_credential_name(address.file):
+            write.fragments += edit.fragments()
     return write

@@ -9,8 +9,7 @@ from caduceus_report.hermes.io.credentials import Guard
 from caduceus_report.hermes.io.files import MEGABYTE, read_tail
 from caduceus_report.hermes.io.problems import SourceLog
 from caduceus_report.hermes.io.times import Clock, stamp_in
-from caduceus_report.lineage.evidence import Clue
-from caduceus_report.lineage.finishing import SAME_INSTANT
+from caduceus_report.lineage.evidence import SAME_INSTANT, Clue
 from caduceus_report.model import Actor, Hint, Place, Tool
 
 _FILES = ("agent.log.3", "agent.log.2", "agent.log.1", "agent.log")
@@ -20,27 +19,35 @@ _LINE = re.compile(
     r"(?:tool (?P<tool>skill_manage|memory) completed|conversation turn: (?P<turn>.*))",
     re.M,
 )
+_WHO = {Actor.REVIEW: "a background review", Actor.CURATOR: "the curator"}
 _WHAT = {Tool.SKILL_MANAGE: "changed some skill", Tool.MEMORY: "wrote to memory"}
 
 
 def read_review_calls(home: Path, guard: Guard, clock: Clock, recorded: list[float], log: SourceLog) -> list[Clue]:
     """Calls by a review or the curator that are not among those `recorded`, whose times are sorted."""
     clues = []
-    actors: dict[str, Actor | None] = {}
+    actors: dict[str, Actor | None] = {}  # by session: who is at work unattended in its current turn
     for line in _lines(home, guard, clock, log):
-        session, turn = line["session"], line["turn"]
-        if turn is not None:
-            is_review = re.search("msg=.Review the conversation above", turn)
-            actors[session] = Actor.CURATOR if "platform=curator" in turn else Actor.REVIEW if is_review else None
+        session = line["session"]
+        if line["turn"] is not None:
+            actors[session] = _unattended_actor(line["turn"])
         elif (actor := actors.get(session)) and (at := stamp_in(line["time"], clock)):
             nearest = bisect_left(recorded, at - SAME_INSTANT)
             if nearest == len(recorded) or recorded[nearest] > at + SAME_INSTANT:
-                tool, who = Tool(line["tool"]), "a background review" if actor is Actor.REVIEW else "the curator"
-                place = Place(session) if actor is Actor.REVIEW else None
-                clues.append(
-                    Clue(at, Hint(f"The log shows that {who} {_WHAT[tool]}.", "", at, place), False, tool, actor)
-                )
+                clues.append(_clue(at, actor, Tool(line["tool"]), session))
     return clues
+
+
+def _unattended_actor(turn: str) -> Actor | None:
+    if "platform=curator" in turn:
+        return Actor.CURATOR
+    return Actor.REVIEW if re.search("msg=.Review the conversation above", turn) else None
+
+
+def _clue(at: float, actor: Actor, tool: Tool, session_id: str) -> Clue:
+    place = Place(session_id) if actor is Actor.REVIEW else None
+    hint = Hint(f"The log shows that {_WHO[actor]} {_WHAT[tool]}.", at=at, place=place)
+    return Clue(at, hint, tool=tool, actor=actor)
 
 
 def _lines(home: Path, guard: Guard, clock: Clock, log: SourceLog) -> Iterator[re.Match[str]]:

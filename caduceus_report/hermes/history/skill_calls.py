@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from caduceus_report.hermes.history.notes import Note, SkillAddress, TextPool
 from caduceus_report.hermes.history.turns import Call
@@ -12,46 +13,58 @@ from caduceus_report.lineage.evidence import Change, Fidelity
 from caduceus_report.lineage.matching import Release
 from caduceus_report.model import SKILL_FILE, Action, Attempt, Proof, Setback, Tool, Use, UseKind
 
-NEWEST_FIRST = (Release.V0_19, Release.V0_20, Release.V0_16, Release.V0_13)
+_NEWEST_FIRST = (Release.V0_19, Release.V0_20, Release.V0_16, Release.V0_13)
 _OLDEST_FIRST = (Release.V0_13, Release.V0_16, Release.V0_19, Release.V0_20)
 _MIDDLE_FIRST = (Release.V0_16, Release.V0_19, Release.V0_13, Release.V0_20)
 _REPLACEMENTS = re.compile(r"\((\d{1,9}) replacements?\)")
 _PREVIEW_LENGTH = 500
 
 
+class Request(NamedTuple):
+    address: SkillAddress
+    action: Action
+    edit: Edit
+
+
 def operations(arguments: Record) -> list[Record]:
     """A call holds one operation, or a list of them that may leave the name to the call."""
-    listed = arguments.records("operations")
-    return [Record({**item.fields, "name": item.text("name") or arguments.text("name")}) for item in listed] or [
-        arguments
-    ]
+    if not (listed := arguments.records("operations")):
+        return [arguments]
+    return [Record({**item.fields, "name": item.text("name") or arguments.text("name")}) for item in listed]
 
 
 def requested(
-    operation: Record, releases: tuple[Release, ...] = NEWEST_FIRST, count: int | None = None
-) -> tuple[SkillAddress, Action, Edit] | None:
+    operation: Record, releases: tuple[Release, ...] = _NEWEST_FIRST, count: int | None = None
+) -> Request | None:
     """What one operation asks for, or None if it makes no sense."""
     name, action = operation.text("name").strip(), operation.text("action").strip()
-    file = posixpath.normpath(operation.text("file_path").replace("\\", "/") or SKILL_FILE)
     if not name:
         return None
-    if action == "create":
-        folder = posixpath.join(operation.text("category").strip(), name)
-        return SkillAddress(name, folder=folder), Action.CREATED, Write(operation.text("content"), releases)
-    if action == "edit" or (action == "patch" and "content" in operation and not operation.text("old_string")):
-        return SkillAddress(name), Action.REWRITTEN, Write(operation.text("content"), releases)
-    if action == "patch":
-        old, new = operation.text("old_string"), operation.text("new_string")
-        return SkillAddress(name, file), Action.PATCHED, Patch(old, new, operation.flag("replace_all"), count, releases)
-    if action == "write_file":
-        return SkillAddress(name, file), Action.REWRITTEN, Write(operation.text("file_content"), releases)
-    if action in ("remove_file", "delete"):
-        return SkillAddress(name, file if action == "remove_file" else SKILL_FILE), Action.DELETED, Write(GONE)
+    main = SkillAddress(name)
+    file = SkillAddress(name, posixpath.normpath(operation.text("file_path").replace("\\", "/") or SKILL_FILE))
+    if action == "patch" and "content" in operation and not operation.text("old_string"):
+        action = "edit"  # newer releases rewrite a skill in this way
+    match action:
+        case "create":
+            address = SkillAddress(name, folder=posixpath.join(operation.text("category").strip(), name))
+            return Request(address, Action.CREATED, Write(operation.text("content"), releases))
+        case "edit":
+            return Request(main, Action.REWRITTEN, Write(operation.text("content"), releases))
+        case "patch":
+            old, new = operation.text("old_string"), operation.text("new_string")
+            return Request(file, Action.PATCHED, Patch(old, new, operation.flag("replace_all"), count, releases))
+        case "write_file":
+            return Request(file, Action.REWRITTEN, Write(operation.text("file_content"), releases))
+        case "remove_file":
+            return Request(file, Action.DELETED, Write(GONE))
+        case "delete":
+            return Request(main, Action.DELETED, Write(GONE))
     return None
 
 
 def managed(call: Call, _: TextPool) -> Iterator[Note]:
-    result, steps = call.result, operations(call.arguments)
+    result = call.result
+    steps = operations(call.arguments)
     count = _REPLACEMENTS.search(result.text("message"))
     for part, operation in enumerate(steps):
         if not (request := requested(operation, likely_releases(call), int(count[1]) if count else None)):
@@ -80,8 +93,9 @@ def _in_batch(call: Call, change: Change, part: int) -> Change | Attempt:
 
 
 def likely_releases(call: Call) -> tuple[Release, ...]:
+    """No record names the release that made it, but the shapes of calls and results narrow it down."""
     if "_change" in call.result or "operations" in call.arguments or "staged" in call.result:
-        return NEWEST_FIRST
+        return _NEWEST_FIRST
     return _OLDEST_FIRST if call.conversation.has_unnamed_results else _MIDDLE_FIRST
 
 
@@ -92,13 +106,19 @@ def viewed(call: Call, pool: TextPool) -> Iterator[Note]:
     file = posixpath.normpath(result.text("file") or call.arguments.text("file_path") or SKILL_FILE)
     folder = result.text("skill_dir") or (posixpath.dirname(result.text("path")) if file == SKILL_FILE else "")
     address = SkillAddress(call.arguments.text("name") or result.text("name"), file, folder)
-    kind = UseKind.REVIEWED if call.message.in_review else UseKind.LOADED if file == SKILL_FILE else UseKind.CONSULTED
-    yield Note(
-        address, Use(kind, call.place, call.call.finished_at or call.message.at, "" if file == SKILL_FILE else file)
-    )
+    yield Note(address, _use(call, file))
     content = result.value("content")
     if isinstance(content, str) and not result.flag("is_binary") and not content.startswith("[Bundle context:"):
         expansions = filter(None, (result.text("skill_dir"), call.conversation.session.id))
         is_expanded = file == SKILL_FILE and any(value in content for value in expansions)
         fidelity = Fidelity.ALTERED if is_expanded else Fidelity.TEXT
         yield Note(address, call.witness(pool(content), Proof.SKILL_VIEW, fidelity))
+
+
+def _use(call: Call, file: str) -> Use:
+    use = Use(UseKind.LOADED, call.place, call.call.finished_at or call.message.at)
+    if file != SKILL_FILE:
+        use.kind, use.file = UseKind.CONSULTED, file
+    if call.message.in_review:
+        use.kind = UseKind.REVIEWED
+    return use

@@ -9,8 +9,7 @@ from caduceus_report.hermes.sessions.reader import Conversation
 from caduceus_report.hermes.sessions.results import CUT_MARK, argument_fields, result_fields
 from caduceus_report.hermes.sessions.transcript import own_words
 from caduceus_report.lineage.edits import Edit, Gone
-from caduceus_report.lineage.evidence import BEFORE_ALL, Change, Fidelity, Witness
-from caduceus_report.lineage.ordering import LONGEST_TURN
+from caduceus_report.lineage.evidence import BEFORE_ALL, LONGEST_TURN, Change, Fidelity, Witness
 from caduceus_report.model import (
     Action,
     Actor,
@@ -28,7 +27,8 @@ from caduceus_report.model import (
 )
 
 _UNATTENDED_SOURCES = ("cron", "kanban", "curator")
-_PRECISE_ENOUGH = 900.0
+_PRECISE_ENOUGH = 900.0  # seconds: a message that can be placed this closely counts as dated
+_WRITTEN_TOGETHER = 1.0  # seconds between the rows of a turn that was stored when it ended
 _CRASHED = "Error executing tool"
 
 
@@ -108,9 +108,7 @@ class Call(Moment):
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             error = self.result.text("error") or self.call.result or ""
             return change.as_attempt(Setback.FAILED if outcome is Outcome.FAILED else Setback.SKIPPED, error)
-        if any(
-            text.endswith(CUT_MARK) for fragment in change.edit.fragments() for text in (fragment.old, fragment.new)
-        ):
+        if any(part.old.endswith(CUT_MARK) or part.new.endswith(CUT_MARK) for part in change.edit.fragments()):
             return change.as_attempt(Setback.CUT_SHORT)
         if outcome is Outcome.STAGED:
             change.doubt = Setback.STAGED
@@ -144,14 +142,15 @@ def moments(conversation: Conversation, tools: frozenset[str]) -> Iterator[Momen
 def _timed(conversation: Conversation) -> Iterator[tuple[Message, float, float, bool]]:
     """A message with no time takes the next one known, as if it had been written when its turn ended."""
     session, messages = conversation.session, conversation.messages
-    next_known, upcoming = [], session.last_active_at
+    next_known = []
+    upcoming = session.last_active_at
     for message in reversed(messages):
         upcoming = message.at or upcoming
         next_known.append(upcoming)
     earliest = previous = session.started_at or BEFORE_ALL
     for message, known in zip(messages, reversed(next_known), strict=True):
         at = known or previous
-        if at - previous > 1 or at < previous:
+        if not 0 <= at - previous <= _WRITTEN_TOGETHER:
             earliest = previous
         is_dated = message.at is not None or at - earliest <= _PRECISE_ENOUGH
         yield message, at, max(earliest, at - LONGEST_TURN) if message.at else earliest, is_dated

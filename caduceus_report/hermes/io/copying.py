@@ -31,10 +31,18 @@ _TIMESTAMP_GRAIN = 2.0
 
 
 class _Mark(NamedTuple):
+    """What a write to a file would change."""
+
     header: bytes
     size: int
     modified_ns: int
     inode: int
+
+
+class _Marks(NamedTuple):
+    database: _Mark | None
+    wal: _Mark | None
+    journal: _Mark | None
 
 
 def copy_database(source: Path, target: Path) -> None:
@@ -79,30 +87,32 @@ def _pause(tries: int) -> None:
 
 def _try_copy(source: Path, target: Path, blocks: Sequence[int]) -> bool:
     """Copy these blocks, the file's end and its companions, and tell whether they are all of one moment."""
-    database_before, wal_before, _ = marks_before = _marks(source)
-    began, first_new = time.time(), _blocks_in(target)
+    before = _marks(source)
+    began = time.time()
+    first_new = _blocks_in(target)
     _update(source, target, blocks)
     for suffix in _COMPANIONS:
         _beside(target, suffix).unlink(missing_ok=True)
         with suppress(Missing):
             _update(_beside(source, suffix), _beside(target, suffix), [])
-    if wal_before and len(wal_before.header) == _WAL_HEADER:
+    if before.wal and len(before.wal.header) == _WAL_HEADER:
         # Until the log starts afresh, it holds every page that a checkpoint can have written meanwhile.
         wal_after = _mark(_beside(source, "-wal"), _WAL_HEADER)
-        return wal_after is not None and wal_after.header == wal_before.header
+        return wal_after is not None and wal_after.header == before.wal.header
     # A write within the same tick of the file system's clock would not show in the file's time.
-    is_recent = database_before is not None and began - database_before.modified_ns / 1e9 < _TIMESTAMP_GRAIN
+    is_recent = before.database is not None and began - before.database.modified_ns / 1e9 < _TIMESTAMP_GRAIN
     if is_recent and _update(source, target, [*blocks, *range(first_new, _blocks_in(target))]):
         return False
-    return _marks(source) == marks_before
+    return _marks(source) == before
 
 
 def _beside(database: Path, suffix: str) -> Path:
     return database.with_name(database.name + suffix)
 
 
-def _marks(database: Path) -> tuple[_Mark | None, ...]:
-    return _mark(database, _DATABASE_HEADER), *(_mark(_beside(database, s), _WAL_HEADER) for s in _COMPANIONS)
+def _marks(database: Path) -> _Marks:
+    companions = (_mark(_beside(database, suffix), _WAL_HEADER) for suffix in _COMPANIONS)
+    return _Marks(_mark(database, _DATABASE_HEADER), *companions)
 
 
 def _mark(path: Path, header_size: int) -> _Mark | None:
@@ -121,15 +131,18 @@ def _update(source: Path, target: Path, blocks: Sequence[int], to_the_end: bool 
     """Make these blocks of the copy, and all that it lacks at its end, as in the source. Tell which differed."""
     differed = set()
     with open_regular(source) as reader, as_unreadable():
-        size, have = os.fstat(reader.fileno()).st_size, _blocks_in(target)
+        size = os.fstat(reader.fileno()).st_size
+        have = _blocks_in(target)
+        lacking = range(have, size // BLOCK + 1) if to_the_end else ()
         with private.writing_scratch(f"a private copy of {source.name} ({size / MEGABYTE:,.0f} MB)"):
             if shutil.disk_usage(target.parent).free < size - have * BLOCK:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             if not target.exists():
                 private.create(target).close()
             with target.open("r+b") as writer:
-                for block in (*blocks, *range(have, size // BLOCK + 1 if to_the_end else 0)):
-                    reader.seek(writer.seek(block * BLOCK))
+                for block in (*blocks, *lacking):
+                    reader.seek(block * BLOCK)
+                    writer.seek(block * BLOCK)
                     if (data := reader.read(BLOCK)) != writer.read(BLOCK):
                         writer.seek(block * BLOCK)
                         writer.write(data)

@@ -18,6 +18,7 @@ MOST_YAML_CHARACTERS = 10_000_000
 _LENIENT = json.JSONDecoder(strict=False)
 _FRONTMATTER = re.compile(r"---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\Z)", re.S)
 _FENCE = "```"
+_YAML_FAULTS = {"\t": "a tab as indentation", _FENCE: "a Markdown code fence"}  # by how the line opens
 _TOO_DEEP = "it is nested too deeply"
 
 
@@ -99,8 +100,8 @@ def _yaml_fault(text: str, error: Exception) -> str:
     if not (mark := getattr(error, "problem_mark", None)):
         return ""
     line = "".join(text.split("\n")[mark.line : mark.line + 1]).lstrip(" ")
-    fault = "a tab as indentation" if line.startswith("\t") else "a Markdown code fence" * line.startswith(_FENCE)
-    return f": {fault or 'a mistake'} at line {mark.line + 1}"
+    fault = next((fault for opening, fault in _YAML_FAULTS.items() if line.startswith(opening)), "a mistake")
+    return f": {fault} at line {mark.line + 1}"
 
 
 def _check_size(text: str) -> None:

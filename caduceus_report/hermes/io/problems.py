@@ -13,26 +13,22 @@ class Unreadable(Exception):
 
 
 class Missing(Unreadable):
-    pass
+    """No problem in itself: any part of a home may be absent."""
 
 
 class SourceLog:
-    """The account of reading one source."""
+    """The account of reading one source. A problem costs some data, a warning none; `is_lost` says all of it."""
 
     def __init__(self, name: str, path: str, topic: Topic) -> None:
         self._source = Source(name, path, topic, SourceState.ABSENT)
         self._is_present = False
-        self._is_lost = False
+        self.is_lost = False
         self._seen: set[tuple[str, str]] = set()
         self.current_item = ""
 
     @property
     def is_whole(self) -> bool:
         return not self._source.problem_count
-
-    @property
-    def is_lost(self) -> bool:
-        return self._is_lost
 
     @property
     def problem_count(self) -> int:
@@ -79,7 +75,7 @@ class SourceLog:
             pass
         except Unreadable as error:
             self.problem(self._source.path, str(error))
-            self._is_lost = True
+            self.is_lost = True
 
     def close(self) -> Source:
         source = self._source

@@ -37,6 +37,10 @@ class Record:
     def __bool__(self) -> bool:
         return bool(self.fields)
 
+    def quiet(self) -> "Record":
+        """For a field that has several lawful shapes, so that a wrong one is no problem."""
+        return Record(self.fields)
+
     def complain(self, key: str, cause: str) -> None:
         if self.log:
             self.log.problem(self.item, f"{key} {cause}")
@@ -91,11 +95,14 @@ class Record:
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = self.fields.get(key)
-        if value is None or value in (0, 1):
-            return default if value is None else bool(value)
-        if (flag := _FLAGS.get(self.text(key).strip().lower())) is None:
-            self.complain(key, "is neither true nor false")
-        return default if flag is None else flag
+        if value is None:
+            return default
+        if value in (0, 1):
+            return bool(value)
+        if (flag := _FLAGS.get(self.text(key).strip().lower())) is not None:
+            return flag
+        self.complain(key, "is neither true nor false")
+        return default
 
     def structure(self, key: str) -> Any:
         """A list or an object, which may be stored as JSON, even twice over."""
@@ -118,7 +125,7 @@ class Record:
 
     def records(self, key: str) -> list["Record"]:
         value = self.structure(key)
-        items = value if isinstance(value, list) else [] if value is None else [value]
+        items = [] if value is None else _as_list(value)
         records = [Record(item, self.item, self.log) for item in items if isinstance(item, dict)]
         if len(records) < len(items):
             self.complain(key, "has an entry that is not a set of named fields")
@@ -129,7 +136,7 @@ class Record:
         value = self.value(key)
         if isinstance(value, str) and value.lstrip().startswith("["):
             value = self.structure(key)
-        return value if isinstance(value, list) else [] if value in (None, "") else [value]
+        return [] if value in (None, "") else _as_list(value)
 
     def strings(self, key: str) -> list[str]:
         items = [item for item in self.items(key) if item is not None]
@@ -138,10 +145,13 @@ class Record:
         return [name for item in items if not isinstance(item, dict | list) and (name := str(item).strip())]
 
 
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def read_json(path: Path, log: SourceLog, guard: Guard) -> Record:
-    return Record.of(
-        parse_json(read_text(path, log, guard, LARGEST_RECORDS)), log.current_item or display(path.name), log
-    )
+    value = parse_json(read_text(path, log, guard, LARGEST_RECORDS))
+    return Record.of(value, log.current_item or display(path.name), log)
 
 
 def yaml_record(text: str, item: str, log: SourceLog) -> Record:

@@ -1,6 +1,9 @@
 """What `parent_session_id` means, which is one of four things."""
 
+from collections.abc import Iterator
+
 from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.sessions.copies import Originals
 from caduceus_report.model import Relation, Session
 
 _MARKERS = {"_branched_from": Relation.BRANCH, "_delegate_from": Relation.SUBAGENT, "_reset_from": Relation.RESET}
@@ -8,7 +11,7 @@ _HANDOVER = 5.0
 
 
 def relate(session: Session, row: Record, parent_row: Record | None) -> None:
-    config = Record(row.fields).record("model_config")
+    config = row.quiet().record("model_config")
     if parent_row is None:
         is_delegated = "_delegate_from" in config or session.source == "subagent"
         session.relation = Relation.SUBAGENT if is_delegated else None
@@ -21,7 +24,24 @@ def relate(session: Session, row: Record, parent_row: Record | None) -> None:
     session.relation = marked or by_ending or Relation.SUBAGENT
 
 
-def repeats_parent(session: Session) -> bool:
+def with_originals(ordered: list[Session]) -> Iterator[tuple[Session, Originals | None]]:
+    """Each session with the messages that it may repeat, or None if it shares none with another.
+
+    Reading a session adds its own messages to these, which are then kept until its last heir has had them.
+    """
+    last_heir = {session.parent_id: session.id for session in ordered if _repeats_parent(session)}
+    bequests: dict[str | None, Originals] = {}
+    for session in ordered:
+        bequest = bequests.get(session.parent_id) if _repeats_parent(session) else None
+        originals = bequest.inherited() if bequest else None
+        if last_heir.get(session.parent_id) == session.id:
+            bequests.pop(session.parent_id, None)
+        if session.id in last_heir:
+            originals = bequests[session.id] = originals or Originals()
+        yield session, originals
+
+
+def _repeats_parent(session: Session) -> bool:
     return session.relation in (Relation.BRANCH, Relation.CONTINUATION)
 
 

@@ -1,6 +1,8 @@
 """A system prompt in parts: it opens with the soul and ends with the memory of its day."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from caduceus_report.model import Private, PromptPart
 
@@ -12,8 +14,15 @@ _MEMORY_HEADER = re.compile(
 )
 
 
+class _Block(NamedTuple):
+    target: str
+    start: int
+    end: int
+
+
 def split_prompt(prompt: str) -> list[PromptPart]:
-    parts, position = [], 0
+    parts = []
+    position = 0
     if soul_end := _AFTER_SOUL.search(prompt):
         position = soul_end.start()
         parts.append(PromptPart(prompt[:position], Private.SOUL))
@@ -35,9 +44,7 @@ def memories_in(prompt: str) -> dict[str, str]:
     return {target: text for target, text in blocks.items() if "[BLOCKED: " not in text}
 
 
-def _memory_blocks(prompt: str) -> list[tuple[str, int, int]]:
-    blocks = []
+def _memory_blocks(prompt: str) -> Iterator[_Block]:
     for header in _MEMORY_HEADER.finditer(prompt):
         length = int(header[2].replace(",", "") or 0)
-        blocks.append(("memory" if header[1].startswith("MEMORY") else "user", header.end(), header.end() + length))
-    return blocks
+        yield _Block("memory" if header[1].startswith("MEMORY") else "user", header.end(), header.end() + length)

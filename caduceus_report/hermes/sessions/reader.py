@@ -30,7 +30,10 @@ _COLUMNS = usage.COLUMNS.union(
 
 @dataclass
 class Conversation:
-    """`prompt_at` is the earliest that the stored prompt can have been built. Only 0.13 left results unnamed."""
+    """`prompt_at` is the earliest that the stored prompt can have been built.
+
+    `has_unnamed_results` is the sign of Hermes 0.13, which did not store the tool's name with a result.
+    """
 
     session: Session
     messages: list[Message]
@@ -65,16 +68,7 @@ class SessionReader:
             self._files.survey(self._home / "sessions", self._message_ids.__contains__)
             for session_id in self._files.paths:
                 self._sessions.setdefault(session_id, Session(session_id, started_at=stamp_in(session_id, self._clock)))
-            ordered = family.parents_first(self._sessions)
-            last_heir = {session.parent_id: session.id for session in ordered if family.repeats_parent(session)}
-            inheritance: dict[str | None, Originals] = {}
-            for session in ordered:
-                parent = inheritance.get(session.parent_id) if family.repeats_parent(session) else None
-                originals = parent.inherited() if parent else Originals() if session.id in last_heir else None
-                if last_heir.get(session.parent_id) == session.id:
-                    inheritance.pop(session.parent_id, None)
-                if originals and session.id in last_heir:
-                    inheritance[session.id] = originals
+            for session, originals in family.with_originals(family.parents_first(self._sessions)):
                 yield self._read(session, originals)
 
     def _survey(self, database: Database) -> None:
@@ -113,15 +107,18 @@ class SessionReader:
         self._log.found(session.started_at)
         if session.source != "cron":  # a cron run is stamped in Hermes's zone, which need not be the machine's
             self._clock.learn(session.id, session.started_at)
-        self.identities |= identities_in(record) | identities_in(Record(record.fields).record("origin_json"))
+        self.identities |= identities_in(record) | identities_in(record.quiet().record("origin_json"))
 
     def _read(self, session: Session, originals: Originals | None) -> Conversation:
         """`originals` is None for a session that shares its messages with no other."""
         record = self._records.get(session.id, Record({}))
-        stored, prompt = self._rows(session.id), self._prompt(record)
+        stored = self._rows(session.id)
+        prompt = self._prompt(record)
         has_unnamed_results = any(row.role == "tool" and not row.tool_name for row in stored)
         if session.id in self._files.paths and (found := self._files.load(session.id)):
-            stored, prompt, has_unnamed_results = found.rows, prompt or found.prompt, True
+            stored = found.rows
+            prompt = prompt or found.prompt
+            has_unnamed_results = True
             session = session if record else found.session
         is_damaged = self._database is not None and not self._database.is_whole("messages")
         session.unreadable = not stored and (session.id in self._files.paths or is_damaged)

@@ -77,7 +77,9 @@ def _content(record: Record) -> str:
         except Unreadable as error:
             record.complain("content", f"is shown as stored: {error}")
             content = content[1:]
-    text = content if isinstance(content, str) else "" if content is None else _flattened(content)
+    if content is None:
+        return ""
+    text = content if isinstance(content, str) else _flattened(content)
     return _DATA_URL.sub(_placeholder, text) if len(text) > 2000 else text
 
 
@@ -111,7 +113,7 @@ def _reasoning(record: Record) -> str:
     text = record.text("reasoning").strip() or record.text("reasoning_content").strip()
     if text or "reasoning_details" not in record:
         return text
-    details = Record(record.fields).records("reasoning_details")
+    details = record.quiet().records("reasoning_details")
     texts = (next(filter(None, map(item.text, ("summary", "thinking", "content", "text"))), "") for item in details)
     return "\n\n".join(filter(None, texts))
 

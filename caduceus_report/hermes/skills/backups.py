@@ -69,7 +69,8 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
         backup.manifest = parse_manifest(decode(listing.data).text)
     for path, files in _by_skill(members).items():
         copies = {name: _copy(member) for name, member in files.items()}
-        backup.folders.append(skill := Folder(f"skills/{path}", copies, is_whole=backup.is_whole))
+        skill = Folder(f"skills/{path}", copies, is_whole=backup.is_whole)
+        backup.folders.append(skill)
         if skill.name in backup.manifest or is_supplied(skill):
             skill.fingerprint({name: member.data for name, member in files.items() if member.data is not None})
     return backup
@@ -110,6 +111,7 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
 
 
 def _by_skill(members: dict[str, _Member]) -> dict[str, dict[str, _Member]]:
+    """A file belongs to the innermost skill around it, but a SKILL.md among supporting files starts none."""
     candidates = {name.removesuffix(f"/{SKILL_FILE}") for name in members if name.endswith(f"/{SKILL_FILE}")}
     skills: dict[str, dict[str, _Member]] = {}
     for name, member in members.items():

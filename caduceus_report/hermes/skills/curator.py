@@ -77,7 +77,7 @@ def _run(report: Record, folder_name: str) -> CuratorRun:
     removals = dict.fromkeys(report.strings("archived") + report.strings("pruned_names"), Removal("", ""))
     for entry in report.records("pruned") + report.records("consolidated"):
         removals[entry.text("name")] = Removal(entry.text("into"), entry.text("reason"))
-    calls = [Record(call.fields) for call in report.records("tool_calls") if call.text("name") == "skill_manage"]
+    calls = [call.quiet() for call in report.records("tool_calls") if call.text("name") == "skill_manage"]
     ended_at = started_at + min(report.number("duration_seconds") or 0, 86_400)
     return CuratorRun(started_at, ended_at, report.text("llm_final") or report.text("llm_summary"), removals, calls)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from caduceus_report.hermes.io.credentials import Guard, is_credential_name, real
 from caduceus_report.hermes.io.files import MEGABYTE, as_unreadable, display, is_folder
@@ -31,7 +32,10 @@ _MOST_ADDED_FILES = 8
 
 @dataclass
 class Folder:
-    """A skill at one moment. `hashes` are those it may have been supplied with; `is_whole` that no file was missed."""
+    """A skill at one moment. `path` is its place in the home, `place` where it was read.
+
+    `hashes` are all that Hermes may have recorded for it. `is_whole` says that no file was missed.
+    """
 
     path: str
     files: dict[str, Copy]
@@ -52,9 +56,11 @@ class Folder:
     def fingerprint(self, data: dict[str, bytes]) -> None:
         """Files that were added later do not make the others any less the shipped ones."""
         self.hashes = folder_hashes(data)
+        if sum(map(len, data.values())) >= MEGABYTE:
+            return  # hashing it again and again would take too long
         newest_first = sorted(data, key=lambda name: -((self.files.get(name) or ABSENT).modified_at or 0))
         additions = [name for name in newest_first if name != SKILL_FILE][:_MOST_ADDED_FILES]
-        for count in range(1, len(additions) + 1) if sum(map(len, data.values())) < MEGABYTE else ():
+        for count in range(1, len(additions) + 1):
             self.hashes_before_additions |= folder_hashes({n: data[n] for n in data if n not in additions[:count]})
 
 
@@ -74,8 +80,13 @@ def is_tracked(file: str) -> bool:
     return EXCLUDED_FOLDERS.isdisjoint(parts) and ".." not in parts and "" not in parts and not is_litter(file)
 
 
-def find_skills(root: Path, log: SourceLog) -> tuple[list[Path], list[Path]]:
-    """The skill folders under `root`, and the folders that could not be searched. Links are followed last, and once."""
+class Search(NamedTuple):
+    skills: list[Path]
+    unsearched: list[Path]
+
+
+def find_skills(root: Path, log: SourceLog) -> Search:
+    """Links are followed last, and once."""
     found, unsearched = [], []
     seen = {real(root), *real(root).parents}
     folders, links = deque([root]), deque[Path]()
@@ -84,24 +95,26 @@ def find_skills(root: Path, log: SourceLog) -> tuple[list[Path], list[Path]]:
         if folder != root and real(folder) in seen:
             continue
         seen.add(real(folder))
-        unsearched.append(folder)
+        unsearched.append(folder)  # until it has been listed
         with log.item(display(folder.relative_to(root.parent))):
             entries = _entries(folder)
             unsearched.pop()
             is_skill = folder != root and any(entry.name == SKILL_FILE for entry in entries)
-            found += [folder] * is_skill
+            if is_skill:
+                found.append(folder)
             skipped = EXCLUDED_FOLDERS | SUPPORT_FOLDERS if is_skill else EXCLUDED_FOLDERS
             for entry in entries:
                 if entry.name not in skipped and is_folder(Path(entry)):
                     (links if entry.is_symlink() else folders).append(Path(entry))
     if folders or links:
         log.problem(display(root.name), f"it has over {MOST_FOLDERS:,} folders; the rest were not searched")
-    return sorted(found), [*filter(is_folder, unsearched), *folders, *links]
+    return Search(sorted(found), [*filter(is_folder, unsearched), *folders, *links])
 
 
 def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[Folder, dict[str, bytes]]:
     """The folder, and the bytes of its files for `fingerprint`."""
-    result, size = Folder(path, {}, display(folder)), 0
+    result = Folder(path, {}, display(folder))
+    size = 0
     data: dict[str, bytes] = {}
     problems_before = log.problem_count
     for name, file, is_nested in _walk(folder, path, log):
@@ -135,7 +148,8 @@ def _walk(folder: Path, path: str, log: SourceLog) -> Iterator[tuple[str, Path, 
                 is_nested |= any(entry.name == SKILL_FILE for entry in entries)
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
-                    waiting += [(Path(entry), is_nested)] * (entry.name not in EXCLUDED_FOLDERS)
+                    if entry.name not in EXCLUDED_FOLDERS:
+                        waiting.append((Path(entry), is_nested))
                 elif relative.parts or entry.name != SKILL_FILE:
                     yield display(relative, entry.name), Path(entry), is_nested
 

@@ -25,6 +25,8 @@ _PLAIN_NAME = re.compile(r"[^/\\:]+")
 
 
 class Gathering:
+    """First every source is asked which skills there are or were. Only then can a record be tied to one of them."""
+
     def __init__(self, context: Context, paths: HomePaths, notes: list[Note]) -> None:
         self._context, self._paths = context, paths
         self._log = context.sources.open("Skills", "skills/", Topic.SKILLS)
@@ -34,6 +36,7 @@ class Gathering:
         self._external: list[str] = []
         self._sight_live()
         self._sight_supplied()
+        self._sight_remembered()
         backups = read_backups(context, self.supply.covers)
         ledger = Ledger(context, paths)
         self.curator_runs = read_curator_runs(context)
@@ -56,7 +59,8 @@ class Gathering:
             if root != own and real(root).is_relative_to(real(own)):
                 continue
             prefix = "skills" if root == own else display(real(root))
-            self._external += [prefix] * (root != own)
+            if root != own:
+                self._external.append(prefix)
             found, unsearched = find_skills(root, self._log)
             self.unsearched += [display(prefix, folder.relative_to(root)) for folder in unsearched]
             for place in found:
@@ -81,9 +85,12 @@ class Gathering:
                 self.registry.sight(shipped.path, BEFORE_ALL, name)
         for path, entry in self.supply.hub.items():
             self.registry.sight(path, entry.installed_at or BEFORE_ALL)
-        previous = self._context.previous
-        for skill in previous.skills if previous else []:
-            last_seen = skill.main.revisions[-1].at if skill.is_gone else previous and previous.read_at
+
+    def _sight_remembered(self) -> None:
+        if (previous := self._context.previous) is None:
+            return
+        for skill in previous.skills:
+            last_seen = skill.main.revisions[-1].at if skill.is_gone else previous.read_at
             draft = self.registry.sight(skill.path, last_seen or BEFORE_ALL, skill.name, skill.creation is not None)
             draft.previous = skill
 
@@ -102,8 +109,7 @@ class Gathering:
                 self.registry.sight(folder.path, backup.at, folder.name)
         for address, finding in notes:
             path = self._paths.relative(address) if isinstance(address, str) and _is_real(finding) else None
-            is_skill = path and path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}")
-            if path and is_skill and is_tracked(path) and not self.registry.containing(path):
+            if path and _is_main_file(path) and not self.registry.containing(path):
                 self.registry.sight(posixpath.dirname(path), finding.at or 0)
 
     def _path_of(self, folder: str) -> str:
@@ -115,13 +121,13 @@ class Gathering:
 
     def _add_archived(self) -> None:
         root = self._context.home / "skills" / ".archive"
-        for place in find_skills(root, self._log)[0]:
+        for place in find_skills(root, self._log).skills:
             folder = self._read(place, display("skills/.archive", place.relative_to(root)))
             name = _ARCHIVE_STAMP.sub("", display(place.name))
             candidates = self.registry.named(name) or [self.registry.add_unplaced(name, BEFORE_ALL)]
             draft = min(candidates, key=lambda draft: (draft.live is not None, -draft.last_seen))
             draft.archived = folder
-            draft.names += [folder.name] * (folder.name not in draft.names)
+            draft.add_name(folder.name)
         known = {alias for draft in self.registry.drafts for alias in draft.aliases}
         for name in sorted(self.supply.manifest.keys() - known):
             self.registry.add_unplaced(name, BEFORE_ALL)
@@ -129,14 +135,10 @@ class Gathering:
     def _add_backup(self, backup: Backup) -> None:
         folders = {self.registry.at_path(folder.path): folder for folder in backup.folders}
         for draft in self.registry.drafts:
-            folder = folders.get(draft)
-            if folder is None and backup.is_whole and not _was_elsewhere(draft, backup.at):
+            if folder := folders.get(draft):
+                _add_backed_up(draft, folder, backup)
+            elif backup.is_whole and not _was_elsewhere(draft, backup.at):
                 draft.file(SKILL_FILE).add(Witness(backup.at, GONE, Proof.BACKUP))
-            for name, copy in folder.files.items() if folder else []:
-                if folder and (witness := copy.witness(backup.at, Proof.BACKUP)):
-                    witness.as_shipped = backup.manifest.get(folder.name) in folder.hashes
-                    draft.file(name).add(witness)
-            draft.backed_up += filter(None, [folder])
             if backup.reason.startswith("pre-rollback"):
                 hint = Hint("All skills were rolled back to a curator backup.", backup.reason, backup.at)
                 draft.file(SKILL_FILE).add(Clue(backup.at + 1, hint))
@@ -161,8 +163,8 @@ class Gathering:
 
     def _as_configured(self, finding: Finding) -> Finding:
         """With `skills.inline_shell`, any view may show a command's output in place of the command."""
-        is_view = isinstance(finding, Witness) and finding.proof is Proof.SKILL_VIEW
-        if isinstance(finding, Witness) and is_view and self._context.config.section("skills").flag("inline_shell"):
+        has_inline_shell = self._context.config.section("skills").flag("inline_shell")
+        if has_inline_shell and isinstance(finding, Witness) and finding.proof is Proof.SKILL_VIEW:
             finding.fidelity = Fidelity.ALTERED
         return finding
 
@@ -175,11 +177,23 @@ class Gathering:
         return draft
 
 
+def _add_backed_up(draft: Draft, folder: Folder, backup: Backup) -> None:
+    draft.backed_up.append(folder)
+    for name, copy in folder.files.items():
+        if witness := copy.witness(backup.at, Proof.BACKUP):
+            witness.as_shipped = backup.manifest.get(folder.name) in folder.hashes
+            draft.file(name).add(witness)
+
+
 def _was_elsewhere(draft: Draft, at: float) -> bool:
     """Whether a backup can lack the skill although it existed: it lies outside, or its file has lasted from before."""
     live = draft.live
     has_lasted = live is not None and max(draft.first_seen, live.main.modified_at or NOW) < at
     return has_lasted or not draft.path.startswith("skills/") or bool(live and live.linked_to)
+
+
+def _is_main_file(path: str) -> bool:
+    return path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}") and is_tracked(path)
 
 
 def _is_real(finding: Finding) -> bool:

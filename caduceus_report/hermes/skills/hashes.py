@@ -14,7 +14,7 @@ def folder_hashes(files: Mapping[str, bytes]) -> set[str]:
     """With and without litter, and with and without what a Windows editor does to a text."""
     clean = {path: data for path, data in files.items() if not is_litter(path)}
     unix = {path: _as_unix(data) for path, data in clean.items()}
-    forms = [files] + [clean] * (len(clean) != len(files)) + [unix] * (unix != clean)
+    forms = [files, *(form for earlier, form in ((files, clean), (clean, unix)) if form != earlier)]
     return {digest for form in forms for digest in (*_manifest_hashes(form), *_hub_hashes(form))}
 
 

@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from caduceus_report.hermes.history.notes import Finding
 from caduceus_report.hermes.io.times import stamp_in
 from caduceus_report.hermes.skills.curator import CuratorRun
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import JUST_BEFORE, NOW, Change, Clue, Witness
-from caduceus_report.lineage.finishing import SAME_INSTANT
+from caduceus_report.lineage.evidence import JUST_BEFORE, NOW, SAME_INSTANT, Change, Clue, Witness
 from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool, counted
 
 _CREATORS = ("agent", "learn")
+_STAMP_LENGTH = len("YYYYMMDDHHMMSS")  # it ends the folder's name where `.archive` had that name already
 
 
 def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -> None:
     """Hermes marks the skills that its unattended agents create, and the log may say which of them it was."""
-    main, at = draft.file(SKILL_FILE), counters.created_at
+    main = draft.file(SKILL_FILE)
+    at = counters.created_at
     if at is None or any(_is_sign_of_life(record, at) for record in main.evidence.records):
         return
     logged = next((clue for clue in review_calls if abs(clue.at - at) <= SAME_INSTANT), None)
@@ -41,14 +41,18 @@ def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: lis
     changes = [change for tracked in draft.files.values() for change in tracked.evidence.changes]
     found = [change for change in changes if change.tool is Tool.SKILL_MANAGE and not change.doubt]
     missed = (counters.patches or 0) - sum(change.action is not Action.CREATED for change in found) if counters else 0
+    if counters and missed <= 0:
+        return  # every counted change is accounted for, so no review made another
+    for tracked in draft.files.values():
+        tracked.evidence.clues += review_calls
+    at = counters.last_patched_at if counters else None
+    if not at or any(abs(change.at - at) <= SAME_INSTANT for change in found):
+        return
+    text = f"Hermes counted {counted(missed, 'patch', 'patches')} that no transcript shows; this is its latest."
     for name, tracked in draft.files.items():
-        tracked.evidence.clues += review_calls if missed > 0 or counters is None else []
-        at = counters.last_patched_at if counters and missed > 0 else None
-        if at and not any(abs(change.at - at) <= SAME_INSTANT for change in found):
-            modified_at = draft.live.files[name].modified_at if draft.live and name in draft.live.files else None
-            text = f"Hermes counted {counted(missed, 'patch', 'patches')} that no transcript shows; this is its latest."
-            is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
-            tracked.add(Clue(at, Hint(text, at=at), is_this_file, Tool.SKILL_MANAGE))
+        modified_at = copy.modified_at if (copy := draft.on_disk(name)) else None
+        is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
+        tracked.add(Clue(at, Hint(text, at=at), writes=is_this_file, tool=Tool.SKILL_MANAGE))
 
 
 def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
@@ -58,7 +62,7 @@ def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
     changes = draft.file(SKILL_FILE).evidence.changes
     recorded = [change.at for change in changes if change.action is Action.ARCHIVED]
     reported = [change for change in changes if change.doubt and change.action is Action.DELETED]
-    dated = (counters.archived_at if counters else None) or stamp_in(draft.archived.path[-14:])
+    dated = (counters.archived_at if counters else None) or stamp_in(draft.archived.path[-_STAMP_LENGTH:])
     at = max(recorded, default=None) or dated or max((change.at for change in reported), default=NOW)
     if draft.live and at == NOW:
         return  # made again since, and nothing says when this copy lived
@@ -72,17 +76,16 @@ def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
 
 def spread_removals(draft: Draft) -> None:
     """Removing a skill removes every file in it."""
-    main = draft.file(SKILL_FILE).evidence
-    removals = [c for c in main.changes if c.action in (Action.DELETED, Action.ARCHIVED) and not c.doubt]
-    for tracked in draft.files.values():
-        evidence = tracked.evidence
-        for removal in removals if evidence is not main else []:
+    removals = [change for change in draft.file(SKILL_FILE).evidence.changes if change.is_removal and not change.doubt]
+    for name in draft.files.keys() - {SKILL_FILE}:
+        evidence = draft.files[name].evidence
+        for removal in removals:
             if evidence.shipped or evidence.remembered or any(_is_text_before(r, removal.at) for r in evidence.records):
-                tracked.add(replace(removal, before=None, after=None, may_be_absent=True))
+                evidence.records.append(replace(removal, before=None, after=None, may_be_absent=True))
 
 
-def _is_text_before(record: Finding, at: float) -> bool:
-    return (record.at or 0) <= at and not (isinstance(record, Witness) and record.state is GONE)
+def _is_text_before(record: Witness | Change, at: float) -> bool:
+    return record.at <= at and not (isinstance(record, Witness) and record.state is GONE)
 
 
 def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) -> None:

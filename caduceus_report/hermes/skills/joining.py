@@ -8,22 +8,14 @@ from caduceus_report.lineage.evidence import JUST_BEFORE, Change, Witness
 from caduceus_report.model import SKILL_FILE, Action, Actor, Presence, Proof, Setback, Tool
 
 _REMOVALS = {"delete": Action.DELETED, "archive": Action.ARCHIVED, "purge": Action.DELETED}
-_BY_SKILL_MANAGE = {
-    "create": Action.CREATED,
-    "edit": Action.REWRITTEN,
-    "patch": Action.PATCHED,
-    "write_file": Action.REWRITTEN,
-    "remove_file": Action.DELETED,
-    "delete": Action.DELETED,
-}
-_ACTIONS = {**_BY_SKILL_MANAGE, **_REMOVALS, "restore": Action.RESTORED, "rollback": Action.RESTORED}
+_BY_SKILL_MANAGE = ("create", "edit", "patch", "write_file", "remove_file", "delete")
+_EDITS = {"create": Action.CREATED, "patch": Action.PATCHED, "remove_file": Action.DELETED}
 _NEARBY = 120.0
 
 
 def add_entry(entry: Entry, draft: Draft, ledger: Ledger, runs: list[CuratorRun]) -> None:
     is_removal = entry.action in _REMOVALS
-    touched = [name for name in {**entry.before, **entry.after} if entry.before.get(name) != entry.after.get(name)]
-    changed = [SKILL_FILE] if is_removal else [] if entry.action == "pre-rollback" else touched
+    changed = _files_changed(entry)
     at = entry.at
     for name in changed:
         change = _change(entry, name, ledger, runs)
@@ -36,9 +28,12 @@ def add_entry(entry: Entry, draft: Draft, ledger: Ledger, runs: list[CuratorRun]
             call.keys += change.keys
             return  # the entry describes a state that did not last
         else:
-            call.before, call.after, call.doubt, at = change.before, change.after, None, call.at
+            call.before, call.after = change.before, change.after
+            call.doubt = None
             call.keys += change.keys
-            call.action = change.action if is_removal or change.action is Action.CREATED else call.action
+            if is_removal or change.action is Action.CREATED:
+                call.action = change.action
+            at = call.at
     for name in entry.before.keys() - changed:
         evidence = draft.file(name).evidence
         # Hermes tops a removal's list up from an old backup, so there it may not be the file's last text.
@@ -46,6 +41,14 @@ def add_entry(entry: Entry, draft: Draft, ledger: Ledger, runs: list[CuratorRun]
         is_known = any(call.at == at and _is_joined(call) for call in evidence.changes)  # from the same batch
         if not is_doubtful and not is_known:
             draft.file(name).add(_witness(entry, name, entry.before, ledger, at - JUST_BEFORE))
+
+
+def _files_changed(entry: Entry) -> list[str]:
+    if entry.action in _REMOVALS:
+        return [SKILL_FILE]  # the removal is spread to the other files later
+    if entry.action == "pre-rollback":
+        return []  # a safety copy
+    return [name for name in entry.before | entry.after if entry.before.get(name) != entry.after.get(name)]
 
 
 def _is_joined(change: Change) -> bool:
@@ -60,15 +63,12 @@ def _change(entry: Entry, name: str, ledger: Ledger, runs: list[CuratorRun]) -> 
     sides = (ledger.blob(side[name], entry, name) for side in (entry.before, entry.after) if name in side)
     if any(copy.presence is Presence.BINARY for copy in sides):
         return None
-    action = _ACTIONS.get(entry.action, Action.REWRITTEN)
     is_gone = entry.action in _REMOVALS or name not in entry.after
-    if entry.action not in _REMOVALS and action is not Action.RESTORED:
-        action = Action.DELETED if is_gone else Action.CREATED if name not in entry.before else action
     run = next((run for run in runs if run.covers(entry.at)), None)
     actor = _actor(entry, run)
     return Change(
         at=entry.at,
-        action=Action.DELETED if is_gone and action is Action.RESTORED else action,
+        action=_action(entry, name),
         edit=Write(GONE) if is_gone else Opaque(entry.after[name]),
         actor=actor,
         tool=Tool.SKILL_MANAGE if entry.action in _BY_SKILL_MANAGE else None,
@@ -79,6 +79,17 @@ def _change(entry: Entry, name: str, ledger: Ledger, runs: list[CuratorRun]) -> 
         before=_witness(entry, name, entry.before, ledger, entry.at),
         after=None if is_gone else _witness(entry, name, entry.after, ledger, entry.at),
     )
+
+
+def _action(entry: Entry, name: str) -> Action:
+    """What the entry did to this one file."""
+    if entry.action in _REMOVALS:
+        return _REMOVALS[entry.action]
+    if name not in entry.after:
+        return Action.DELETED
+    if entry.action in ("restore", "rollback"):
+        return Action.RESTORED
+    return _EDITS.get(entry.action, Action.REWRITTEN) if name in entry.before else Action.CREATED
 
 
 def _actor(entry: Entry, run: CuratorRun | None) -> Actor:
@@ -101,22 +112,18 @@ def _call_for(change: Change, entry: Entry, changes: list[Change]) -> Change | N
         and call.doubt is not Setback.STAGED
         and not _is_joined(call)
         and ((call.actor is Actor.AGENT) == is_foreground or change.actor is Actor.UNKNOWN)
-        and _is_removal(call) == _is_removal(change)
+        and call.is_removal == change.is_removal
         and (call.place.session_id == entry.session_id or abs(call.at - entry.at) <= _NEARBY)
     ]
     candidates.sort(key=lambda call: abs(call.at - entry.at))
     base = change.before.state if change.before else None
     if after := change.after:
         for call in candidates:
-            if any(after.fits(result.state) for result in call.edit.apply(base)):
+            if after.is_result_of(call.edit, base):
                 return call
     for call in candidates:
         is_same_kind = (call.action is Action.PATCHED) == (change.action is Action.PATCHED)
         is_same_session = call.place is not None and call.place.session_id == entry.session_id
-        if is_same_kind and is_same_session and (abs(call.at - entry.at) <= _NEARBY or _is_removal(call)):
+        if is_same_kind and is_same_session and (abs(call.at - entry.at) <= _NEARBY or call.is_removal):
             return call
     return None
-
-
-def _is_removal(change: Change) -> bool:
-    return change.action in (Action.DELETED, Action.ARCHIVED)

@@ -19,6 +19,7 @@ from caduceus_report.model import (
     FileHistory,
     Origin,
     Presence,
+    Profile,
     Revision,
     Skill,
     Tool,
@@ -48,11 +49,7 @@ def _assemble(
     draft: Draft, counters: Counters | None, review_calls: list[Clue], gathering: Gathering, context: Context
 ) -> Skill:
     origin, shipped = gathering.supply.prepare(draft)
-    if draft.previous and context.previous:
-        for file in draft.previous.files:
-            draft.file(draft.previous.relative(file)).remember(file, context.previous.read_at)
-    for name in draft.live.files if draft.live else []:
-        draft.file(name)
+    _track_known_files(draft, context.previous)
     if counters and origin in (Origin.LOCAL, Origin.EXTERNAL):
         inference.infer_creation(draft, counters, review_calls)
     inference.add_archived_copy(draft, counters)
@@ -86,12 +83,24 @@ def _assemble(
     return skill
 
 
+def _track_known_files(draft: Draft, previous: Profile | None) -> None:
+    """A file that the last snapshot had, or that is on the disk, has a history even if no record names it."""
+    if draft.previous and previous:
+        for file in draft.previous.files:
+            draft.file(draft.previous.relative(file)).remember(file, previous.read_at)
+    if draft.live:
+        for name in draft.live.files:
+            draft.file(name)
+
+
 def _history(draft: Draft, name: str, is_hidden: bool, now: float) -> FileHistory:
     is_unsure = is_hidden or (draft.live is not None and not draft.live.is_whole)
-    on_disk = (draft.live.files.get(name) if draft.live else None) or (_NOT_REACHED if is_unsure else ABSENT)
+    on_disk = draft.on_disk(name) or (_NOT_REACHED if is_unsure else ABSENT)
     return draft.file(name).history(f"{draft.path}/{name}", on_disk, now)
 
 
 def _category(path: str) -> str:
-    parts = path.split("/")
-    return "external" if parts[0] != "skills" else parts[1] if len(parts) > 2 else ""
+    root, *within = path.split("/")
+    if root != "skills":
+        return "external"
+    return within[0] if len(within) > 1 else ""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from caduceus_report.hermes.history.notes import Finding
 from caduceus_report.hermes.skills.folders import Folder
-from caduceus_report.hermes.tracked import Tracked
+from caduceus_report.hermes.tracked import Copy, Tracked
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
 from caduceus_report.model import SKILL_FILE, Skill, Use
 
@@ -39,6 +39,20 @@ class Draft:
     def aliases(self) -> list[str]:
         return list(dict.fromkeys([self.folder_name, *self.names, *(p.removeprefix("skills/") for p in self.paths)]))
 
+    def on_disk(self, name: str) -> Copy | None:
+        return self.live.files.get(name) if self.live else None
+
+    def add_name(self, name: str) -> None:
+        if name and name not in self.names:
+            self.names.append(name)
+
+    def succeed(self, earlier: "Draft") -> None:
+        """Take over the past of the same skill in its former place."""
+        self.paths = earlier.paths + self.paths
+        self.names += earlier.names
+        self.first_seen = earlier.first_seen
+        self.previous = self.previous or earlier.previous
+
     def file(self, name: str) -> Tracked:
         return self.files.get(name) or self.files.setdefault(name, Tracked())
 
@@ -58,8 +72,7 @@ class Registry:
         draft = self._by_path.get(path) or self._by_path.setdefault(path, Draft([path]))
         draft.first_seen, draft.last_seen = min(draft.first_seen, at), max(draft.last_seen, at)
         draft.was_created_here |= is_creation
-        if name and name not in draft.names:
-            draft.names.append(name)
+        draft.add_name(name)
         return draft
 
     def settle(self) -> None:
@@ -70,8 +83,7 @@ class Registry:
         for drafts in by_name.values():
             for earlier, later in pairwise(drafts):
                 if not later.was_created_here and earlier.last_seen < later.first_seen:
-                    later.paths, later.names = earlier.paths + later.paths, later.names + earlier.names
-                    later.first_seen, later.previous = earlier.first_seen, later.previous or earlier.previous
+                    later.succeed(earlier)
                     self._by_path.update(dict.fromkeys(earlier.paths, later))
         for draft in self.drafts:
             self._index(draft)
@@ -112,9 +124,10 @@ class Registry:
 
 
 def _agrees(draft: Draft, file: str, finding: Finding | None) -> bool:
-    known = [record.state for record in draft.file(file).evidence.records if isinstance(record, Witness)]
-    known += [draft.live.files[file].text] if draft.live and file in draft.live.files else []
-    texts = [text for text in known if isinstance(text, str)]
+    witnesses = draft.files[file].evidence.witnesses if file in draft.files else []
+    texts = [witness.state for witness in witnesses if isinstance(witness.state, str)]
+    if on_disk := draft.on_disk(file):
+        texts.append(on_disk.text)
     if isinstance(finding, Change):
         fragments = finding.edit.fragments()
         return any(part and part in text for text in texts for f in fragments for part in (f.old, f.new))

@@ -38,8 +38,10 @@ class Supply:
             self._optional = self._read(context.baseline.parent / "optional-skills")
 
     def _read(self, root: Path) -> dict[str, Folder]:
+        if not is_folder(root):
+            return {}
         folders = {}
-        for place in find_skills(root, self._log)[0] if is_folder(root) else []:
+        for place in find_skills(root, self._log).skills:
             path = display("skills", place.relative_to(root))
             folder, data = read_folder(place, path, self._context.guard, self._log)
             folder.hashes = folder_hashes(data)
@@ -52,7 +54,9 @@ class Supply:
 
     def prepare(self, draft: Draft) -> tuple[Origin, Shipped | None]:
         """Give the draft's files their shipped texts as evidence."""
-        hub, name, expected = self._hub_entry(draft), self._shipped_name(draft), self._expected(draft)
+        hub = self._hub_entry(draft)
+        name = self._shipped_name(draft)
+        expected = self._expected(draft)
         today = (self._optional if hub else self.shipped).get(name or next(iter(draft.names), ""))
         if expected is None:
             return self._unlisted(draft, today if name else None)
@@ -77,7 +81,8 @@ class Supply:
         if skill.origin is Origin.LOCAL and skill.baseline is None:
             skill.shipped = None
             return
-        skill.origin = Origin.BUNDLED if skill.origin is Origin.LOCAL else skill.origin
+        if skill.origin is Origin.LOCAL:
+            skill.origin = Origin.BUNDLED  # the manifest lacks it, but its chain starts from the shipped text
         if revisions[0].action is Action.CREATED and revisions[0].tool is Tool.WRITE_FILE:
             revisions[0].action = Action.REWRITTEN
         if not shipped.verified and (first := _first_texts(skill)) and self._expected(draft) in _hashes_of(first):
@@ -118,7 +123,8 @@ class Supply:
 
     @staticmethod
     def _give(draft: Draft, original: Folder, today: Folder | None, is_exact: bool) -> None:
-        proof = Proof.SHIPPED if original is today else Proof.DISK if original is draft.live else Proof.BACKUP
+        in_home = Proof.DISK if original is draft.live else Proof.BACKUP
+        proof = Proof.SHIPPED if original is today else in_home
         for name, copy in original.files.items():
             if (is_exact or name == SKILL_FILE) and (witness := copy.witness(BEFORE_ALL, proof)):
                 # Only the checkout's file time says when this text arrived.

@@ -1,0 +1,97 @@
+"""Every job, from `cron/jobs.json` or from the runs that outlived it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.cron.joining import joined_runs, settle_outcomes
+from caduceus_report.hermes.cron.traces import read_endings, read_executions, read_outputs
+from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
+from caduceus_report.hermes.io.parsing import parse_json
+from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.io.times import Clock
+from caduceus_report.hermes.sessions.reader import identities_in
+from caduceus_report.model import Job, Session, Topic
+
+
+@dataclass
+class Cron:
+    """`identities` are the people and chats that the jobs came from."""
+
+    jobs: list[Job]
+    identities: set[str]
+
+
+def read_cron(context: Context, sessions: list[Session]) -> Cron:
+    clock = Clock(context.config.zone() or context.clock)
+    by_job = defaultdict(list)
+    for session in sessions:
+        if session.job_id and session.parent_id is None:
+            clock.learn(session.id, session.started_at)
+            by_job[session.job_id].append(session)
+    log = context.sources.open("Cron jobs", "cron/jobs.json", Topic.JOBS)
+    identities: set[str] = set()
+    jobs = _read_jobs(context, clock, identities, log)
+    executions = read_executions(context, clock)
+    endings = read_endings(context)
+    outputs = read_outputs(context, clock, jobs)
+    for job_id in sorted({*executions, *outputs, *by_job} - jobs.keys()):
+        jobs[job_id] = Job(job_id, state="gone" if log.is_whole else "unknown", enabled=False)
+    for job in jobs.values():
+        job.title = job.title or next((output.job_name for output in reversed(outputs[job.id])), "")
+        job.runs = joined_runs(executions[job.id], [output.run for output in outputs[job.id]], by_job[job.id])
+        settle_outcomes(job, endings[job.id])
+    return Cron(list(jobs.values()), identities)
+
+
+def _read_jobs(context: Context, clock: Clock, identities: set[str], log: SourceLog) -> dict[str, Job]:
+    jobs: dict[str, Job] = {}
+    with log.whole():
+        content = parse_json(read_text(context.home / "cron" / "jobs.json", log, context.guard, LARGEST_RECORDS))
+        listed = content.get("jobs") if content and isinstance(content, dict) else content
+        if isinstance(listed, dict):
+            listed = [{"id": key, **item} if isinstance(item, dict) else item for key, item in listed.items()]
+        if not isinstance(listed, list):
+            raise Unreadable("it has no list of jobs")
+        for number, fields in enumerate(listed, 1):
+            with log.item(item := f"job {number}"):
+                record = Record.of(fields, item, log)
+                clock.learn_from(record.text("last_run_at"))
+                job = _job(record, f"job-{number}", clock)
+                if job.id in jobs:
+                    log.warn(item, "has the id of an earlier job, under which the runs of both are shown")
+                    job.id += f" (job {number})"
+                jobs[job.id] = job
+                identities |= identities_in(record.quiet().record("origin"))
+                log.found(job.created_at)
+    return jobs
+
+
+def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
+    schedule = record.quiet().record("schedule")
+    described = record.text("schedule_display") or schedule.text("display") or schedule.text("expr")
+    enabled = record.flag("enabled", default=True)
+    return Job(
+        id=record.text("id") or fallback_id,
+        title=record.text("name"),
+        prompt=record.text("prompt"),
+        script=record.text("script"),
+        schedule=described or _schedule_in_words(schedule) or record.text("schedule"),
+        state=record.text("state") or ("scheduled" if enabled else "paused"),
+        enabled=enabled,
+        model=record.text("model"),
+        skills=record.strings("skills") or record.strings("skill"),
+        created_at=record.time("created_at", clock),
+        next_run_at=record.time("next_run_at", clock),
+        last_run_at=record.time("last_run_at", clock),
+        last_status=record.text("last_status"),
+        last_error=record.text("last_error"),
+        delivery_error=record.text("last_delivery_error"),
+    )
+
+
+def _schedule_in_words(schedule: Record) -> str:
+    if "minutes" in schedule:
+        return f"every {schedule.text('minutes')} minutes"
+    return f"once at {schedule.text('run_at')}" if "run_at" in schedule else ""

@@ -1,0 +1,59 @@
+"""A run leaves up to four traces that share only the job's id, so they are joined by time."""
+
+from bisect import bisect_left
+
+from caduceus_report.hermes.cron.traces import Ending
+from caduceus_report.model import Job, JobRun, RunOutcome, Session
+
+_SAME_RUN = 120.0
+_LONGEST_RUN = 24 * 3600.0
+
+
+def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[Session]) -> list[JobRun]:
+    unmatched = sorted((run for run in executions if run.ended_at), key=_end)
+    runs = list(executions)
+    for output in outputs:
+        if run := _take_nearest(unmatched, _end(output)):
+            run.output, run.error = output.output, run.error or output.error
+            run.outcome = run.outcome if run.failed else output.outcome
+        else:
+            runs.append(output)
+    # An output is named when its run ends, so each session takes the first run to end after it started.
+    waiting = sorted(runs, key=_end)
+    for session in sorted(sessions, key=lambda session: session.started_at or 0, reverse=True):
+        started_at = session.started_at or 0
+        index = bisect_left(waiting, started_at - 1, key=_end)
+        if index < len(waiting) and _could_be_of(waiting[index], started_at):
+            run = waiting.pop(index)
+        else:
+            run = JobRun(ended_at=session.last_active_at)
+            runs.append(run)
+        run.session_id, run.started_at = session.id, run.started_at or session.started_at
+    return sorted(runs, key=lambda run: run.at or 0)
+
+
+def settle_outcomes(job: Job, endings: list[Ending]) -> None:
+    """A cron session ends as complete even when it failed, so its outcome has to come from elsewhere."""
+    if job.last_run_at and job.last_status:
+        last_error = "" if job.last_status == "ok" else job.last_error or job.last_status
+        endings = [*endings, Ending(job.last_run_at, last_error)]
+    unknown = sorted((run for run in job.runs if run.outcome is RunOutcome.UNKNOWN and run.session_id), key=_end)
+    for at, error in endings:
+        if run := _take_nearest(unknown, at):
+            run.outcome, run.error = RunOutcome.FAILED if error else RunOutcome.OK, error
+
+
+def _end(run: JobRun) -> float:
+    return run.ended_at or (run.started_at or 0) + _SAME_RUN
+
+
+def _take_nearest(runs: list[JobRun], at: float) -> JobRun | None:
+    after = bisect_left(runs, at, key=_end)
+    near = [i for i in (after - 1, after) if 0 <= i < len(runs) and abs(_end(runs[i]) - at) <= _SAME_RUN]
+    return runs.pop(min(near, key=lambda i: abs(_end(runs[i]) - at))) if near else None
+
+
+def _could_be_of(run: JobRun, session_start: float) -> bool:
+    if run.started_at is None:
+        return _end(run) - session_start <= _LONGEST_RUN
+    return run.started_at - _SAME_RUN <= session_start
