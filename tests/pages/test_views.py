@@ -77,7 +77,7 @@ def test_the_lineage_page_has_digests_counts_diff_and_blame_without_scripts(home
         assert [mark.text for mark in page.find(id=panel)("mark")] == ["30s", "90s"]
     authors = {row.span.text: row.a["href"] for row in page.select("#blame .diff > div")}
     assert (authors["Wait 90s."], authors["Then look."]) == ("#r1", "#r0")
-    assert "Loaded in 1 session" in words_of(page.find(id="r0"))
+    assert "loaded in 1 session" in words_of(page.find(id="r0"))
 
 
 def test_equal_digests_have_one_colour_and_a_deleted_skill_has_none(home):

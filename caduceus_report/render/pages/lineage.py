@@ -58,8 +58,19 @@ class Node:
         return self.revision.text is not None or self.revision.is_gone
 
     @property
-    def lacks_reason(self) -> bool:
-        return self.revision.is_change and self.revision.actor is not Actor.UNKNOWN and not self.revision.rationale
+    def is_shipped(self) -> bool:
+        return self.revision.action is Action.SHIPPED
+
+    @property
+    def remarks(self) -> list[str]:
+        revision = self.revision
+        remarks = {
+            words.certainty(revision).capitalize(): True,
+            "found between two snapshots": revision.between_snapshots,
+            "only a masked secret differs": revision.secret_changed,
+            "no reason recorded": revision.is_change and revision.actor is not Actor.UNKNOWN and not revision.rationale,
+        }
+        return [remark for remark, holds in remarks.items() if holds]
 
 
 class Digest(NamedTuple):
