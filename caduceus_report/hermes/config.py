@@ -21,6 +21,7 @@ AUDITED_SETTINGS = """
     approvals.cron_mode command_allowlist hooks_auto_accept security.redact_secrets terminal.backend
     sessions.auto_prune sessions.retention_days sessions.write_json_snapshots compression.in_place
     """.split()
+_IN_A_PROJECT = (".hermes/skills", ".agents/skills")
 
 
 class Config:
@@ -60,6 +61,7 @@ class Config:
     def extra_skill_folders(self) -> list[Path]:
         skills = self.section("skills")
         names = skills.strings("external_dirs") + skills.strings("create_dir")
+        names += [f"{project}/{place}" for project in skills.strings("trusted_project_dirs") for place in _IN_A_PROJECT]
         expanded = (os.path.expanduser(os.path.expandvars(name)) for name in names if "\0" not in name)  # noqa: PTH111
         return [self._home / name for name in dict.fromkeys(expanded)]
 

@@ -114,3 +114,35 @@ def test_a_link_to_a_credential_file_is_not_followed(ledgered, link, name):
     ledgered.session().review().write_skill_file("deploy", "scripts/go.sh", "true\n")
     ledgered.skills.back_up()
     assert not holds_the_secret(ledgered)
+
+
+def view_of(chat, name, path, folder):
+    result = {"success": True, "name": name, "content": skill_text(name), "path": path, "skill_dir": folder}
+    chat.call("skill_view", {"name": name}, result)
+
+
+def test_an_external_folder_that_is_not_on_this_machine_is_not_a_deletion(home, tmp_path):
+    team = (tmp_path / "team/skills").resolve().as_posix()
+    home.config(skills={"external_dirs": [team]})
+    view_of(home.session(), "deploy", "deploy/SKILL.md", f"{team}/deploy")
+    profile = profile_of(home)
+    [skill] = profile.skills
+    assert (skill.path, skill.origin, skill.is_gone) == (f"{team}/deploy", "external", False)
+    assert (skill.main.presence, profile.known_as) == ("unreadable", [])
+
+
+@pytest.mark.parametrize("place", [".hermes/skills", ".agents/skills"])
+def test_a_skill_of_a_trusted_project_is_external(home, tmp_path, place):
+    folder = (tmp_path / "project" / place / "deploy").resolve()
+    folder.mkdir(parents=True)
+    (folder / "SKILL.md").write_text(skill_text("deploy"))
+    home.config(skills={"trusted_project_dirs": [str(tmp_path / "project")]})
+    view_of(home.session(), "deploy", "deploy/SKILL.md", folder.as_posix())
+    skill = only_skill(home)
+    assert (skill.path, skill.origin, skill.is_gone, len(skill.uses)) == (folder.as_posix(), "external", False, 1)
+
+
+def test_a_view_of_a_flat_file_does_not_make_a_deleted_skill(home):
+    home.write("skills/notes.md", skill_text("notes"))
+    view_of(home.session(), "notes", "notes.md", None)
+    assert profile_of(home).skills == []

@@ -1,8 +1,10 @@
 import hashlib
 import os
+import shutil
 
 import pytest
 
+from examples.home_writer import HomeWriter
 from tests.lineage.reading import LEDGER, deploy, only_skill, problems, profile_of, rewrite_ledger, story, texts
 
 
@@ -149,3 +151,17 @@ def test_an_entry_with_an_odd_actor_still_joins_its_call(ledgered, actor):
     ledgered.session().create_skill("deploy")
     rewrite_ledger(ledgered, lambda entries: entries[0].update(actor=actor))
     assert [revision.actor for revision in only_skill(ledgered).main.revisions] == ["agent"]
+
+
+def test_a_copied_profile_with_the_ledger_of_its_original_has_each_skill_once(tmp_path):
+    home = HomeWriter(tmp_path / "home", place="/srv/agent")
+    home.session().create_skill("deploy", deploy("one"))
+    shutil.copytree(home.root / "skills", home.root / "profiles/clone/skills")
+    shutil.copytree(home.root / ".curator_backups", home.root / "profiles/clone/.curator_backups")
+    clone = home.profile("clone")
+    clone.session().review().patch_skill("deploy", "one", "two")
+    clone.session().patch_file("skills/deploy/SKILL.md", "two", "three")
+    skill = only_skill(clone)
+    assert (skill.path, skill.former_paths) == ("skills/deploy", [])
+    assert texts(skill.main) == [deploy("one"), deploy("two"), deploy("three")]
+    assert skill.main.revisions[-1].tool == "patch"

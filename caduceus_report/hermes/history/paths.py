@@ -33,7 +33,8 @@ class HomePaths:
     def relative(self, path: str) -> str | None:
         """None for a path outside this profile."""
         path = normalised(path)
-        for home in (*self._own, *self._former):
+        # A cloned profile's ledger names the root that it came from, which lies around the profile's own place.
+        for home in (*self._own, *sorted(self._former, key=len, reverse=True)):
             if path.startswith(f"{home}/"):
                 return path[len(home) + 1 :]
         return path[match.end() :] if (match := self._usual.match(path)) else None

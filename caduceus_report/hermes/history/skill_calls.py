@@ -101,7 +101,7 @@ def likely_releases(call: Call) -> tuple[Release, ...]:
 
 def viewed(call: Call, pool: TextPool) -> Iterator[Note]:
     result = call.result
-    if not call.succeeded:
+    if not call.succeeded or _is_flat_file(result):
         return
     file = posixpath.normpath(result.text("file") or call.arguments.text("file_path") or SKILL_FILE)
     folder = result.text("skill_dir") or (posixpath.dirname(result.text("path")) if file == SKILL_FILE else "")
@@ -113,6 +113,11 @@ def viewed(call: Call, pool: TextPool) -> Iterator[Note]:
         is_expanded = file == SKILL_FILE and any(value in content for value in expansions)
         fidelity = Fidelity.ALTERED if is_expanded else Fidelity.TEXT
         yield Note(address, call.witness(pool(content), Proof.SKILL_VIEW, fidelity))
+
+
+def _is_flat_file(view: Record) -> bool:
+    """Hermes also serves a lone `<name>.md`, which is no skill."""
+    return "path" in view and "file" not in view and not view.text("path").endswith(SKILL_FILE)
 
 
 def _use(call: Call, file: str) -> Use:

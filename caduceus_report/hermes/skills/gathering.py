@@ -55,20 +55,26 @@ class Gathering:
         own = self._context.home / "skills"
         with self._log.whole():
             children(own)
-        for root in [own, *filter(is_folder, self._context.config.extra_skill_folders())]:
-            if root != own and real(root).is_relative_to(real(own)):
+        self._sight_under(own, "skills")
+        for root in self._context.config.extra_skill_folders():
+            if real(root).is_relative_to(real(own)):
                 continue
-            prefix = "skills" if root == own else display(real(root))
-            if root != own:
-                self._external.append(prefix)
-            found, unsearched = find_skills(root, self._log)
-            self.unsearched += [display(prefix, folder.relative_to(root)) for folder in unsearched]
-            for place in found:
-                folder = self._read(place, display(prefix, place.relative_to(root)))
-                if real(place) != real(root) / place.relative_to(root):
-                    folder.linked_to = display(real(place))
-                self.registry.sight(folder.path, NOW, folder.name).live = folder
-                self._log.found(folder.main.modified_at)
+            prefix = display(real(root))
+            self._external.append(prefix)
+            if is_folder(root):
+                self._sight_under(root, prefix)
+            else:
+                self.unsearched.append(prefix)  # the home may be a copy, and its skills alive on another machine
+
+    def _sight_under(self, root: Path, prefix: str) -> None:
+        found, unsearched = find_skills(root, self._log)
+        self.unsearched += [display(prefix, folder.relative_to(root)) for folder in unsearched]
+        for place in found:
+            folder = self._read(place, display(prefix, place.relative_to(root)))
+            if real(place) != real(root) / place.relative_to(root):
+                folder.linked_to = display(real(place))
+            self.registry.sight(folder.path, NOW, folder.name).live = folder
+            self._log.found(folder.main.modified_at)
 
     def _read(self, place: Path, path: str) -> Folder:
         folder, data = read_folder(place, path, self._context.guard, self._log)
@@ -98,7 +104,7 @@ class Gathering:
         for address, finding in notes:
             if isinstance(address, SkillAddress) and address.folder and _is_real(finding):
                 is_creation = isinstance(finding, Change) and finding.action is Action.CREATED
-                if is_creation or not any(normalised(address.folder).startswith(root) for root in self._external):
+                if is_creation or not self._is_external(address.folder):
                     self._paths.learn(address.folder)
                 self.registry.sight(self._path_of(address.folder), finding.at or 0, is_creation=is_creation)
         for entry in ledger.entries:
@@ -116,8 +122,10 @@ class Gathering:
         folder = normalised(folder)
         if not is_absolute(folder):
             return f"skills/{folder}"
-        is_external = any(folder.startswith(f"{root}/") for root in self._external)
-        return folder if is_external else self._paths.relative(folder) or folder
+        return folder if self._is_external(folder) else self._paths.relative(folder) or folder
+
+    def _is_external(self, folder: str) -> bool:
+        return any(normalised(folder).startswith(f"{root}/") for root in self._external)
 
     def _add_archived(self) -> None:
         root = self._context.home / "skills" / ".archive"
