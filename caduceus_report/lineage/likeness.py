@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 # What stands in for a secret: Hermes's own marks, and ours in an earlier snapshot.
 _MASKS = re.compile(r"(\[masked:[^\]\s]+\]|\[REDACTED PRIVATE KEY\]|«redacted[^»]*»|\*\*\*|(?<=\w)\.\.\.(?=\w))")
+# What only looks like a mask: emphasis, a rule, and dots after a word shorter than the head that Hermes keeps.
+_LOOKALIKES = re.compile(r"\*\*\*\w[^*\n]{0,500}(?<![\s=:])\*\*\*|(?<=\n\n)\*{3,}(?=\n\n)|(?<!\S)\S{1,5}\.\.\.")
 # What Hermes expands when it shows a skill to the model.
 _VARIABLES = re.compile(r"(\$\{HERMES_(?:SKILL_DIR|SESSION_ID)\}|!`[^`\n]+`)")
 OUR_MASK = "[masked:"
@@ -20,7 +22,7 @@ def universal_newlines(text: str) -> str:
 
 
 def looks_masked(text: str) -> bool:
-    return _MASKS.search(text) is not None
+    return _MASKS.search(text) is not None and _MASKS.search(_LOOKALIKES.sub("", text)) is not None
 
 
 def could_be(altered: str, true: str) -> bool:

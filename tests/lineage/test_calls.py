@@ -270,3 +270,32 @@ def test_a_chain_of_300_patches_is_whole(any_home):
     assert [change.rationale.text for change in changes] == [f"Reason {n}" for n in range(300)]
     assert [change.text.split()[-1] for change in changes] == [f"{n + 1}." for n in range(300)]
     assert {change.certainty for change in changes} <= {"confirmed", "observed"}
+
+
+@pytest.mark.parametrize("line", ["Do ***not*** skip it.", "Above.\n\n***\n\nBelow.", "Wait...then go."])
+def test_markdown_and_prose_are_not_taken_for_a_mask_of_hermes(home, line):
+    home.skills.add("deploy")
+    chat = home.session()
+    chat.write_file("skills/deploy/SKILL.md", deploy(line))
+    chat.write_file("skills/deploy/SKILL.md", deploy("later"))
+    revision = only_skill(home).main.revisions[-2]
+    assert (revision.text, revision.certainty, revision.masked) == (deploy(line), "observed", False)
+
+
+def test_a_pasted_skill_is_not_quoted_as_the_user_s_reason(home):
+    home.skills.add("deploy", deploy("one"))
+    chat = home.session()
+    chat.invoke_skill("deploy")
+    chat.patch_skill("deploy", "one", "two")
+    profile = profile_of(home)
+    assert profile.skills[0].main.revisions[-1].rationale.text == profile.sessions[0].opening == "/deploy"
+
+
+def test_the_reason_given_in_a_channel_follows_its_auto_loaded_skill(home):
+    home.skills.add("deploy", deploy("one"))
+    chat = home.session(source="telegram")
+    folder = home.absolute("skills/deploy")
+    pasted = f'[IMPORTANT: The "deploy" skill is auto-loaded.]\n\n{deploy("one")}\n[Skill directory: {folder}]'
+    chat.user(f"{pasted}\n\nPlease count on.")
+    chat.patch_skill("deploy", "one", "two")
+    assert profile_of(home).skills[0].main.revisions[-1].rationale.text == "Please count on."

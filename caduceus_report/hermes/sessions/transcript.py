@@ -8,6 +8,8 @@ from caduceus_report.model import Message, Outcome, Role, Session, ToolCall, Too
 
 INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
 _CRON_PREAMBLE = re.compile(r"\[IMPORTANT: You are running as a scheduled cron job\..*?\]\s*\n", re.S)
+_INVOKED = re.compile(r'\[IMPORTANT: The user has invoked the "/?([^"\n]+)"')
+_AUTO_LOADED = re.compile(r'\[IMPORTANT: The "[^"\n]+" skill is auto-loaded')
 _KANBAN_OPENING = re.compile(r"work kanban task (\S+)")
 _ROLES = {"user": Role.USER, "tool": Role.TOOL}
 _CRON_ID = re.compile(r"cron_(.+)_\d{8}_\d{6}")
@@ -79,6 +81,10 @@ def summarise(session: Session, messages: list[Message]) -> None:
 
 def own_words(text: str) -> str:
     """A user's message without the skill text and the preamble that Hermes puts before it."""
-    if text.startswith("[IMPORTANT: "):
-        return _CRON_PREAMBLE.sub("", text.rpartition(INSTRUCTION_MARK)[2]).strip()
-    return text.strip()
+    if not text.startswith("[IMPORTANT: "):
+        return text.strip()
+    if INSTRUCTION_MARK not in text and (command := _INVOKED.match(text)):
+        return f"/{command[1]}"
+    if _AUTO_LOADED.match(text):
+        return text.rstrip().rpartition("\n\n")[2]  # nothing marks where the skill's notes end and the message begins
+    return _CRON_PREAMBLE.sub("", text.rpartition(INSTRUCTION_MARK)[2]).strip()
