@@ -41,6 +41,7 @@ def merge(old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
     elif new.presence is Presence.ABSENT and chain.revisions:
         chain.end_at_disk(Revision(Action.DELETED, Certainty.OBSERVED, at=meeting.now))
     new.revisions = chain.revisions
+    _credit_snapshots(new.revisions)
     new.attempts = sorted(_forgotten_attempts(old, new) + new.attempts, key=lambda attempt: attempt.at or 0)
 
 
@@ -147,6 +148,14 @@ class _Chain:
         if self._was_written and last.text is not None and current.text is not None:
             return _LABELLED_MASK.sub(OUR_MASK, last.text) == _LABELLED_MASK.sub(OUR_MASK, current.text)
         return _could_be_same(last, current)
+
+
+def _credit_snapshots(revisions: list[Revision]) -> None:
+    """A text that an earlier snapshot read from the disk, and that has been replaced since, is now known from that."""
+    for revision in revisions[:-1]:
+        if Proof.DISK in revision.proofs and revision.text not in (None, revisions[-1].text):
+            proofs = (Proof.SNAPSHOT if proof is Proof.DISK else proof for proof in revision.proofs)
+            revision.proofs = list(dict.fromkeys(proofs))
 
 
 def _could_be_same(old: Revision, new: Revision) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from examples.home_writer import HomeWriter, skill_text
+from tests.archive.keeping import Keeper
 from tests.lineage.reading import deploy, only_skill, patch, profile_of, story, texts
 
 PATH = "skills/deploy/SKILL.md"
@@ -169,3 +170,13 @@ def test_a_patch_turns_a_crlf_file_into_lf(home):
     chat.skill_manage(patch("one\ntwo", "1\ntwo"), becomes=deploy("1", "two"))
     chat.patch_skill("deploy", "two", "2")
     assert texts(only_skill(home).main) == [crlf(deploy("one", "two")), deploy("1", "two"), deploy("1", "2")]
+
+
+def test_only_today_s_text_is_said_to_be_on_disk(tmp_path):
+    keeper = Keeper(tmp_path)
+    for text in ("First.\n", "Second.\n", "Second.\n"):
+        keeper.home.write(PATH, text)
+        keeper.snap()
+    first, second = keeper.skill("deploy").main.revisions
+    assert (first.certainty, first.proofs) == ("observed", ["snapshot"])
+    assert "disk" in second.proofs
