@@ -18,8 +18,8 @@ from caduceus_report.hermes.history.pending import read_pending
 from caduceus_report.hermes.history.review_log import read_review_calls
 from caduceus_report.hermes.history.turns import pending_key
 from caduceus_report.hermes.hooks import read_hooks, read_mcp_servers
-from caduceus_report.hermes.io.files import display
-from caduceus_report.hermes.io.problems import Sources
+from caduceus_report.hermes.io.files import display, why_unlisted
+from caduceus_report.hermes.io.problems import Sources, with_common_cause
 from caduceus_report.hermes.io.times import Clock
 from caduceus_report.hermes.kanban import link_sessions, read_boards
 from caduceus_report.hermes.layout import Layout
@@ -124,6 +124,8 @@ class HomeReader:
         }
         profile.versions = {name: version for name, version in versions.items() if version}
         profile.sources = context.sources.close()
+        if cause := why_unlisted(context.home):
+            profile.sources = with_common_cause(profile.sources, profile.path, cause)
         return profile
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.hermes.io.credentials import Guard, real
-from caduceus_report.hermes.io.files import children, is_folder, subfolders
+from caduceus_report.hermes.io.files import children, is_folder, subfolders, why_unlisted
 from caduceus_report.hermes.io.problems import Missing, Unreadable
 
 DEFAULT_PROFILE = "default"
@@ -45,11 +45,7 @@ class Layout:
 
     def profiles_problem(self) -> str:
         """Why there may be more profiles than were found."""
-        try:
-            children(self.root / "profiles")
-        except Unreadable as error:
-            return "" if isinstance(error, Missing) or self.home != self.root else str(error)
-        return ""
+        return why_unlisted(self.root / "profiles") if self.home == self.root else ""
 
     @cached_property
     def guard(self) -> Guard:
@@ -91,7 +87,8 @@ class Layout:
 def find_home(given: Path | None) -> Layout:
     candidates = [given] if given else _default_homes()
     for candidate in candidates:
-        home = Path(os.path.abspath(candidate.expanduser()))  # noqa: PTH100 - a linked profile keeps its name
+        # Unlike pathlib, these leave an unknown `~name` alone and let a linked profile keep its name.
+        home = Path(os.path.abspath(os.path.expanduser(candidate)))  # noqa: PTH100, PTH111
         try:
             children(home)
         except Missing:

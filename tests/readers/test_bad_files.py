@@ -98,6 +98,14 @@ def test_a_profile_of_another_user_is_unreadable_and_not_empty(home, deny):
     }
 
 
+def test_a_profile_of_another_user_is_named_once(home, deny):
+    home.profile("other").session().user("Hello.")
+    deny(home.root / "profiles/other")
+    [problem] = read(home).problems
+    assert problem.startswith("other: ")
+    assert problem.endswith("profiles/other: Permission denied")
+
+
 def test_only_strict_makes_a_bad_file_fail_the_command(furnished, tmp_path):
     furnished.write("cron/jobs.json", "{")
     command = ("snapshot", "--home", furnished.root, "-o", tmp_path / "snapshot.json")

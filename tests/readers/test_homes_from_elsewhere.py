@@ -19,6 +19,10 @@ def history(seen):
     return [(revision.text, revision.actor) for revision in seen.profile.skills[0].files[0].revisions]
 
 
+def test_a_home_under_an_unknown_user_is_not_found():
+    assert "no Hermes home at ~no-such-user/home" in run("log", "--home", "~no-such-user/home", status=1).err
+
+
 def test_the_home_is_the_option_or_else_the_variable_or_else_the_default(tmp_path):
     given, named, default = (tmp_path / name for name in ("given", "named", ".hermes"))
     for folder in (given, named, default):

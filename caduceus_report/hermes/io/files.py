@@ -91,6 +91,15 @@ def children(folder: Path) -> list[Path]:
         return sorted(folder.iterdir())
 
 
+def why_unlisted(folder: Path) -> str:
+    """Why a folder that exists cannot be listed; empty if it can."""
+    try:
+        children(folder)
+    except Unreadable as error:
+        return "" if isinstance(error, Missing) else str(error)
+    return ""
+
+
 def subfolders(folder: Path) -> list[Path]:
     return list(filter(is_folder, children(folder)))
 

@@ -96,3 +96,13 @@ class Sources:
 
     def close(self) -> list[Source]:
         return [log.close() for log in self._logs]
+
+
+def with_common_cause(sources: list[Source], folder: str, cause: str) -> list[Source]:
+    """The folder around these sources cannot be read. Each of them stays unreadable, but the cause is given once."""
+    for source in sources:
+        if all(problem.cause == cause for problem in source.problems):
+            source.problems, source.problem_count = [], 0
+    log = SourceLog("Profile folder", folder, Topic.SETTINGS)
+    log.problem(folder, cause)
+    return [log.close(), *sources]
