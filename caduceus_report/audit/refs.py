@@ -45,7 +45,3 @@ def phrase(*parts: str | Piece | None) -> Phrase:
 def quoted(error: str) -> Piece | None:
     """The line of an error that says most, which is its last."""
     return Piece(f" {one_line(last_line(error), LONGEST_QUOTE)}", "quote") if error.strip() else None
-
-
-def as_text(pieces: Phrase) -> str:
-    return "".join(piece.text for piece in pieces).strip()

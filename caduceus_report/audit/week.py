@@ -1,9 +1,11 @@
 """The last seven days in a sentence."""
 
+from collections.abc import Callable
+
 from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.times import Times
-from caduceus_report.model import Actor, FileHistory, Presence, Revision, Topic, counted
+from caduceus_report.model import Actor, FileHistory, Presence, Revision, Skill, Topic, counted
 
 _ITSELF = (Actor.AGENT, Actor.REVIEW, Actor.CURATOR)
 
@@ -29,43 +31,66 @@ def _recent(scope: Scope, files: list[FileHistory]) -> list[Revision]:
     return [revision for file in files for revision in file.changes if scope.is_recent(revision.moment)]
 
 
+def _link_to_skills(skills: list[Skill]) -> Piece:
+    """Straight to the skill, where there is only one."""
+    ref = Ref("skill", skills[0].path) if len(skills) == 1 else Ref("view", "skills")
+    return Piece(counted(len(skills), "skill"), ref=ref)
+
+
+def _skills_with(scope: Scope, is_meant: Callable[[Revision], bool]) -> list[Skill]:
+    """Those that had such a change this week."""
+    return [skill for skill in scope.profile.skills if any(map(is_meant, _recent(scope, skill.files)))]
+
+
+def _is_own(revision: Revision) -> bool:
+    return revision.actor in _ITSELF or revision.tool is not None
+
+
 def _deeds(scope: Scope) -> list[Phrase]:
     profile = scope.profile
     deeds = []
-    by_skill = [[r for r in _recent(scope, skill.files) if r.actor in _ITSELF or r.tool] for skill in profile.skills]
-    if changed := sum(map(bool, by_skill)):
-        unattended = sum(any(revision.unattended for revision in revisions) for revisions in by_skill)
-        aside = " unattended" if unattended == changed else f" ({unattended:,} of them unattended)"
-        deeds.append(phrase("changed ", _link(counted(changed, "skill"), "skills"), aside if unattended else None))
+    if changed := _skills_with(scope, _is_own):
+        unattended = len(_skills_with(scope, lambda revision: _is_own(revision) and revision.unattended))
+        aside = " unattended" if unattended == len(changed) else f" ({unattended:,} of them unattended)"
+        deeds.append(phrase("changed ", _link_to_skills(changed), aside if unattended else None))
     if writes := sum(r.actor in _ITSELF for r in _recent(scope, [memory.file for memory in profile.memories])):
         deeds.append(phrase("made ", _link(counted(writes, "change") + " to memory", "memory")))
     if sessions := sum(scope.is_recent(session.active_at) for session in profile.live_sessions if not session.job_id):
-        deeds.append(phrase("held ", _link(counted(sessions, "session"), "sessions")))
+        deeds.append(phrase("had ", _link(counted(sessions, "session"), "sessions")))
     if runs := sum(scope.is_recent(run.at) for job in profile.jobs for run in job.runs):
-        deeds.append(phrase("did ", _link(counted(runs, "scheduled run"), "tasks#jobs")))
+        deeds.append(phrase("ran ", _link("scheduled jobs", "tasks#jobs"), f" {counted(runs, 'time')}"))
     return deeds
 
 
 def _unexplained(scope: Scope) -> Phrase:
-    by_skill = (_recent(scope, skill.files) for skill in scope.profile.skills)
-    count = sum(any(r.actor is Actor.UNKNOWN and not r.tool for r in revisions) for revisions in by_skill)
-    return phrase(" ", _link(counted(count, "skill"), "skills"), " changed with no record of why.") if count else []
+    skills = _skills_with(scope, lambda revision: revision.actor is Actor.UNKNOWN and not revision.tool)
+    if not skills:
+        return []
+    why = "no readable record" if scope.faults(Topic.SESSIONS) else "no record"
+    return phrase(" ", _link_to_skills(skills), f" changed with {why} of why.")
 
 
 def _failures(scope: Scope) -> Phrase:
-    count = sum(run.failed and scope.is_recent(run.at) for job in scope.profile.jobs for run in job.runs)
-    count += sum(run.failed and scope.is_recent(run.ended_at) for _, task in scope.tasks for run in task.runs)
-    return phrase(" ", _link(f"{counted(count, 'run')} failed", "tasks"), ".") if count else []
+    of_jobs = sum(run.failed and scope.is_recent(run.at) for job in scope.profile.jobs for run in job.runs)
+    of_tasks = sum(run.failed and scope.is_recent(run.ended_at) for _, task in scope.tasks for run in task.runs)
+    if not (count := of_jobs + of_tasks):
+        return []
+    return phrase(" ", _link(f"{counted(count, 'run')} failed", "tasks" if of_tasks else "tasks#jobs"), ".")
 
 
 def _soul(scope: Scope, times: Times) -> Phrase:
     soul = scope.profile.soul
     if soul is None or soul.file.presence is not Presence.PRESENT:
         return []
-    if not soul.file.changes:
-        return phrase(
-            " Its ", _link("soul", "soul"), " is the stock text." if soul.stock else " has no recorded change."
-        )
-    at = soul.file.changes[-1].moment
-    said = "changed on" if scope.is_recent(at) else "is unchanged since"
-    return phrase(" Its ", _link("soul", "soul"), f" {said} {times.day(at)}.")
+    changes = soul.file.changes
+    if changes and scope.is_recent(changes[-1].moment):
+        said = f"changed on {times.day(changes[-1].moment)}"
+    elif soul.stock and not changes:
+        said = "is the stock text"
+    elif scope.faults(Topic.SESSIONS):  # which is where its changes are recorded
+        return []
+    elif changes:
+        said = f"is unchanged since {times.day(changes[-1].moment)}"
+    else:
+        said = "has no recorded change"
+    return phrase(" Its ", _link("soul", "soul"), f" {said}.")

@@ -1,5 +1,7 @@
 """The model's terms in the user's words, the same on a page and in a terminal."""
 
+import re
+
 from caduceus_report.audit.totals import Total
 from caduceus_report.model import (
     Action,
@@ -47,9 +49,9 @@ VERBS = {
     Action.ARCHIVED: "Archived",
 }
 VOICES = {
-    Voice.MESSAGE: "The agent, in the message that made the call",
-    Voice.REASONING: "The agent's reasoning at the call",
-    Voice.EARLIER: "The agent, earlier in the same turn",
+    Voice.MESSAGE: "The agent, at the call",
+    Voice.REASONING: "The agent's reasoning",
+    Voice.EARLIER: "The agent, earlier in the turn",
     Voice.USER: "The request; the agent gave no reason",
     Voice.CURATOR: "The curator's report",
 }
@@ -101,6 +103,7 @@ _PROOFS = {
     Proof.PROMPT: "in a system prompt",
     Proof.SNAPSHOT: "in an earlier snapshot",
 }
+_CHINESE_OR_JAPANESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 
 def deed(revision: Revision) -> str:
@@ -121,7 +124,7 @@ def certainty(revision: Revision) -> str:
     if revision.is_gone:
         return "the removal is on record" if revision.keys else "found missing"
     if revision.certainty is Certainty.OBSERVED:
-        return f"observed {where}".strip()
+        return f"text observed {where}".strip()
     if revision.certainty is Certainty.CONFIRMED:
         return "replayed, confirmed by a later text"
     if revision.certainty is Certainty.REPLAYED:
@@ -193,6 +196,8 @@ def total_cost(total: Total) -> str:
 
 def pricing(total: Total) -> str:
     """What a total's cost rests on."""
+    if not total.sessions:
+        return "no sessions"
     if total.cost is None:
         return "cost unknown"
     gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))
@@ -215,7 +220,9 @@ def listed(words: list[str], most: int = 3) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text}." if text[-1:].isalnum() else text
+    if not text[-1:].isalnum():
+        return text
+    return text + ("。" if _CHINESE_OR_JAPANESE.match(text[-1]) else ".")
 
 
 def last_line(text: str) -> str:

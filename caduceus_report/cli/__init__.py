@@ -10,6 +10,7 @@ import click
 from caduceus_report.cli import archives, history, reports, sharing
 from caduceus_report.cli.terminal import prepare_streams, say
 from caduceus_report.errors import CaduceusError
+from caduceus_report.pipeline.results import plain_errors
 from caduceus_report.version import __version__
 
 INTERRUPTED = 130
@@ -54,7 +55,8 @@ def main(arguments: list[str] | None = None) -> None:
             if signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
                 signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        sys.exit(cli.main(arguments, "caduceus-report", standalone_mode=False) or 0)
+        with plain_errors():
+            sys.exit(cli.main(arguments, "caduceus-report", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)

@@ -14,6 +14,7 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.model import counted, one_line
 from caduceus_report.pipeline import pruning
 from caduceus_report.pipeline.reports import changes_between
+from caduceus_report.pipeline.results import plain_errors
 from caduceus_report.snapshot.retention import Policy
 
 _CHANGED, _TROUBLE = 1, 2
@@ -32,10 +33,11 @@ def diff(old: str, new: str | None, wants_json: bool, exit_code: bool) -> None:
     """
     try:
         changes = changes_between(old, new)
-        if wants_json:
-            out_json(msgspec.to_builtins(changes))
-        elif changes.changed:
-            _print_changes(changes)
+        with plain_errors():
+            if wants_json:
+                out_json(msgspec.to_builtins(changes))
+            elif changes.changed:
+                _print_changes(changes)
     except CaduceusError as error:
         if not exit_code:
             raise
@@ -100,20 +102,19 @@ def _print_file(file: FileChange, times: Times) -> None:
 
 def _setup_in_words(change: SetupChange) -> str:
     values = " -> ".join(one_line(value, 200) for value in (change.old, change.new) if value)
-    return f"{change.subject} {change.name} {change.kind}" + f": {values}" * bool(values)
+    return f"{change.subject} {change.name} {change.kind}" + (f": {values}" if values else "")
 
 
-def _keep(period: str) -> options.Decorator:
-    explanation = f"Keep the last snapshot of each of the N latest {period}s that have one."
-    name = "daily" if period == "day" else f"{period}ly"
+def _keep(name: str, periods: str) -> options.Decorator:
+    explanation = f"Keep the last snapshot of each of the N latest {periods} that have one."
     return click.option(f"--keep-{name}", name, type=click.IntRange(0), default=0, metavar="N", help=explanation)
 
 
 @click.command()
 @click.argument("archive", type=options.PATH)
-@_keep("day")
-@_keep("week")
-@_keep("month")
+@_keep("daily", "days")
+@_keep("weekly", "weeks")
+@_keep("monthly", "months")
 @options.mask_from
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 def prune(archive: Path, mask_from: tuple[Path, ...], dry_run: bool, **counts: int) -> None:
@@ -125,7 +126,7 @@ def prune(archive: Path, mask_from: tuple[Path, ...], dry_run: bool, **counts: i
         raise click.UsageError("nothing was removed: give --keep-daily, --keep-weekly, --keep-monthly or --mask-from")
     pruned = pruning.prune(archive, policy, mask_from, dry_run)
     for entry, reasons in pruned.reasons.items():
-        notes = [*reasons, *["masked anew"] * (entry in pruned.remasked)]
+        notes = [*reasons, "masked anew"] if entry in pruned.remasked else reasons
         out(f"{'keep  ' if reasons else 'remove'}  {entry.stamp}  {', '.join(notes)}".rstrip())
     removed = counted(sum(not reasons for reasons in pruned.reasons.values()), "snapshot")
     out(f"Would remove {removed}." if dry_run else f"Removed {removed} and freed {size_in_words(pruned.freed)}.")

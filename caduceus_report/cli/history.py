@@ -36,12 +36,11 @@ from caduceus_report.model import (
     revision_label,
 )
 from caduceus_report.pipeline.homes import Home, reading
-from caduceus_report.pipeline.results import plain_errors, troubles
+from caduceus_report.pipeline.results import troubles
 
 _no_mask = click.option("--no-mask", is_flag=True, help="Give the exact text, secrets included.")
 
 
-@plain_errors()
 def _read(home: Home, no_mask: bool) -> tuple[Snapshot, list[str]]:
     with progress_bar() as progress, reading(home, progress, for_history=True, masks=not no_mask) as taken:
         problems, warnings = troubles(taken.document.snapshot)
@@ -62,14 +61,16 @@ def log(name: str | None, patch: bool, wants_json: bool, no_mask: bool, home: Ho
     everything that has changed is listed.
     """
     snapshot, problems = _read(home, no_mask)
-    profile, times = snapshot.profiles[0], Times(zone_named(snapshot.timezone), snapshot.taken_at)
+    profile = snapshot.profiles[0]
+    times = Times(zone_named(snapshot.timezone), snapshot.taken_at)
     files = files_named(profile, name) if name else all_files(profile)
     if wants_json:
         out_json([as_json(named, patch) for named in files])
     elif name or patch:
         titles = {session.id: session.title for session in profile.sessions}
         for named in files:
-            if named.file.changes or (name and (named is files[0] or named.file.attempts)):
+            is_asked_for = name and named is files[0]
+            if is_asked_for or named.file.changes or (name and named.file.attempts):
                 _print_history(named, titles, times, patch)
     else:
         _print_overview(files, times)
@@ -165,7 +166,9 @@ def show(name: str, revision: str | None, output: Path | None, no_mask: bool, ho
     """Print one revision, to get an old text back.
 
     NAME is as for `log`. REVISION is a number, V0 or NOW; without it, the last text known. For the exact bytes:
-    show NAME 3 --no-mask -o old.md
+
+    \b
+    caduceus-report show NAME 3 --no-mask -o old.md
     """
     if output:
         home.refuse_inside(output, "the file")
@@ -187,7 +190,6 @@ def show(name: str, revision: str | None, output: Path | None, no_mask: bool, ho
     exit_if_strict(strict, problems)
 
 
-@plain_errors()
 def _write_new(path: Path, content: bytes) -> None:
     try:
         with private.create(path) as file:

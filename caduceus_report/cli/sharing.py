@@ -67,7 +67,8 @@ def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
 
 def _print_contents(packed: Packed) -> None:
     inside, left_out = packed.inventory
-    left_out += [f"the content of {counted(packed.blanked_calls, 'tool call')}"] * bool(packed.blanked_calls)
+    if packed.blanked_calls:
+        left_out = [*left_out, f"the content of {counted(packed.blanked_calls, 'tool call')}"]
     masks = [f"{kind} {count:,}" for kind, count in sorted(packed.masks.items(), key=lambda item: (-item[1], item[0]))]
     out(f"  Inside:   {', '.join([*inside, 'summary.md', 'snapshot.json'])}")
     out(f"  Left out: {', '.join([*left_out, 'whatever was not asked for'])}")

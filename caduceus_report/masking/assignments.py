@@ -70,7 +70,8 @@ class Assignments:
         self._env_keys = frozenset(env_keys)
         unusual = [key for key in sorted(self._env_keys) if not _AFTER_VARIABLE.search(f"{key}=".encode())]
         self._after_env_key = [re.compile(re.escape(key.encode()) + _SIGN, re.VERBOSE) for key in unusual]
-        self._after_env_key += [_AFTER_VARIABLE] * (len(unusual) < len(self._env_keys))
+        if len(unusual) < len(self._env_keys):
+            self._after_env_key.append(_AFTER_VARIABLE)
 
     def find(self, text: bytes) -> Iterator[Span]:
         lower = text.lower()
@@ -85,18 +86,23 @@ class Assignments:
                 yield from spans
 
     def _after(self, match: re.Match[bytes], text: bytes) -> _Found:
+        """The value after a name, where `match` is the end of that name and the sign or wording that follows it."""
         name_end, position = match.span(match.lastgroup or 0)
         reach = text[max(name_end - _LONGEST_NAME, 0) : name_end]
         before = reach.rstrip(_NAME_CHARACTERS)
-        written, sign = reach[len(before) :].decode(), text[name_end:position]
-        name, is_option, is_wording = written.lstrip("-"), written.startswith("--"), match.lastgroup == "wording"
+        written = reach[len(before) :].decode()
+        name = written.lstrip("-")
+        sign = text[name_end:position]
+        is_option = written.startswith("--")
+        is_wording = match.lastgroup == "wording"
         if before.endswith((b"[masked:", b"${")) or (is_wording and before.endswith(b"$")):
             return [], position
         if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
             return _header(text, position, name)
         if name.lower() in ("key", "token") and (qualifier := _QUALIFIER.search(before[-8:])):
             name = f"{qualifier[1].decode()}-{name}"
-        secrecy, in_env = judgement.secrecy(name), name in self._env_keys
+        secrecy = judgement.secrecy(name)
+        in_env = name in self._env_keys
         is_noun = secrecy <= Secrecy.WEAK or name.lower() == "secret"
         is_mention = is_noun and not is_option and sign.isspace()  # "rotate the secret db-2026" names one
         if is_mention or not (secrecy or in_env):

@@ -57,6 +57,7 @@ def value_at(text: bytes, position: int, site: Site) -> tuple[list[Span], int]:
 
 
 def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
+    """Where the value starts and ends, and whether it is quoted."""
     opening = OPENING.match(text, position)
     start, quote = (opening.end(), opening["quote"]) if opening else (position, None)
     if quote:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -38,6 +38,7 @@ class Masker:
         self._labels: dict[str, str] = {}
         self._known: KnownValues | None = None
         self._telling: set[int] = set()  # hashes of the texts in which the rules found something
+        self._suffixes: dict[str, str] = {}
 
     def add(self, value: str, label: str) -> None:
         """Mask this value wherever it stands."""
@@ -58,11 +59,20 @@ class Masker:
             elif judgement.spreads_from(name, line) or "@" in line:
                 self.add_if_distinctive(line, name)
 
+    def keep_apart(self, names: Iterable[str]) -> None:
+        """Where several of these names would be masked alike, number all but the first."""
+        seen: Counter[str] = Counter()
+        for name in sorted(names):
+            seen[masked := self.mask(name)] += 1
+            if seen[masked] > 1:
+                self._suffixes[name] = f"-{seen[masked]}"
+
     def learn(self, texts: Iterable[str]) -> bool:
         """Note the secrets that give themselves away in these texts, and say whether there were any."""
         found_any = False
         for text, spans in _search(texts, self._by_rule):
-            found_any, data = True, text.encode()
+            found_any = True
+            data = text.encode()
             self._telling.add(hash(text))
             for span in spans:
                 if span.spreads:
@@ -80,7 +90,7 @@ class Masker:
         found = defaultdict(list, _search(suspects, self._by_rule))
         for text, spans in _search(distinct, self._by_value):
             found[text] += spans
-        return {text: _with_masks(text, merged(spans)) for text, spans in found.items()}
+        return {text: _with_masks(text, merged(spans), self._suffixes.get(text, "")) for text, spans in found.items()}
 
     def mask(self, text: str) -> str:
         return masked.text if (masked := self.mask_all([text]).get(text)) else text
@@ -133,10 +143,12 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _with_masks(text: str, spans: list[Span]) -> Masked:
-    data, position, pieces = text.encode(), 0, []
+def _with_masks(text: str, spans: list[Span], suffix: str) -> Masked:
+    data = text.encode()
+    pieces = []
+    position = 0
     for span in spans:
         pieces += [data[position : span.start], mask_for(span.label).encode()]
         position = span.end
     masked = b"".join([*pieces, data[position:]]).decode(errors="replace")
-    return Masked(masked, [span.label for span in spans if span.is_secret])
+    return Masked(masked + suffix, [span.label for span in spans if span.is_secret])

@@ -101,7 +101,8 @@ def _key_bodies(text: bytes) -> Iterator[tuple[int, int]]:
         dashes = text.rfind(b"-----", max(mark.start() - _REACH_BACK, 0), mark.start())
         if text.startswith(b"-----BEGIN", dashes):
             body = _KEY_BODY.match(text, mark.end()) or _FIRST_KEY_LINES.match(text, mark.end())
-            yield from [body.span()] if body else []
+            if body:
+                yield body.span()
             read_to = body.end() if body else mark.end()
         elif dashes > read_to:
             end = dashes + len(b"-----END")

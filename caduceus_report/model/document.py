@@ -1,5 +1,6 @@
 """A snapshot together with its transcripts and prompts, which stay on disk until one is asked for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -31,6 +32,14 @@ class Document:
     snapshot: Snapshot
     transcripts: dict[Key, Stored] = field(default_factory=dict)
     prompts: dict[Key, Stored] = field(default_factory=dict)
+
+    def with_profiles(self, names: Collection[str]) -> "Document":
+        profiles = [profile for profile in self.snapshot.profiles if profile.name in names]
+        return Document(
+            msgspec.structs.replace(self.snapshot, profiles=profiles),
+            {key: stored for key, stored in self.transcripts.items() if key.profile in names},
+            {key: stored for key, stored in self.prompts.items() if key.profile in names},
+        )
 
 
 def load(stored: Stored, kind: type[Body]) -> Body:

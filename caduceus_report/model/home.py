@@ -187,5 +187,10 @@ class Snapshot(Model):
     boards: list[Board] = []
     sources: list[Source] = []
 
+    @property
+    def profiles_read(self) -> list[Profile]:
+        """Without those that were only taken over from the archive."""
+        return [profile for profile in self.profiles if profile.read_at == self.taken_at and not profile.is_removed]
+
     def profile(self, name: str) -> Profile | None:
         return next((profile for profile in self.profiles if profile.name == name), None)

@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import replace
 
+from caduceus_report.audit.times import zone_named
 from caduceus_report.errors import CaduceusError
 from caduceus_report.hermes.io.files import display
 from caduceus_report.hermes.layout import Layout
@@ -13,10 +14,17 @@ from caduceus_report.snapshot.taking import Request, take
 _SCRIPT = "caduceus_report.examples.demo_home"
 
 
+def at_the_time_of(previous: Document | None, request: Request) -> Request:
+    """An archive stops the demo's clock. Told with other dates, the story would add every session a second time."""
+    if previous is None:
+        return request
+    if not previous.snapshot.is_demo:
+        raise CaduceusError("that archive is of a real home; give --demo an archive of its own")
+    return replace(request, now=previous.snapshot.taken_at, zone=zone_named(previous.snapshot.timezone))
+
+
 def play(request: Request, spool: Spool, previous: Document | None) -> Document | None:
     """Write the home. The script pauses a day ago, and a snapshot from then gives the report changes to show."""
-    if previous and not previous.snapshot.is_demo:
-        raise CaduceusError("that archive is of a real home; give --demo an archive of its own")
     for yesterday in importlib.import_module(_SCRIPT).write_demo(request.layout.root, request.now, request.zone):
         if previous is None:
             previous = take(replace(request, now=yesterday), spool)

@@ -3,14 +3,13 @@
 import os
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import msgspec
 import tzlocal
 
 from caduceus_report import private
@@ -41,8 +40,17 @@ class Home:
     baseline: PathLike | None = None
     archive: PathLike | None = None
     home_moved: bool = False
-    mask_from: tuple[PathLike, ...] = ()
+    mask_from: PathLike | Sequence[PathLike] = ()
     transcripts_since: datetime | None = None
+
+    @property
+    def mask_files(self) -> tuple[Path, ...]:
+        listed = [self.mask_from] if isinstance(self.mask_from, str | os.PathLike) else self.mask_from
+        return tuple(map(Path, listed))
+
+    @property
+    def transcripts_start(self) -> float | None:
+        return max(self.transcripts_since.timestamp(), 0) if self.transcripts_since else None
 
     def refuse_inside(self, path: Path, what: str) -> None:
         if not self.demo and (layout := find_home(as_path(self.path))).contains(path):
@@ -95,6 +103,7 @@ def reading(
             request = _request(home, layout, for_history, masks)
             previous, damage = archive.newest_whole() if archive else (None, [])
             if home.demo:
+                request = demo.at_the_time_of(previous, request)
                 previous = demo.play(request, spool, previous)
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
@@ -114,8 +123,8 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
         zone=local_zone(),
         profile=home.profile or (layout.own_profile if for_history else None),
         baseline=layout.root / "hermes-agent" if home.demo else as_path(home.baseline),
-        mask_from=tuple(map(Path, home.mask_from)),
-        transcripts_since=max(home.transcripts_since.timestamp(), 0) if home.transcripts_since else None,
+        mask_from=home.mask_files,
+        transcripts_since=home.transcripts_start,
         keeps_transcripts=not for_history,
         masks=masks,
     )
@@ -145,10 +154,6 @@ def _only(document: Document, request: Request) -> Document:
     """Where one profile was asked for, drop the others that the archive keeps."""
     if request.profile is None and request.layout.home == request.layout.root:
         return document
-    names = request.layout.select(request.profile)
-    profiles = [profile for profile in document.snapshot.profiles if profile.name in names]
-    return Document(
-        msgspec.structs.replace(document.snapshot, profiles=profiles),
-        {key: stored for key, stored in document.transcripts.items() if key.profile in names},
-        {key: stored for key, stored in document.prompts.items() if key.profile in names},
-    )
+    left_out = request.layout.profiles.keys() - request.layout.select(request.profile)
+    # The name that was asked for may be masked by now.
+    return document.with_profiles({profile.name for profile in document.snapshot.profiles_read} - left_out)

@@ -25,9 +25,10 @@ class Pruned:
 
 @plain_errors()
 def prune(folder: Path, policy: Policy, mask_from: Sequence[Path], dry_run: bool) -> Pruned:
-    archive, masker = Archive(folder), Masker()
-    clean: set[Stored] = set()
+    archive = Archive(folder)
     archive.entries()  # so that a folder that is no archive is refused, not made into one
+    masker = Masker()
+    clean: set[Stored] = set()
     for path in mask_from:
         add_listed_values(masker, path)
     with nullcontext() if dry_run else archive.locked():
@@ -40,25 +41,24 @@ def prune(folder: Path, policy: Policy, mask_from: Sequence[Path], dry_run: bool
 
 
 def _remask(archive: Archive, entry: Entry, masker: Masker, clean: set[Stored], dry_run: bool) -> bool:
-    """Snapshots share most of their bodies, so `clean` gathers those that need no second look."""
+    """Whether it holds anything to mask. Snapshots share most bodies, so `clean` gathers those seen to hold nothing."""
     with naming_the_remedy(entry), open_spool() as spool:
         whole = archive.read(entry)
-        unseen = (_among(bodies, clean, is_clean=False) for bodies in (whole.transcripts, whole.prompts))
-        document = Document(whole.snapshot, *unseen)
-        masked = conceal(document, masker, spool)
-        for before, after in ((document.transcripts, masked.transcripts), (document.prompts, masked.prompts)):
+        suspect = Document(whole.snapshot, _without(clean, whole.transcripts), _without(clean, whole.prompts))
+        masked = conceal(suspect, masker, spool)
+        for before, after in ((suspect.transcripts, masked.transcripts), (suspect.prompts, masked.prompts)):
             clean.update(body for key, body in before.items() if _is_same(body, after.get(key)))
-        bodies = (*document.transcripts.values(), *document.prompts.values())
+        bodies = (*suspect.transcripts.values(), *suspect.prompts.values())
         is_changed = masked.snapshot != whole.snapshot or not clean.issuperset(bodies)
         if is_changed and not dry_run:
-            masked.transcripts |= _among(whole.transcripts, clean, is_clean=True)
-            masked.prompts |= _among(whole.prompts, clean, is_clean=True)
+            masked.transcripts |= {key: body for key, body in whole.transcripts.items() if body in clean}
+            masked.prompts |= {key: body for key, body in whole.prompts.items() if body in clean}
             archive.write(entry.path, masked)
         return is_changed
 
 
-def _among(bodies: dict[Key, Stored], clean: set[Stored], is_clean: bool) -> dict[Key, Stored]:
-    return {key: body for key, body in bodies.items() if (body in clean) is is_clean}
+def _without(clean: set[Stored], bodies: dict[Key, Stored]) -> dict[Key, Stored]:
+    return {key: body for key, body in bodies.items() if body not in clean}
 
 
 def _is_same(body: Stored, masked: Stored | None) -> bool:

@@ -134,5 +134,6 @@ def _render(
     with staged(output) as folder:
         render_site(document, folder, look, comparison, workers, progress)
     result = result_of(output.absolute() / "index.html", document.snapshot)
-    result.warnings.extend([] if ECHARTS in static_files(look.theme) else [NO_CHARTS])
+    if ECHARTS not in static_files(look.theme):
+        result.warnings.append(NO_CHARTS)
     return result

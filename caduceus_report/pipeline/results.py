@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Problem, Snapshot, Source, counted
+from caduceus_report.model import Problem, Snapshot, Source, Topic, counted
 
 _MOST_PER_SOURCE = 5
+_MAY_BE_UNMASKED = (
+    "a password that only an unreadable conversation gives away is not masked elsewhere; list it with --mask-from"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,32 +24,36 @@ class Result:
     warnings: list[str] = field(default_factory=list)
 
 
-def troubles(snapshot: Snapshot) -> tuple[list[str], list[str]]:
-    """The problems and the warnings of its sources."""
-    is_several = len(snapshot.profiles) > 1
-    sources = [
-        (f"{profile.name}: " * is_several, source)
-        for profile in snapshot.profiles
-        if profile.read_at == snapshot.taken_at
-        for source in profile.sources
-    ]
-    problems, warnings = [], []
-    for owner, source in [*sources, *(("", source) for source in snapshot.sources)]:
-        problems += _lines(owner, source, source.problems, source.problem_count)
-        warnings += _lines(owner, source, source.warnings, len(source.warnings))
-    return problems, warnings
+class Troubles(NamedTuple):
+    problems: list[str]
+    warnings: list[str]
 
 
-def _lines(owner: str, source: Source, listed: list[Problem], count: int) -> list[str]:
+def troubles(snapshot: Snapshot) -> Troubles:
+    """Those of its sources, a line each."""
+    found = Troubles([], [])
+
+    def add(sources: list[Source], prefix: str = "") -> None:
+        for source in sources:
+            found.problems.extend(prefix + line for line in _lines(source, source.problems, source.problem_count))
+            found.warnings.extend(prefix + line for line in _lines(source, source.warnings, len(source.warnings)))
+
+    for profile in snapshot.profiles_read:
+        add(profile.sources, f"{profile.name}: " if len(snapshot.profiles) > 1 else "")
+    add(snapshot.sources)
+    if not all(profile.can_be_trusted_on(Topic.SESSIONS) for profile in snapshot.profiles_read):
+        found.warnings.append(_MAY_BE_UNMASKED)
+    return found
+
+
+def _lines(source: Source, listed: list[Problem], count: int) -> Iterator[str]:
     name = source.path or source.name.lower()
-    lines = [
-        f"{owner}{name}: {problem.cause}"
-        if name.endswith(problem.item)
-        else f"{owner}{name}: {problem.item}: {problem.cause}"
-        for problem in listed[:_MOST_PER_SOURCE]
-    ]
-    more = count - len(lines)
-    return lines + [f"{owner}{name}: {counted(more, 'more item')} like these; see the Sources page"] * (more > 0)
+    shown = listed[:_MOST_PER_SOURCE]
+    for problem in shown:
+        subject = name if name.endswith(problem.item) else f"{name}: {problem.item}"
+        yield f"{subject}: {problem.cause}"
+    if count > len(shown):
+        yield f"{name}: {counted(count - len(shown), 'more item')} like these; see the Sources page"
 
 
 def result_of(path: Path, snapshot: Snapshot) -> Result:

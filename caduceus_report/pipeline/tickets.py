@@ -65,18 +65,21 @@ def share_ticket(
     """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
     allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
     wanted = Wanted(
-        skills=tuple(skills),
-        sessions=tuple(sessions),
-        tasks=tuple(tasks),
-        jobs=tuple(jobs),
+        skills=_names(skills),
+        sessions=_names(sessions),
+        tasks=_names(tasks),
+        jobs=_names(jobs),
         since=since.timestamp() if since else None,
         everything=everything and since is None,  # together they mean everything since then
         transcripts=transcripts,
+        transcripts_since=home.transcripts_start,
         private=frozenset(kind for kind, is_allowed in allowed.items() if is_allowed),
     )
     if not wanted:
         raise CaduceusError(NOTHING_WANTED)
     check_output_file(Path(output), home if snapshot is None else None)
+    if snapshot is not None and Path(snapshot).resolve() == Path(output).resolve():
+        raise CaduceusError(f"the zip would take the place of the snapshot {snapshot}; give -o another name")
     check_theme(as_path(theme))
     with _source(home, snapshot, progress) as (whole, spool):
         refuse_inside_its_home(whole, Path(output), "the file")
@@ -102,6 +105,10 @@ def share_ticket(
     )
 
 
+def _names(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 @contextmanager
 def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Document, Spool]]:
     if snapshot is None:
@@ -121,16 +128,18 @@ def _keep_profile(snapshot: Snapshot, name: str) -> None:
 def _masker(snapshot: Snapshot, home: Home) -> Masker:
     """The snapshot is masked already, but perhaps by an older release, or without `--mask-from`."""
     masker = Masker({key for profile in snapshot.profiles for key in profile.env_keys})
-    for path in home.mask_from:
-        add_listed_values(masker, Path(path))
+    for path in home.mask_files:
+        add_listed_values(masker, path)
     return masker
 
 
 def _cut_document(
     whole: Document, cut: Cut, scrubber: Scrubber, spool: Spool, progress: Progress
 ) -> tuple[Document, list[str]]:
+    """The ticket, and a line for the summary on each tool call in it that failed."""
     snapshot = cut.snapshot(whole.snapshot)
-    ticket, failed_calls = Document(snapshot), []
+    ticket = Document(snapshot)
+    failed_calls = []
     for profile in snapshot.profiles:
         prompt_ids: dict[str, str] = {}
         for done, session in enumerate(profile.sessions):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -162,7 +161,8 @@ class Archive:
         objects = Objects(self._objects)
         try:
             prompts = self._put(objects, document.prompts, silently)
-            contents = _Contents(FORMAT, document.snapshot, prompts, self._put(objects, document.transcripts, progress))
+            transcripts = self._put(objects, document.transcripts, progress)
+            contents = _Contents(FORMAT, document.snapshot, prompts, transcripts)
             tree = msgspec.json.encode(objects.put_tree(msgspec.to_builtins(contents)))
             objects.sync()
             write_packed(path, tree)
@@ -220,5 +220,10 @@ def _listed(entries: list[Entry]) -> str:
     days = sorted({entry.day for entry in entries})
     if len(days) <= _MOST_DATES_LISTED:
         return ", ".join(map(str, days))
-    runs = ([day for _, day in run] for _, run in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]))
+    runs: list[list[date]] = []
+    for day in days:
+        if runs and (day - runs[-1][-1]).days == 1:
+            runs[-1].append(day)
+        else:
+            runs.append([day])
     return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)

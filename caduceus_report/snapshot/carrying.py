@@ -45,27 +45,33 @@ def _sessions_in_lineage(*profiles: Profile) -> set[str]:
     return {place.session_id for profile in profiles for place in _places(profile) if place}
 
 
-def _to_carry(earlier: Profile, today: Profile | None, current: Document, is_left_out: bool) -> list[Session]:
-    """The sessions whose messages the home no longer gives. A profile that was not read this time keeps them all."""
-    if today is None and is_left_out:
-        return earlier.sessions
-    wanted = _sessions_in_lineage(earlier, today or earlier)
+def _to_carry(earlier: Profile, today: Profile | None, current: Document) -> list[Session]:
+    """The sessions that lineage cites and whose messages the home no longer gives in full."""
+    cited = _sessions_in_lineage(earlier, today or earlier)
     sessions = today.sessions if today else []
-    at_hand = {s.id for s in sessions if s.message_count and Key(earlier.name, s.id) in current.transcripts}
-    return [session for session in earlier.sessions if session.id in wanted and session.id not in at_hand]
+    at_hand = {session.id: session for session in sessions if Key(earlier.name, session.id) in current.transcripts}
+    return [then for then in earlier.sessions if then.id in cited and _has_lost_messages(then, at_hand.get(then.id))]
+
+
+def _has_lost_messages(then: Session, now: Session | None) -> bool:
+    """One that has gone on since is taken as it is now, for today's lineage points into today's messages."""
+    if now is None or not now.message_count:
+        return True
+    return now.message_count < then.message_count and (now.active_at or 0) <= (then.active_at or 0)
 
 
 def worth_carrying(previous: Document, current: Document, profiles_in_home: Collection[str]) -> Document:
     """The previous snapshot with only those bodies that the current one will take over."""
     kept = Document(previous.snapshot)
     for earlier in previous.snapshot.profiles:
-        for session in _to_carry(
-            earlier, current.snapshot.profile(earlier.name), current, earlier.name in profiles_in_home
-        ):
+        today = current.snapshot.profile(earlier.name)
+        was_not_read = today is None and earlier.name in profiles_in_home
+        for session in earlier.sessions if was_not_read else _to_carry(earlier, today, current):
             key, prompt_key = Key(earlier.name, session.id), Key(earlier.name, session.prompt_id or "")
             if key in previous.transcripts:
                 kept.transcripts[key] = previous.transcripts[key]
-                kept.prompts |= {prompt_key: previous.prompts[prompt_key]} if prompt_key in previous.prompts else {}
+                if prompt_key in previous.prompts:
+                    kept.prompts[prompt_key] = previous.prompts[prompt_key]
     return kept
 
 
@@ -102,16 +108,18 @@ def carry(
             _carry_sessions(earlier, profile, previous, current, spool)
         elif earlier.name in profiles_in_home:
             current.snapshot.profiles.append(earlier)
-            current.transcripts |= {k: body for k, body in previous.transcripts.items() if k.profile == earlier.name}
-            current.prompts |= {k: body for k, body in previous.prompts.items() if k.profile == earlier.name}
+            its_own = previous.with_profiles({earlier.name})
+            current.transcripts |= its_own.transcripts
+            current.prompts |= its_own.prompts
         else:
-            current.snapshot.profiles.append(profile := _as_removed(earlier))
-            _carry_sessions(earlier, profile, previous, current, spool)
+            removed = _as_removed(earlier)
+            current.snapshot.profiles.append(removed)
+            _carry_sessions(earlier, removed, previous, current, spool)
     current.snapshot.profiles.sort(key=lambda profile: (profile.name != DEFAULT_PROFILE, profile.name))
 
 
 def _as_removed(profile: Profile) -> Profile:
-    """That its one source is absent is what marks it."""
+    """In the form that `Profile.is_removed` looks for."""
     remark = Problem(profile.path, "is gone; the profile is shown as the archive last saw it")
     source = Source("Profile", profile.path, Topic.HISTORY, SourceState.ABSENT, warnings=[remark])
     return replace(profile, sessions=[], exposures=[], pending=[], sources=[source])
@@ -177,12 +185,14 @@ def _keep_description(old: Skill | None, skill: Skill) -> None:
 def _carry_sessions(earlier: Profile, profile: Profile, previous: Document, current: Document, spool: Spool) -> None:
     today = {session.id: session for session in profile.sessions}
     prompt_ids: dict[str, str] = {}
-    for session in _to_carry(earlier, profile, current, is_left_out=False):
+    for session in _to_carry(earlier, profile, current):
         key = Key(profile.name, session.id)
         kept = today.get(session.id) or replace(session, stored_in=Storage.ARCHIVE, prompt_id=None)
         today[session.id] = kept
         if key in previous.transcripts:
             current.transcripts[key] = previous.transcripts[key]
+            kept.message_count = session.message_count
+            kept.last_active_at = max(kept.last_active_at or 0, session.last_active_at or 0) or None
             kept.prompt_id = kept.prompt_id or _carry_prompt(session, key, prompt_ids, previous, current, spool)
     profile.sessions = sorted(today.values(), key=lambda session: (session.started_at or 0, session.id))
 

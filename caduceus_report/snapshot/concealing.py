@@ -1,4 +1,4 @@
-"""Masking a snapshot, and only then cutting its long texts short."""
+"""Masking a snapshot, its transcripts and its prompts."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -12,7 +12,6 @@ from caduceus_report.masking import Masked, Masker
 from caduceus_report.model import (
     Document,
     Exposure,
-    FileHistory,
     Key,
     Place,
     Presence,
@@ -24,17 +23,11 @@ from caduceus_report.model import (
     all_text,
     load,
     map_text,
-    one_line,
-    shorten,
 )
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.spool import Spool
 
 T = TypeVar("T")
-
-LONGEST_RATIONALE = 1500
-LONGEST_OPENING = 120
-LOG_TAIL_LINES = 60
 
 
 def add_listed_values(masker: Masker, path: Path) -> None:
@@ -79,12 +72,13 @@ def conceal(
     def needs_masks(stored: Stored) -> bool:
         return stored in (suspects or ()) or masker.knows_value_in(stored.read())
 
+    masker.keep_apart(profile.name for profile in document.snapshot.profiles)
     result = Document(_conceal_snapshot(document.snapshot, masker.mask_all(all_text(document.snapshot), were_learnt)))
-    keys = masker.mask_all(part for key in (*document.transcripts, *document.prompts) for part in key)
+    key_masks = masker.mask_all(part for key in (*document.transcripts, *document.prompts) for part in key)
     profiles = {profile.name: profile for profile in result.snapshot.profiles}
     for done, (key, stored) in enumerate(document.transcripts.items()):
         progress("Masking secrets", done, len(document.transcripts))
-        key = Key(*(_masked(part, keys) for part in key))
+        key = _masked_key(key, key_masks)
         if needs_masks(stored):
             transcript = load(stored, Transcript)
             if masks := masker.mask_all(all_text(transcript), were_learnt):
@@ -95,7 +89,7 @@ def conceal(
         if needs_masks(stored):
             prompt = load(stored, Prompt)
             stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt), were_learnt)))
-        result.prompts[Key(*(_masked(part, keys) for part in key))] = stored
+        result.prompts[_masked_key(key, key_masks)] = stored
     return result
 
 
@@ -105,16 +99,18 @@ def _conceal_snapshot(snapshot: Snapshot, masks: dict[str, Masked]) -> Snapshot:
     for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
         for exact, file in zip(exact_profile.files(), profile.files(), strict=True):
             file.note_masks(exact)
-            found = masks.get(exact.last_text) if exact.presence is Presence.PRESENT else None
-            exposures = [
-                Exposure(kind, file.path, at=file.modified_at) for kind in dict.fromkeys(found.secrets if found else ())
-            ]
-            profile.exposures = profile.exposures + [e for e in exposures if e not in profile.exposures]
+            if exact.presence is Presence.PRESENT and (found := masks.get(exact.last_text)):
+                exposures = [Exposure(kind, file.path, at=file.modified_at) for kind in dict.fromkeys(found.secrets)]
+                profile.exposures = profile.exposures + [e for e in exposures if e not in profile.exposures]
     return masked
 
 
 def _masked(text: str, masks: dict[str, Masked]) -> str:
     return masks[text].text if text in masks else text
+
+
+def _masked_key(key: Key, masks: dict[str, Masked]) -> Key:
+    return Key(_masked(key.profile, masks), _masked(key.id, masks))
 
 
 def _with_masks(value: T, masks: dict[str, Masked]) -> T:
@@ -127,23 +123,3 @@ def _add_exposures(profile: Profile, session_id: str, transcript: Transcript, ma
         for kind in sorted({kind for text in all_text(message) if text in masks for kind in masks[text].secrets}):
             first_seen.setdefault(kind, Exposure(kind, place=Place(session_id, message.number), at=message.at))
     profile.exposures = [*profile.exposures, *first_seen.values()]
-
-
-def abridge(snapshot: Snapshot) -> None:
-    for profile in snapshot.profiles:
-        for session in profile.sessions:
-            session.opening = one_line(session.opening, LONGEST_OPENING)
-        for file in profile.files():
-            _abridge_history(file)
-    for task in (task for board in snapshot.boards for task in board.tasks):
-        task.log_tail = "\n".join(task.log_tail.split("\n")[-LOG_TAIL_LINES:])
-
-
-def _abridge_history(file: FileHistory) -> None:
-    rationales = [revision.rationale for revision in file.revisions] + [attempt.rationale for attempt in file.attempts]
-    for rationale in filter(None, rationales):
-        rationale.text = shorten(rationale.text, LONGEST_RATIONALE)
-    for hint in (hint for revision in file.revisions for hint in revision.hints):
-        hint.detail = shorten(hint.detail, LONGEST_RATIONALE)
-    for attempt in file.attempts:
-        attempt.error = shorten(attempt.error, LONGEST_RATIONALE)

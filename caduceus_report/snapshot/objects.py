@@ -94,7 +94,8 @@ class Objects:
         if not stored.is_intact:
             is_new = not stored.path.exists()
             write_packed(stored.path, data)
-            self._added += [stored.path] * is_new
+            if is_new:
+                self._added.append(stored.path)
         return stored.digest
 
     def put_tree(self, value: Any) -> Any:
@@ -106,8 +107,10 @@ class Objects:
         items = [self._encoded(item) for item in value]
         if sum(map(len, items)) < _CHUNK:
             return list(map(msgspec.Raw, items))
-        digests, start = [], 0
+        digests = []
+        start = 0
         for end, item in enumerate(items, 1):
+            # The chance that an item ends a chunk grows with its size, so chunks come to about `_CHUNK` bytes.
             if end == len(items) or zlib.crc32(item) % _CHUNK < len(item):
                 digests.append(self.put(b"[%s]" % b",".join(items[start:end])))
                 start = end

@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -26,6 +27,7 @@ from caduceus_report.model import (
 )
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot import carrying, concealing
+from caduceus_report.snapshot.abridging import abridge
 from caduceus_report.snapshot.spool import Spool
 from caduceus_report.version import __version__
 
@@ -49,20 +51,22 @@ class _Intake:
     """The first pass: learn each session's secrets, and set it aside until all secrets are known."""
 
     def __init__(self, request: Request, masker: Masker, spool: Spool, progress: Progress) -> None:
-        self._request, self._masker, self._spool, self._progress = request, masker, spool, progress
+        self._request = request
+        self._masker = masker
+        self._spool = spool
+        self._progress = progress
         self._prompt_ids: dict[tuple[str, bytes], str] = {}
-        self._done: dict[str, int] = {}
+        self._done: Counter[str] = Counter()
         self.transcripts: dict[Key, Stored] = {}
         self.prompts: dict[Key, Stored] = {}
         self.suspects: set[Stored] = set()
 
     def __call__(self, session: Session, transcript: Transcript, parts: list[PromptPart], total: int) -> None:
-        request, key = self._request, Key(transcript.profile, session.id)
-        self._done[key.profile] = self._done.get(key.profile, 0) + 1
+        key = Key(transcript.profile, session.id)
+        self._done[key.profile] += 1
         self._progress(f"Reading sessions ({key.profile})", self._done[key.profile], total)
-        active_at = session.last_active_at or session.started_at
-        is_old = active_at is not None and active_at < (request.transcripts_since or 0)
-        is_kept = request.keeps_transcripts and not is_old and not session.unreadable
+        is_old = session.is_older_than(self._request.transcripts_since)
+        is_kept = self._request.keeps_transcripts and not is_old and not session.unreadable
         self._take(transcript, key, self.transcripts if is_kept else None)
         if not parts:
             return
@@ -76,7 +80,8 @@ class _Intake:
         is_suspect = self._request.masks and self._masker.learn(all_text(body))
         if into is not None:
             into[key] = self._spool.add(body)
-            self.suspects |= {into[key]} if is_suspect else set()
+            if is_suspect:
+                self.suspects.add(into[key])
 
 
 def take(request: Request, spool: Spool, previous: Document | None = None, progress: Progress = silently) -> Document:
@@ -99,17 +104,21 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
         sources=reading.sources,
     )
     document = Document(snapshot, intake.transcripts, intake.prompts)
-    if previous:
-        previous = previous if request.keeps_transcripts else Document(previous.snapshot)
-        previous = carrying.worth_carrying(previous, document, request.layout.profiles)
-        carrying.note_damage(snapshot, carrying.without_damage(previous))
+    profiles_in_home = set(request.layout.profiles)
     if request.masks:
         masker.learn(dict.fromkeys(all_text(snapshot)))
+        masker.keep_apart(profiles_in_home)
+        profiles_in_home |= set(map(masker.mask, profiles_in_home))  # as the archive may name them
+    if previous:
+        previous = previous if request.keeps_transcripts else Document(previous.snapshot)
+        previous = carrying.worth_carrying(previous, document, profiles_in_home)
+        carrying.note_damage(snapshot, carrying.without_damage(previous))
+    if request.masks:
         if previous:
             concealing.recall(masker, previous.snapshot, snapshot)
             previous = concealing.conceal(previous, masker, spool)
         document = concealing.conceal(document, masker, spool, intake.suspects, progress)
-    concealing.abridge(document.snapshot)
+    abridge(document.snapshot)
     if previous:
-        carrying.carry(previous, document, request.layout.profiles, spool, is_exact=not request.masks)
+        carrying.carry(previous, document, profiles_in_home, spool, is_exact=not request.masks)
     return document

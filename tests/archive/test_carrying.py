@@ -1,6 +1,8 @@
 """What an archive remembers, case by case."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -282,3 +284,36 @@ def test_a_change_whose_key_was_masked_is_still_the_same_change(keeper, tmp_path
     keeper.snap()
     main = keeper.skill("deploy").main
     assert (len(main.revisions), len(main.attempts)) == (2, 1)
+
+
+def test_a_transcript_that_loses_its_end_stays_whole_in_every_later_snapshot(keeper):
+    chat = keeper.patch("30s", "90s", why="It took seventy.")
+    keeper.snap()
+    with closing(sqlite3.connect(keeper.home.root / "state.db")) as database, database:
+        database.execute("DELETE FROM messages WHERE session_id = ? AND role != 'user'", [chat.id])
+    for _ in range(2):
+        keeper.snap()
+        assert "It took seventy." in repr(opened(keeper.archive)[1]["default", chat.id])
+
+
+def test_profiles_whose_names_are_masked_keep_a_history_each(keeper, tmp_path):
+    (tmp_path / "names").write_text("alice\nbobby\n")
+    masking = ("--mask-from", tmp_path / "names")
+    alice, bobby = keeper.home.profile("alice"), keeper.home.profile("bobby")
+    alice.soul("A1\n")
+    bobby.soul("B1\n")
+    keeper.snap(*masking)
+    bobby.soul("B2\n")
+    keeper.snap(*masking, "--profile", "bobby")
+    _, *named = keeper.newest.profiles
+    assert [(texts(p.soul.file), p.is_removed) for p in named] == [(["A1\n"], False), (["B1\n", "B2\n"], False)]
+    assert run("show", "soul", "V0", *keeper.command[1:], *masking, "--profile", "bobby").out == "B1\n"
+
+
+def test_the_demo_is_told_to_an_archive_once(tmp_path):
+    for day in range(2):
+        run("snapshot", "--demo", "--archive", tmp_path, SOURCE_DATE_EPOCH=1_790_000_000 + day * 3 * 86_400)
+    first, second = (opened(path)[0].profiles[0] for path in sorted(tmp_path.glob("snapshots/*")))
+    assert [session.id for session in second.sessions] == [session.id for session in first.sessions]
+    assert list(map(texts, second.files())) == list(map(texts, first.files()))
+    assert run("diff", tmp_path).out == ""

@@ -161,6 +161,15 @@ def test_an_archive_in_a_newer_format_is_refused_and_not_touched(keeper, newer):
     assert files_in(keeper.archive) == before
 
 
+def test_a_snapshot_in_a_newer_format_is_not_passed_over_as_damaged(keeper):
+    keeper.days(2)
+    keeper.entries[-1].write_bytes(gzip.compress(b'{"format": 2, "snapshot": "of another shape"}'))
+    before = files_in(keeper.archive)
+    assert "upgrade" in error_of(*keeper.command)
+    assert "upgrade" in error_of("prune", keeper.archive, "--keep-daily", 1)
+    assert files_in(keeper.archive) == before
+
+
 def test_transcripts_since_leaves_out_old_messages_and_nothing_else(keeper, tmp_path):
     old, resumed = keeper.patch("30s", "90s"), keeper.home.session()
     old.spend(1000, 100)

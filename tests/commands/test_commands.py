@@ -1,15 +1,18 @@
 """What all the commands have in common, and the Python API."""
 
+import errno
 import inspect
 import os
 import subprocess
 import sys
 import webbrowser
+import zipfile
 
+import click
 import pytest
 
 import caduceus_report
-from caduceus_report.cli import cli
+from caduceus_report.cli import cli, main
 from tests.support.running import run, start
 
 WATCHING_THE_NETWORK = """
@@ -123,3 +126,32 @@ def test_the_python_api_does_the_whole_job(home, tmp_path):
     assert "+Be kind." in caduceus_report.diff_snapshots(tmp_path / "archive")["profiles"][0]["soul"]["diff"]
     with pytest.raises(caduceus_report.CaduceusError, match="no snapshot"):
         caduceus_report.render_report(tmp_path / "missing.json", tmp_path / "out")
+
+
+def test_one_file_or_name_needs_no_list_around_it(home, tmp_path):
+    home.skills.add("deploy", "Say the word marmalade.\n")
+    (tmp_path / "words").write_text("marmalade\n")
+    options = caduceus_report.Home(path=home.root, mask_from=str(tmp_path / "words"))
+    result = caduceus_report.share_ticket(tmp_path / "ticket.zip", options, skills="deploy")
+    assert b"Say the word [masked:listed-value]." in zipfile.Path(result.path, "snapshot.json").read_bytes()
+
+
+def test_results_that_cannot_be_written_are_an_error_and_no_news(home, tmp_path, monkeypatch):
+    def on_a_full_disk(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    home.soul("Be brief.")
+    run("snapshot", "--home", home.root, "--archive", tmp_path / "archive")
+    monkeypatch.setattr(click, "secho", on_a_full_disk)
+    assert run("log", "--home", home.root, status=1).err == "error: cannot write: No space left on device\n"
+    home.soul("Be kind.")
+    run("snapshot", "--home", home.root, "--archive", tmp_path / "archive")
+    run("diff", tmp_path / "archive", "--exit-code", status=2)
+
+
+def test_a_scheduled_run_needs_no_console(home, tmp_path, monkeypatch):
+    for stream in ("stdout", "stderr"):
+        monkeypatch.setattr(sys, stream, None)
+    with pytest.raises(SystemExit) as ending:
+        main(["snapshot", "--home", str(home.root), "-o", str(tmp_path / "a.json")])
+    assert (ending.value.code, (tmp_path / "a.json").is_file()) == (0, True)

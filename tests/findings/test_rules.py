@@ -117,9 +117,13 @@ FAULTS = [
         lambda home: home.plugin("weather", requires_env=["WEATHER_KEY"]),
         "unconfigured: The plugin weather is on, but .env lacks WEATHER_KEY",
     ),
-    (lambda home: home.session("Login").user(TOKEN), "secret: A secret stands in clear in the session Login: github"),
-    (lambda home: home.skills.add("own", TOKEN), "secret: A secret stands in clear in the file own: github"),
-    (lambda home: home.session().remember(TOKEN, "user"), "secret: A secret stands in clear in the file USER.md"),
+    (lambda home: runs(home, "crashed", "timed_out"), "failed: Rotate timed out twice"),
+    (
+        lambda home: home.session("Login").user(TOKEN),
+        "secret: A secret is stored unmasked in the session Login: github",
+    ),
+    (lambda home: home.skills.add("own", TOKEN), "secret: A secret is stored unmasked in the file own: github"),
+    (lambda home: home.session().remember(TOKEN, "user"), "secret: A secret is stored unmasked in the file USER.md"),
     (lambda home: home.write("cron/jobs.json", "{ : ["), "unreadable: cron/jobs.json could not be read"),
 ]
 NOTHING_TO_SEE = {
@@ -201,7 +205,10 @@ def test_a_change_to_a_supporting_file_names_that_file(home):
     [
         (lambda home, name: home.job(name, next_run_at=home.now - 86_400), "3 jobs are overdue"),
         (lambda home, name: (home.skills.ship(name), home.remove(f"skills/{name}")), "3 skills are gone"),
-        (lambda home, name: home.session("Alike " * 40 + name).user(TOKEN), "A secret stands in clear in 3 sessions"),
+        (
+            lambda home, name: home.session("Alike " * 40 + name).user(TOKEN),
+            "A secret is stored unmasked in 3 sessions",
+        ),
     ],
 )
 def test_findings_with_one_cause_fold_into_one_that_links_to_each(home, happen, words):

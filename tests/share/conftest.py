@@ -64,7 +64,9 @@ def story(tmp_path_factory):
     research = home.profile("research")
     research.skills.add("papers", skill_text("papers", "Read PAPERWORD.\n"))
     research.memory.write("The lab is called LABWORD.")
-    return SimpleNamespace(home=home.root, fixing=fixing, private=private, remembering=remembering, task=task, job=job)
+    return SimpleNamespace(
+        home=home.root, now=home.now, fixing=fixing, private=private, remembering=remembering, task=task, job=job
+    )
 
 
 @pytest.fixture

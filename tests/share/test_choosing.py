@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.share.tickets import Ticket
-from tests.support.running import run
+from tests.support.running import environment, run
 
 PRIVATE = {"FACTWORD", "PROFILEWORD", "NOTEWORD", "STAGEDWORD", "LABWORD", "SOULWORD", "PROMPTWORD"}
 
@@ -134,3 +134,18 @@ def test_a_mistake_is_one_line_and_leaves_no_zip(story, tmp_path, arguments, sta
 def test_the_zip_is_never_written_into_the_home(story):
     done = run("share", "--home", story.home, "--all", "-o", story.home / "ticket.zip", status=1)
     assert "inside the Hermes home" in done.err
+
+
+def test_transcripts_since_holds_for_a_saved_snapshot_too(story, tmp_path):
+    saved = tmp_path / "saved.json"
+    run("snapshot", "--home", story.home, "-o", saved)
+    options = ("--from", saved, "--all", "--transcripts", "--transcripts-since", "5d")
+    with environment(SOURCE_DATE_EPOCH=story.now):
+        assert Ticket(tmp_path, *options).holds("USERWORD", "RESULTWORD", "WORKERWORD") == {"WORKERWORD"}
+
+
+def test_the_zip_never_takes_the_place_of_its_snapshot(story, tmp_path):
+    saved = tmp_path / "saved.json"
+    run("snapshot", "--home", story.home, "-o", saved)
+    assert "another name" in run("share", "--all", "--from", saved, "-o", saved, status=1).err
+    assert saved.read_bytes().startswith(b"{")

@@ -173,3 +173,10 @@ def test_a_skill_is_not_withheld_for_the_name_of_its_folder(home, folder):
     home.config(skills={"external_dirs": ["shared/skills"]})
     home.write(f"{folder}/SKILL.md", skill_text("notes", "KEPTWORD\n"))
     assert any("KEPTWORD" in skill.main.last_text for skill in snapshot_of(home.root).profiles[0].skills)
+
+
+def test_unreadable_sessions_bring_a_warning_that_masking_knows_less(home, tmp_path):
+    home.skills.add("own")
+    assert "--mask-from" not in Ticket(tmp_path, "--home", home.root, "--all").done.err
+    home.write("state.db", "Not a database. " * 100)
+    assert "--mask-from" in Ticket(tmp_path, "--home", home.root, "--all").done.err

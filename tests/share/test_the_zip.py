@@ -53,7 +53,10 @@ def test_the_account_says_what_went_in_what_was_masked_and_to_read_it(share, sto
     ticket = share("--skill", "deploy", "--session", story.fixing.id)
     wrote, inside, left_out, masked, advice = ticket.done.out.splitlines()
     assert wrote == f"Wrote {ticket.path} ({ticket.path.stat().st_size / 1000:,.0f} kB)"
-    assert "1 skill, 1 session title, 1 transcript" in inside
+    assert inside.split(maxsplit=1)[1] == (
+        "1 skill, 4 revisions in full, 3 reasons quoted word for word, 1 session title (with model, tokens and cost), "
+        "1 transcript, 2 settings, the list of sources, summary.md, snapshot.json"
+    )
     assert "system prompts, memory, the soul" in left_out
     assert "identity 2" in masked
     assert "email 1" in masked

@@ -69,13 +69,13 @@ def exposed_secrets(scope: Scope) -> Iterator[Finding]:
 def _secrets_in(sightings: list[_Sighting], noun: str, name_of_latest: Piece) -> Finding:
     kinds = list(dict.fromkeys(sighting.exposure.kind for sighting in sightings))
     places = {sighting.ref.id for sighting in sightings}
-    subject = "A secret stands" if len(kinds) == 1 else "Secrets stand"
+    subject = "A secret is" if len(kinds) == 1 else "Secrets are"
     where = phrase(f"the {noun} ", name_of_latest) if len(places) == 1 else phrase(counted(len(places), noun))
     each = [Piece(f"{exposure.kind} in {name}", ref=ref) for exposure, name, ref in sightings]
     return Finding(
         "secret",
         Severity.WARNING,
-        phrase(f"{subject} in clear in ", *where, Piece(f" {words.listed(kinds)}", "quote")),
+        phrase(f"{subject} stored unmasked in ", *where, Piece(f" {words.listed(kinds)}", "quote")),
         sightings[0].ref,
         at=sightings[0].exposure.at,
         lasts=True,

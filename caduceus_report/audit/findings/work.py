@@ -31,7 +31,7 @@ class _Trouble(NamedTuple):
 
 def troubled_tasks(scope: Scope) -> Iterator[Finding]:
     for board, task in scope.tasks:
-        if trouble := _looping(task) or _crashed(task) or _blocked(task, scope.snapshot.taken_at):
+        if trouble := _looping(task) or _failed(task) or _blocked(task, scope.snapshot.taken_at):
             key = task_key(board, task)
             lasts = task.is_open and not board.archived
             severity = Severity.FAULT if lasts and trouble.rule != "blocked" else Severity.NOTICE
@@ -47,7 +47,7 @@ def _looping(task: Task) -> _Trouble | None:
     return _Trouble("looping", said, fruitless[-1].ended_at)
 
 
-def _crashed(task: Task) -> _Trouble | None:
+def _failed(task: Task) -> _Trouble | None:
     if not (failures := [run for run in task.runs if run.failed]):
         return None
     last = failures[-1]
@@ -55,7 +55,8 @@ def _crashed(task: Task) -> _Trouble | None:
     said += {1: "", 2: " twice"}.get(len(failures), f" {len(failures)} times")
     if task.status:
         said += f" and {'is' if task.is_open else 'is now'} {words.outcome(task.status)}"
-    return _Trouble("crashed", phrase(said, quoted(last.error)), last.ended_at or last.started_at)
+    rule = "crashed" if last.outcome == "crashed" else "failed"
+    return _Trouble(rule, phrase(said, quoted(last.error)), last.ended_at or last.started_at)
 
 
 def _blocked(task: Task, now: float) -> _Trouble | None:

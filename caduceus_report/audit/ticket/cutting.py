@@ -42,6 +42,9 @@ def left_out(what: str) -> str:
     return f"[left out: {what}]"
 
 
+USERS_WORDS = left_out("the user's words")
+
+
 @dataclass
 class Cut:
     wanted: Wanted
@@ -115,7 +118,7 @@ class Cut:
                 return None
             may_quote_user = record.place is not None and record.place.session_id in chosen.transcripts
             if record.rationale.voice is Voice.USER and not may_quote_user:
-                return Rationale(left_out("the user's words"), Voice.USER)
+                return Rationale(USERS_WORDS, Voice.USER)
             return allowed(record.rationale)
 
         revisions = [allowed(revision, rationale=reason(revision)) for revision in file.revisions]

@@ -29,6 +29,7 @@ class Scrubber:
             for kind, line in _private_lines(profile):
                 if kind not in allowed and len(line.encode()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
                     masker.add(line, kind.value)
+        masker.keep_apart(profile.name for profile in profiles)
 
     def scrub(self, value: T) -> T:
         texts = all_text(value)

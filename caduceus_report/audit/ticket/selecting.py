@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from caduceus_report.audit.lookup import find_skill, no_such
 from caduceus_report.audit.refs import task_key
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import FileHistory, Job, JobRun, Private, Profile, Snapshot, Task
+from caduceus_report.model import FileHistory, Job, JobRun, Private, Profile, Session, Snapshot, Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +22,7 @@ class Wanted:
     since: float | None = None
     everything: bool = False
     transcripts: bool = False
+    transcripts_since: float | None = None
     private: frozenset[Private] = frozenset()
 
     def __bool__(self) -> bool:
@@ -37,6 +38,9 @@ class Wanted:
 
     def names(self, job: Job) -> bool:
         return job.id in self.jobs or job.title in self.jobs
+
+    def messages_of(self, session: Session) -> bool:
+        return (self.transcripts or session.id in self.sessions) and not session.is_older_than(self.transcripts_since)
 
     def runs_of(self, job: Job) -> list[JobRun]:
         return [run for run in job.runs if self.names(job) or self.covers(run.at)]
@@ -122,7 +126,7 @@ def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Ite
         jobs={job.id for job in jobs},
         plugins={plugin.key for plugin in profile.plugins if wanted.everything or called.intersection(plugin.tools)},
         sessions={session.id for session in sessions},
-        transcripts={session.id for session in sessions if wanted.transcripts or session.id in wanted.sessions},
+        transcripts={session.id for session in sessions if wanted.messages_of(session)},
     )
 
 

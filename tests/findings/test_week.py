@@ -1,0 +1,35 @@
+"""The sentence that opens the Overview."""
+
+from caduceus_report.audit.refs import Ref
+from caduceus_report.audit.scope import scopes
+from caduceus_report.audit.times import Times, zone_named
+from caduceus_report.audit.week import week_in_words
+from examples.home_writer import skill_text
+from tests.support.running import environment, snapshot_of
+
+
+def week_of(home):
+    with environment(SOURCE_DATE_EPOCH=home.wait(hours=1)):
+        [scope] = scopes(snapshot_of(home.root))
+    return week_in_words(scope, Times(zone_named("UTC"), home.now))
+
+
+def said(home):
+    return "".join(piece.text for piece in week_of(home))
+
+
+def test_it_links_to_the_only_skill_and_to_the_jobs_that_failed(home):
+    home.skills.ship("devops/deploy", skill_text("deploy", "Wait 30s.\n"))
+    home.wait(hours=1)
+    home.session().patch_skill("deploy", "30s", "90s")
+    home.job("Digest").run(error="No network.")
+    links = {piece.text: piece.ref for piece in week_of(home)}
+    assert links["1 skill"] == Ref("skill", "skills/devops/deploy")
+    assert links["1 run failed"] == Ref("view", "tasks#jobs")
+
+
+def test_it_does_not_call_the_soul_unchanged_when_sessions_cannot_be_read(home):
+    home.soul("Be brief.\n")
+    assert said(home) == "It did nothing in the last 7 days. Its soul has no recorded change."
+    home.write("state.db", "Not a database. " * 100)
+    assert said(home) == "It did nothing in the last 7 days, as far as could be read."
