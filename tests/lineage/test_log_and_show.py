@@ -38,7 +38,7 @@ Change:  Patched by the agent
 Date:    1 Sep 2026, 09:00 UTC
 Session: s1 Slow rollout
 Text:    observed on disk
-Reason:  The agent, in the message that made the call
+Reason:  The agent, at the call
 
     Too short.
 

@@ -6,6 +6,7 @@ import pytest
 
 from examples.home_writer import skill_text
 from tests.support.reports import broken_links, page_of, report_of, words_of
+from tests.support.running import run
 
 VIEWS = ("index", "timeline", "skills", "memory", "soul", "sessions", "tasks", "plugins")
 SHIPPED = skill_text("deploy", "Wait 30s.\nThen look.\n")
@@ -37,7 +38,7 @@ def test_empty_views_say_what_would_appear(home):
 
 def test_the_overview_tells_the_week_and_the_exact_total(home, chat):
     page = page_of(report_of(home), "index.html")
-    assert words_of(page.select_one(".lede")) == "In the last 7 days it changed 1 skill and held 1 session."
+    assert words_of(page.select_one(".lede")) == "In the last 7 days it changed 1 skill and had 1 session."
     assert "1,001,500" in words_of(page.select_one(".stats"))
     assert "$0.25" in words_of(page.select_one(".stats"))
 
@@ -57,6 +58,48 @@ def test_an_unreadable_database_is_not_shown_as_no_sessions(home):
     assert "unreadable" in words_of(page_of(out, "sources.html").main)
 
 
+def test_views_that_rest_on_unreadable_sources_say_so_and_count_no_zero(home, chat):
+    home.soul("Be brief.")
+    home.plugin("pager", tools=["page"])
+    for name in ("state.db", "config.yaml", "skills/.usage.json"):
+        home.write(name, "{[ garbage" * 100)
+    out = report_of(home)
+    for name in ("skills", "memory", "soul", "plugins", "lineage/devops.deploy"):
+        assert "state.db" in words_of(page_of(out, f"{name}.html").select_one(".note.warning")), name
+    assert "use unknown" in words_of(page_of(out, "skills.html").select_one(".card"))
+    assert "no recorded use" not in words_of(page_of(out, "index.html").main)
+    assert "which are on could not be read" in words_of(page_of(out, "plugins.html").main)
+    assert "calls unknown" in words_of(page_of(out, "plugins.html").main)
+
+
+def test_a_use_that_only_hermes_counted_is_still_a_use(home):
+    home.skills.ship("a/quiet")
+    home.skills.count("quiet", "use")
+    page = page_of(report_of(home), "lineage/a.quiet.html")
+    assert "Hermes counted 1 use that no session shows, the last on 1 Sep." in words_of(page.select_one(".lede"))
+
+
+def test_the_skills_that_the_agent_wrote_are_listed_with_their_sessions(recorded, tmp_path):
+    run("build", "--home", recorded.home, "-o", tmp_path / "out", TZ=recorded.truth["timezone"])
+    rows = {row.code.text: row for row in page_of(tmp_path / "out", "skills.html").select("#written li")}
+    for path, skill in recorded.truth["skills"].items():
+        first = skill["states"][0]
+        if first["actor"] == "agent" and first["call_recorded_in"]:
+            assert first["session_id"] in rows[path.rpartition("/")[2]]("a")[-1]["href"]
+        elif skill["bundled"]:
+            assert path.rpartition("/")[2] not in rows
+
+
+def test_a_transcript_of_long_results_is_split_by_size(home):
+    chat = home.session()
+    for number in range(100):
+        chat.call("terminal", {"command": f"cat {number}"}, {"output": "word " * 20_000, "exit_code": 1})
+    out = report_of(home)
+    assert max(path.stat().st_size for path in out.rglob("*.html")) < 3_500_000
+    assert len(page_of(out, f"sessions/{chat.id}.html").select("#failures li")) == 20
+    assert broken_links(out) == []
+
+
 def test_a_revision_and_its_tool_call_link_to_each_other(home, chat):
     out = report_of(home)
     node = page_of(out, "lineage/devops.deploy.html").find(id="r1")
@@ -64,7 +107,7 @@ def test_a_revision_and_its_tool_call_link_to_each_other(home, chat):
     call = page_of(out, page).find(id=anchor)
     assert words_of(call.summary) == "skill_manage patch deploy"
     assert call.find_next_sibling("a")["href"] == "../lineage/devops.deploy.html#r1"
-    assert node.blockquote.text == "Thirty seconds is too short."
+    assert words_of(node.blockquote) == "Thirty seconds is too short."
 
 
 def test_the_lineage_page_has_digests_counts_diff_and_blame_without_scripts(home, chat):
@@ -157,5 +200,5 @@ def test_long_lists_are_split_and_every_link_still_holds(home):
     out = report_of(home)
     names = {path.relative_to(out).as_posix() for path in out.rglob("*.html")}
     assert {"skills.p2.html", "sessions.p2.html", "timeline.p2.html", f"sessions/{long.id}.p2.html"} <= names
-    assert f"job-runs/{job.id}.p2.html" in names
+    assert any(name.startswith("lists/digest-runs") and name.endswith(".p2.html") for name in names)
     assert broken_links(out) == []
