@@ -95,6 +95,11 @@ def _failing(job: Job) -> _Trouble | None:
     return None
 
 
+def is_overdue(job: Job, scope: Scope) -> bool:
+    due = job.next_run_at or scope.profile.read_at
+    return job.is_active and scope.profile.read_at - due > OVERDUE
+
+
 def stopped_jobs(scope: Scope) -> Iterator[Finding]:
     overdue = [
         Finding(
@@ -107,6 +112,6 @@ def stopped_jobs(scope: Scope) -> Iterator[Finding]:
             marks={job.id},
         )
         for job in scope.profile.jobs
-        if job.is_active and job.next_run_at and scope.profile.read_at - job.next_run_at > OVERDUE
+        if is_overdue(job, scope)
     ]
     return as_one(overdue, phrase(f"{len(overdue):,} jobs are overdue; is the gateway running?"))
