@@ -109,3 +109,23 @@ def test_a_damaged_tarball_is_a_problem_and_no_evidence(home, damage):
     profile = profile_of(home)
     assert story(profile.skills[0].main) == ["shipped observed"]
     assert problems(profile) == ["it is damaged, or is not a gzipped tarball"]
+
+
+@pytest.mark.parametrize("is_archived_again", [False, True])
+def test_an_archived_text_is_kept_when_a_new_skill_takes_its_name(home, is_archived_again):
+    home.write("skills/.archive/deploy/SKILL.md", deploy("old"))
+    home.wait(days=30)
+    home.session().create_skill("deploy", deploy("new"))
+    if is_archived_again:
+        home.wait(days=30)
+        home.move("skills/deploy", f"skills/.archive/deploy-{home.clock.local('%Y%m%d%H%M%S')}")
+    assert [text for text in texts(only_skill(home).main) if text] == [deploy("old"), deploy("new")]
+
+
+def test_a_call_that_the_report_cut_short_is_a_hint(home):
+    home.skills.ship("deploy", deploy("one"))
+    cut = json.dumps(patch("one", "two"))[:-9] + "…"
+    start_run(home, tool_calls=[{"name": "skill_manage", "arguments": cut}])
+    home.skills.manage(patch("one", "two"), "curator")
+    [change] = only_skill(home).main.changes
+    assert cut in [hint.detail for hint in change.hints]

@@ -2,6 +2,8 @@
 
 import hashlib
 
+import pytest
+
 from caduceus_report.hermes import stock_souls
 from caduceus_report.lineage.entries import entries_of
 from tests.lineage.reading import profile_of, setbacks, story, texts
@@ -109,3 +111,12 @@ def test_a_separator_that_hermes_would_miss_is_warned_of(home):
     home.write("memories/MEMORY.md", "One.\n§ \nTwo.")
     [warning] = [warning for source in profile_of(home).sources for warning in source.warnings]
     assert "reads the entries around it as one" in warning.cause
+
+
+@pytest.mark.parametrize("target", ["pairing/telegram.json", "mcp-tokens/wiki.json", "config.yaml"])
+def test_a_memory_file_that_links_to_credentials_is_not_opened(home, target):
+    secret = home.write(target, "invented: words\n")
+    (home.root / "memories").mkdir(exist_ok=True)
+    (home.root / "memories/notes.md").symlink_to(secret)
+    [memory] = profile_of(home).memories
+    assert (memory.file.presence, memory.file.revisions) == ("withheld", [])

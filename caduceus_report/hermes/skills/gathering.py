@@ -134,7 +134,7 @@ class Gathering:
             name = _ARCHIVE_STAMP.sub("", display(place.name))
             candidates = self.registry.named(name) or [self.registry.add_unplaced(name, BEFORE_ALL)]
             draft = min(candidates, key=lambda draft: (draft.live is not None, -draft.last_seen))
-            draft.archived = folder
+            draft.archives.append(folder)
             draft.add_name(folder.name)
         known = {alias for draft in self.registry.drafts for alias in draft.aliases}
         for name in sorted(self.supply.manifest.keys() - known):

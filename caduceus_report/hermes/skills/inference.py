@@ -1,12 +1,14 @@
 """What follows for a skill from counters, logs and reports, where no record of the change itself is left."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from caduceus_report.hermes.io.times import stamp_in
 from caduceus_report.hermes.skills.curator import CuratorRun
+from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import JUST_BEFORE, NOW, SAME_INSTANT, Change, Clue, Witness
+from caduceus_report.lineage.evidence import JUST_BEFORE, LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
 from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool, counted
 
 _CREATORS = ("agent", "learn")
@@ -55,23 +57,36 @@ def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: lis
         tracked.add(Clue(at, Hint(text, at=at), writes=is_this_file, tool=Tool.SKILL_MANAGE))
 
 
-def add_archived_copy(draft: Draft, counters: Counters | None) -> None:
-    """The folder in `.archive` holds the skill as it was just before it was moved there."""
+def add_archived_copies(draft: Draft, counters: Counters | None) -> None:
+    """A folder in `.archive` holds the skill as it was just before it was moved there."""
     if draft.archived is None:
         return
+    for earlier, later in pairwise(draft.archives):
+        _add_superseded(draft, earlier, later)
     changes = draft.file(SKILL_FILE).evidence.changes
     recorded = [change.at for change in changes if change.action is Action.ARCHIVED]
     reported = [change for change in changes if change.doubt and change.action is Action.DELETED]
     dated = (counters.archived_at if counters else None) or stamp_in(draft.archived.path[-_STAMP_LENGTH:])
     at = max(recorded, default=None) or dated or max((change.at for change in reported), default=NOW)
     if draft.live and at == NOW:
-        return  # made again since, and nothing says when this copy lived
+        _add_superseded(draft, draft.archived, draft.live)
+        return
     for name, copy in draft.archived.files.items():
         if witness := copy.witness(at - JUST_BEFORE, Proof.ARCHIVED_COPY):
             draft.file(name).add(witness)
     if not recorded and at != NOW:
         key = f"archived {at}"
         draft.file(SKILL_FILE).add(Change(at, Action.ARCHIVED, Write(GONE), Actor.CURATOR, keys=[key], unattended=True))
+
+
+def _add_superseded(draft: Draft, archived: Folder, successor: Folder) -> None:
+    """Only its files' times say when this copy lived. They count if they are well before those of the next one."""
+    for name, copy in archived.files.items():
+        at = copy.modified_at
+        if at is None or at + LONGEST_TURN >= (successor.main.modified_at or 0):
+            continue
+        if witness := copy.witness(at, Proof.ARCHIVED_COPY):
+            draft.file(name).add(replace(witness, latest=at + LONGEST_TURN))
 
 
 def spread_removals(draft: Draft) -> None:

@@ -52,7 +52,7 @@ def _assemble(
     _track_known_files(draft, context.previous)
     if counters and origin in (Origin.LOCAL, Origin.EXTERNAL):
         inference.infer_creation(draft, counters, review_calls)
-    inference.add_archived_copy(draft, counters)
+    inference.add_archived_copies(draft, counters)
     inference.add_counter_clues(draft, counters, review_calls)
     inference.spread_removals(draft)
     is_hidden = any(f"{draft.path}/".startswith(f"{folder}/") for folder in gathering.unsearched)

@@ -20,7 +20,7 @@ class Draft:
     last_seen: float = BEFORE_ALL
     was_created_here: bool = False
     live: Folder | None = None
-    archived: Folder | None = None
+    archives: list[Folder] = field(default_factory=list)  # its copies in `.archive`, the latest last
     previous: Skill | None = None
     names: list[str] = field(default_factory=list)
     backed_up: list[Folder] = field(default_factory=list)
@@ -30,6 +30,10 @@ class Draft:
     @property
     def path(self) -> str:
         return self.paths[-1]
+
+    @property
+    def archived(self) -> Folder | None:
+        return self.archives[-1] if self.archives else None
 
     @property
     def folder_name(self) -> str:
