@@ -22,7 +22,7 @@ bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)
 
 clean:
-	rm -rf $(VENV) .tools build dist out
+	rm -rf .venv .venv-* .tools build dist out
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -15,8 +15,6 @@ from caduceus_report.model import (
     SourceState,
     Task,
     Topic,
-    Use,
-    UseKind,
 )
 
 
@@ -57,12 +55,3 @@ class Scope:
 
 def scopes(snapshot: Snapshot) -> list[Scope]:
     return [Scope(snapshot, profile) for profile in snapshot.profiles]
-
-
-def real_uses(skill: Skill) -> list[Use]:
-    """A review reading a skill in order to change it is not the skill being used."""
-    return [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
-
-
-def session_count(uses: list[Use]) -> int:
-    return len({use.place.session_id for use in uses})

@@ -99,9 +99,9 @@ _PROOFS = {
     Proof.SKILL_VIEW: "when the skill was loaded",
     Proof.READ_FILE: "when the file was read",
     Proof.MEMORY_RESULT: "in the call's result",
+    Proof.SNAPSHOT: "in an earlier snapshot",
     Proof.INJECTION: "in a skill message",
     Proof.PROMPT: "in a system prompt",
-    Proof.SNAPSHOT: "in an earlier snapshot",
 }
 _CHINESE_OR_JAPANESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 

@@ -41,6 +41,11 @@ def _flat(name: str, value: Any, depth: int) -> Iterator[Field]:
         yield name, msgspec.json.encode(value).decode()
 
 
+def result_fields(call: ToolCall) -> list[Field]:
+    fields = fields_of(call.result)
+    return sorted(fields, key=lambda field: field[0] != "error") if call.outcome is Outcome.FAILED else fields
+
+
 def as_html(fields: list[Field]) -> Markup:
     """The inside of a `dl`. Most of a report's bytes pass through here, which is why no template does it."""
     return Markup("".join([f"<dt>{escaped(name)}</dt><dd>{escaped(text)}</dd>" for name, text in fields]))

@@ -7,6 +7,18 @@ from typing import NamedTuple
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Topic, split_entries
 
+# What each view is made from. Uses, reasons and most history come from the sessions.
+_TOPICS = {
+    "timeline": tuple(Topic),
+    "skills": (Topic.SKILLS, Topic.HISTORY, Topic.SESSIONS),
+    "memory": (Topic.MEMORY, Topic.SESSIONS),
+    "soul": (Topic.SOUL, Topic.SESSIONS),
+    "sessions": (Topic.SESSIONS,),
+    "tasks": (Topic.TASKS, Topic.JOBS, Topic.SESSIONS),
+    "plugins": (Topic.PLUGINS, Topic.SETTINGS, Topic.SESSIONS),
+    "changes": tuple(Topic),
+}
+
 
 class NavItem(NamedTuple):
     view: str
@@ -16,13 +28,14 @@ class NavItem(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
-    """`profiles` maps each profile's name to its folder in the report."""
+    """`profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources."""
 
     profile: str
     profiles: dict[str, str]
     home: str
     generator: str
     groups: list[list[NavItem]]
+    faults: dict[str, list[str]]
     is_demo: bool
     is_ticket: bool
     has_archive: bool
@@ -34,10 +47,9 @@ def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: st
     snapshot, profile = scope.snapshot, scope.profile
 
     def item(view: str, count: int, *topics: Topic) -> NavItem:
-        is_left_out = snapshot.ticket is not None and not count
-        return NavItem(
-            view, view.title(), "" if is_left_out else "?" if scope.is_unknown(count, *topics) else f"{count:,}"
-        )
+        if snapshot.ticket and not count:
+            return NavItem(view, view.title())
+        return NavItem(view, view.title(), "?" if scope.is_unknown(count, *topics) else f"{count:,}")
 
     entries = sum(len(split_entries(memory.file.last_text)) for memory in profile.memories if memory.used)
     groups = [
@@ -60,6 +72,7 @@ def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: st
         home=re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|/root)(?=/)", "~", profile.path),
         generator=snapshot.generator,
         groups=groups,
+        faults={view: [s.path or s.name for s in scope.faults(*topics)] for view, topics in _TOPICS.items()},
         is_demo=snapshot.is_demo,
         is_ticket=snapshot.ticket is not None,
         has_archive=since is not None,

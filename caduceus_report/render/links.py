@@ -6,10 +6,12 @@ from urllib.parse import quote
 
 from caduceus_report.audit.refs import Ref, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import SKILL_FILE, Board, Document, Job, Key, Place, Skill, Task
+from caduceus_report.model import SKILL_FILE, Board, Document, Job, Key, Place, Session, Skill, Stored, Task
 from caduceus_report.render.names import numbered, slug
 
-MESSAGES_PER_PAGE = 1000
+_MESSAGES_PER_PAGE = 1000
+_FEWEST_MESSAGES_PER_PAGE = 10
+_BYTES_PER_PAGE = 3_000_000
 SKILLS_PER_PAGE = 120
 TASKS_PER_PAGE = 100
 
@@ -37,6 +39,19 @@ def message_anchor(message: int, call: int | None = None) -> str:
 class _SessionEntry(NamedTuple):
     name: str
     has_transcript: bool
+    messages_per_page: int
+
+    @classmethod
+    def of(cls, session: Session, transcript: Stored | None) -> "_SessionEntry":
+        """Fewer messages go on a page where they are long."""
+        per_page = _MESSAGES_PER_PAGE
+        if transcript and transcript.size > _BYTES_PER_PAGE:
+            fitting = session.message_count * _BYTES_PER_PAGE // transcript.size
+            per_page = min(max(fitting, _FEWEST_MESSAGES_PER_PAGE), per_page)
+        return cls(session.name, transcript is not None, per_page)
+
+    def page_of(self, message: int) -> int:
+        return message // self.messages_per_page
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,7 @@ class Index:
             folder="" if scope.is_first else f"profiles/{slug(profile.name)}/",
             home=profile.path,
             sessions={
-                s.id: _SessionEntry(s.name, Key(profile.name, s.id) in document.transcripts) for s in profile.sessions
+                s.id: _SessionEntry.of(s, document.transcripts.get(Key(profile.name, s.id))) for s in profile.sessions
             },
             prompts=frozenset(key.id for key in document.prompts if key.profile == profile.name),
             files=frozenset(file.path for file in profile.files()),
@@ -108,7 +123,7 @@ class Links:
         stem = f"{self.root}{index.folder}sessions/{slug(session_id)}"
         if message is None or not index.sessions[session_id].has_transcript:
             return numbered(stem, 0)
-        return f"{numbered(stem, message // MESSAGES_PER_PAGE)}#{message_anchor(message, call)}"
+        return f"{numbered(stem, index.sessions[session_id].page_of(message))}#{message_anchor(message, call)}"
 
     def place(self, place: Place) -> str | None:
         return self.session(place.session_id, place.message, place.call)

@@ -32,6 +32,11 @@ def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: boo
     return Markup("".join(plain_markdown.blocks(text, env, _parsed)))
 
 
+def as_inline(line: str) -> Markup:
+    """With its `code` and **bold**, if it has no other markup."""
+    return Markup(plain_markdown.inline(line) or escaped(line))
+
+
 def _parsed(text: str, env: Env) -> str:
     tokens = _PARSER.parse(text, env)
     return _as_written(text) if _loses_text(tokens, text) else _PARSER.renderer.render(tokens, _PARSER.options, env)

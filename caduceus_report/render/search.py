@@ -1,6 +1,7 @@
 """The data that the search page scans: plain text in scripts, which load on `file://`."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 from caduceus_report.audit import words
@@ -9,18 +10,39 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import split_lines
 from caduceus_report.model import FileHistory, revision_label
 from caduceus_report.render.links import Links
-from caduceus_report.render.writer import Writer, as_script, write_file
+from caduceus_report.render.writer import Writer, as_embedded_json, as_script, write_file
 
 _SHARD_CHARACTERS = 2_000_000
+
+
+class Kind(StrEnum):
+    """In the order of the results."""
+
+    SKILLS = "Skills"
+    PAST = "Past revisions"
+    MEMORY = "Memory"
+    SOUL = "Soul"
+    TASKS = "Tasks"
+    JOBS = "Jobs"
+    PLUGINS = "Plugins"
+    SESSIONS = "Sessions"
+    MESSAGES = "Messages"
+    CALLS = "Tool calls"
 
 
 class Entry(NamedTuple):
     """A passage is the end of a URL and some text. Each begins with `url`."""
 
-    kind: str
+    kind: Kind
     title: str
     url: str
     passages: list[tuple[str, str]]
+
+
+def write_page(writer: Writer, shards: list[str]) -> None:
+    """Each profile has the page, and each page searches them all."""
+    index = {"root": writer.links_from("search.html").root, "kinds": list(Kind), "shards": shards}
+    writer.page("search.html", "search.html", "", index=as_embedded_json(index))
 
 
 def write_shard(writer: Writer, name: str, entries: list[Entry]) -> str:
@@ -45,34 +67,30 @@ def write_catalogue(writer: Writer, scope: Scope) -> list[str]:
 
 
 def _entries(scope: Scope, links: Links) -> Iterator[Entry]:
-    def entry(kind: str, title: str, url: str | None, *texts: str) -> Entry:
-        return Entry(kind, title, url or "", [("", "\n".join(filter(None, (title, *texts))))])
-
-    soul = scope.profile.soul
     for file, skill in scope.files():
-        kind, name = (
-            "Skills" if skill else "Soul" if soul and file is soul.file else "Memory",
-            words.file_name(file, skill),
-        )
+        name = words.file_name(file, skill)
         url = links.skill(skill.path) if skill and file is skill.main else links.file(file.path)
-        yield entry(kind, name, url, file.last_text)
+        kind = Kind.SOUL if file is scope.profile.soul_file else Kind.MEMORY
+        yield _entry(Kind.SKILLS if skill else kind, name, url, file.last_text)
         for index, text in _past_lines(file):
-            title = f"{name} {revision_label(index)}"
-            yield Entry("Past revisions", title, links.file(file.path, index) or "", [("", text)])
+            yield Entry(Kind.PAST, f"{name} {revision_label(index)}", links.file(file.path, index) or "", [("", text)])
     for board, task in scope.tasks if scope.is_first else []:
-        told = [text for run in task.runs for text in (run.summary, run.error)] + [
-            comment.body for comment in task.comments
-        ]
-        yield entry(
-            "Tasks", task.name, links.task(task_key(board, task)), task.id, task.body, task.result, *dict.fromkeys(told)
-        )
+        told = dict.fromkeys(text for run in task.runs for text in (run.summary, run.error))
+        comments = (comment.body for comment in task.comments)
+        url = links.task(task_key(board, task))
+        yield _entry(Kind.TASKS, task.name, url, task.id, task.body, task.result, *told, *comments)
     for job in scope.profile.jobs:
         errors = dict.fromkeys([job.last_error, *(run.error for run in job.runs)])
-        yield entry("Jobs", job.name, links.job(job.id), job.id, job.prompt, job.script, *errors)
+        yield _entry(Kind.JOBS, job.name, links.job(job.id), job.id, job.prompt, job.script, *errors)
     for plugin in scope.profile.plugins:
-        yield entry("Plugins", plugin.key, links.plugin(plugin.key), plugin.description, *plugin.tools, *plugin.hooks)
+        url = links.plugin(plugin.key)
+        yield _entry(Kind.PLUGINS, plugin.key, url, plugin.description, *plugin.tools, *plugin.hooks)
     for session in reversed(scope.profile.sessions):
-        yield entry("Sessions", session.name, links.session(session.id), session.id)
+        yield _entry(Kind.SESSIONS, session.name, links.session(session.id), session.id)
+
+
+def _entry(kind: Kind, title: str, url: str | None, *texts: str) -> Entry:
+    return Entry(kind, title, url or "", [("", "\n".join(filter(None, (title, *texts))))])
 
 
 def _past_lines(file: FileHistory) -> Iterator[tuple[int, str]]:

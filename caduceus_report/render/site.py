@@ -29,7 +29,7 @@ from caduceus_report.render.pages import (
 from caduceus_report.render.pages.transcripts import batches_of
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
-from caduceus_report.render.writer import Writer, as_embedded_json, write_file
+from caduceus_report.render.writer import Writer, write_file
 
 VIEWS = (skills.write, documents.write, sessions.write, tasks.write, plugins.write, sources.write)
 
@@ -69,7 +69,8 @@ def render_site(
                 _write_views(writer, scope, own, comparison)
                 shards += search.write_catalogue(writer, scope)
             shards += finish()
-        writers[profiles[0].profile.name].page("search.html", "search.html", "search", shards=as_embedded_json(shards))
+        for writer in writers.values():
+            search.write_page(writer, shards)
     except jinja2.TemplateError as error:
         if look.theme is None:
             raise

@@ -13,7 +13,7 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.model import counted, one_line, revision_label
 from caduceus_report.render import tones
 from caduceus_report.render.fields import in_one_line
-from caduceus_report.render.markdown import render_markdown
+from caduceus_report.render.markdown import as_inline, render_markdown
 from caduceus_report.render.markup import as_text
 from caduceus_report.render.names import slug
 
@@ -56,9 +56,11 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
         bytecode_cache=_COMPILED,
     )
     env.globals.update(names, words=words, tones=tones, duration=times.duration)
+    env.globals["draw"] = lambda macro, item: getattr(env.get_template("rows.html").module, macro)(item)
     env.filters.update(
         text=as_text,
         markdown=render_markdown,
+        inline=as_inline,
         slug=slug,
         counted=counted,
         one_line=one_line,

@@ -13,7 +13,7 @@ _SEVERITIES = {Severity.FAULT: "failed", Severity.WARNING: "clay"}
 _STATES = {
     **dict.fromkeys(("done", "running", "scheduled", "read", "added"), "sage"),
     **dict.fromkeys(("blocked", "paused", "partial", "changed"), "clay"),
-    **dict.fromkeys(("error", "unreadable"), "failed"),
+    **dict.fromkeys(("error", "failed", "overdue", "unreadable"), "failed"),
 }
 
 
@@ -26,7 +26,7 @@ def of_severity(severity: Severity) -> str:
 
 
 def of_state(state: str) -> str:
-    """Of a task, a job, a source or a change."""
+    """Of a task, a job, a source, an attempt or a change."""
     return _STATES.get(state, "soft")
 
 

@@ -15,10 +15,13 @@ from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.times import Times
 from caduceus_report.render.frame import Frame
 from caduceus_report.render.links import Links
-from caduceus_report.render.names import numbered
+from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.theme import environment
 
 T = TypeVar("T")
+
+_EXCERPT_ROWS = 20
+_ROWS_PER_PAGE = 200
 
 
 class Pager(NamedTuple):
@@ -46,6 +49,15 @@ class Listing(NamedTuple):
     total: int
     pager: Pager
     all_rows: str
+
+
+class Excerpt(NamedTuple):
+    """The first of `total` items, the macro in `rows.html` that draws one, and the page with all if these are not."""
+
+    macro: str
+    first: Sequence[Any]
+    total: int
+    page: str | None
 
 
 def write_file(folder: Path, path: str, content: bytes) -> None:
@@ -77,7 +89,7 @@ class Writer:
         return self.links.seen_from(self.links.own.folder + page)
 
     def page(self, page: str, template: str, view: str, **context: Any) -> None:
-        """`view` is the item of the navigation that the page belongs to."""
+        """`view` is the item of the navigation that the page belongs to, if any."""
         html = self._template(page, template).render(view=view, **context)
         write_file(self.folder, self.links.own.folder + page, html.encode().replace(b"\0", "\ufffd".encode()))
 
@@ -101,11 +113,14 @@ class Writer:
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
             yield numbered(stem, number), listing, items[part]
 
-    def overflow(self, stem: str, macro: str, items: Sequence[Any], view: str, title: str, back: Ref) -> str:
-        """A list too long for its drawer gets pages of its own. Returns the first."""
-        for page, listing, _ in self.listings(stem, macro, items, size=200):
-            self.page(page, "overflow.html", view, listing=listing, title=title, back=back)
-        return numbered(stem, 0)
+    def excerpt(self, macro: str, items: Sequence[Any], title: str, owner: Ref) -> Excerpt:
+        """The start of a list that belongs to `owner`. A longer list gets pages of its own."""
+        if len(items) <= _EXCERPT_ROWS:
+            return Excerpt(macro, items, len(items), None)
+        stem = f"lists/{slug(f'{title} {owner.kind} {owner.id}')}"
+        for page, listing, _ in self.listings(stem, macro, items, _ROWS_PER_PAGE):
+            self.page(page, "overflow.html", "", listing=listing, title=title, back=owner)
+        return Excerpt(macro, items[:_EXCERPT_ROWS], len(items), numbered(stem, 0))
 
     def _template(self, page: str, name: str) -> jinja2.Template:
         return _environment(self, self.links_from(page).root).get_template(name)

@@ -9,6 +9,7 @@ from .disk import Database, Disk, Json, sha256, to_json
 from .memory import Memory
 from .skills import Skills, failure, skill_text
 
+_INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
 MODEL = "example-large"
 
 
@@ -157,7 +158,8 @@ class Session(Agent):
     def invoke_skill(self, name: str, instruction: str = "") -> int:
         """The user types `/name`."""
         folder = self.home.absolute(self.home.skills.folder(name))
-        return self.user(f"{injection(self.home, name)}\n\n[Skill directory: {folder}]\n\n{instruction}".strip())
+        ending = f"\n\n{_INSTRUCTION_MARK}{instruction}" if instruction else ""
+        return self.user(f"{injection(self.home, name)}\n\n[Skill directory: {folder}]{ending}")
 
     def call(self, tool: str, arguments: Json, result: object = "", **why: Unpack[Why]) -> str:
         """Any call, with no effect on the disk. A result of None leaves it unanswered."""

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.needs import need
+from tests.support.reports import page_of
 
 pytestmark = pytest.mark.browser
 KINDS = [
@@ -20,7 +21,10 @@ KINDS = [
     "sessions/2*.html",
     "prompts/*.html",
     "tasks.html",
-    "job-runs/*.html",
+    "tasks.html#task-",
+    "tasks.html#job-",
+    "profiles/*/index.html",
+    "lists/*.html",
     "plugins.html",
     "plugins.html#plugin-pager",
     "changes.html",
@@ -31,6 +35,10 @@ KINDS = [
 
 @pytest.fixture(params=KINDS)
 def name(request, demo_report):
+    page, _, prefix = request.param.partition("#")
+    if prefix.endswith("-"):
+        drawers = page_of(demo_report, page).select(f".drawer[id^={prefix}]")
+        return f"{page}#{max(drawers, key=lambda drawer: len(str(drawer)))['id']}"
     if "*" not in request.param:
         return request.param
     largest = max(demo_report.glob(request.param), key=lambda path: (path.stat().st_size, path))
@@ -41,7 +49,7 @@ def test_it_reads_without_scripts(visit, name):
     page = visit(name, java_script_enabled=False)
     expect(page.locator("h1")).to_be_visible()
     assert len(page.locator("main").inner_text()) > 200
-    assert page.locator("button:visible:not([data-sort]), input:visible, select:visible").count() == 0
+    assert page.locator("button:visible, input:visible, select:visible").count() == 0
 
 
 def test_it_fits_a_phone(visit, name):

@@ -64,6 +64,26 @@ def test_a_version_is_saved_byte_for_byte(visit, out):
     expect(page.locator("#masked-warning")).to_be_hidden()
 
 
+def test_the_text_before_a_line_is_saved_from_its_blame(visit, out):
+    page = visit(PAGE + "#blame", out)
+    expect(shown(page, "del span").first).to_have_text("Step 5 is to wait.")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the text before it").first.click()
+    assert download.value.path().read_bytes() == FIRST.encode()
+
+
+def test_no_pick_compares_a_revision_with_itself(visit, out):
+    page = visit(PAGE, out)
+    for button, title in [
+        ("Diff target: V0", "Text of V0"),
+        ("Diff target: #2", "Text of #2"),
+        ("Diff base: #2", "Diff #2 → #3 +1 −1"),
+        ("Diff base: NOW", "Text of #3"),
+    ]:
+        page.get_by_role("button", name=button).click()
+        expect(shown(page, "h2")).to_have_text(title)
+
+
 def test_saving_a_masked_version_comes_with_a_warning(visit, home):
     home.skills.add("a/steps", skill_text("steps", "DB_PASSWORD=" + "k3Zq9" * 4))
     page = visit(PAGE, report_of(home))
@@ -109,3 +129,4 @@ def test_a_chain_of_300_revisions_of_a_long_file_stays_small_and_usable(visit, h
     out = report_of(home)
     assert (out / PAGE).stat().st_size < 300 * len(text) / 10
     expect(shown(visit(PAGE + "#base=17&target=283", out), "h2")).to_have_text("Diff #17 → #283 +266 −266")
+    expect(visit(PAGE + "#r7", out).locator("#r7")).to_be_in_viewport()

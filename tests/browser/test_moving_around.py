@@ -29,7 +29,7 @@ def test_a_drawer_opens_and_back_closes_it(visit, scripts):
     drawer = page.get_by_role("dialog", name="deploy-checklist")
     page.locator(".card", has_text="deploy-checklist").click()
     drawer.get_by_text("Read SKILL.md").click()
-    expect(drawer.locator(".prose")).to_be_in_viewport()
+    expect(drawer.locator("div.prose")).to_be_in_viewport()
     page.go_back()
     page.go_back()
     expect(drawer).to_be_hidden()
@@ -92,8 +92,11 @@ def test_sorting_and_filtering_reach_rows_on_other_pages(visit, home):
     expect(titles).to_have_count(230)
     page.get_by_role("button", name="Tokens").click()
     expect(titles.first).to_have_text("Chat 229")
+    titles.first.click()
+    page.go_back()
+    expect(page.locator("[aria-sort=ascending]")).to_have_text("Tokens")
     page.get_by_role("searchbox").fill("nothing like it")
-    expect(page.locator("output")).to_have_text("0 of 230")
+    expect(page.locator("output")).to_have_text("Nothing matches")
 
 
 def test_markup_from_the_home_stays_text(visit, home):

@@ -83,31 +83,46 @@
       const [[key, value]] = Object.entries(button.dataset);
       button.setAttribute("aria-pressed", String(state[key]) === value);
     }
-    const warning = document.getElementById("masked-warning");
-    warning.hidden = !revisions[savable()]?.masked;
-    warning.querySelector("span").textContent = savable();
-    const save = document.getElementById("save");
-    if (save) save.textContent = savable() === target ? "Save this version" : `Save ${label(savable())}`;
+    offerSaves();
   }
 
   // Where the target has no text, as when the file was deleted, the last text before it.
   const savable = () => withText.findLast((index) => index <= state.target) ?? withText[0];
 
-  function save() {
-    const index = savable();
+  function offerSaves() {
+    if (!withText.length) return;
+    const [target, base] = ["save-target", "save-base"].map((id) => document.getElementById(id));
+    target.dataset.save = savable();
+    target.textContent = savable() === state.target ? `Save this version (${label(savable())})` : `Save ${label(savable())}`;
+    base.hidden = state.mode !== "diff" || !withText.includes(state.base) || state.base === savable();
+    base.dataset.save = state.base;
+    base.textContent = `Save ${label(state.base)}`;
+    warnIfMasked(savable());
+  }
+
+  function warnIfMasked(index) {
+    const warning = document.getElementById("masked-warning");
+    warning.hidden = !revisions[index].masked;
+    warning.querySelector("span").textContent = index;
+  }
+
+  function save(index) {
     const suffix = `.r${index}${revisions[index].masked ? ".masked" : ""}`;
     const href = URL.createObjectURL(new Blob([textOf(index)], { type: "application/octet-stream" }));
     element("a", { href, download: name.replace(/(\.[^.]*)?$/, `${suffix}$1`) }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    warnIfMasked(index);
   }
 
+  // The URL for a pressed button. A revision with nothing to compare it with is shown as a text.
   function hashFor({ base, target, mode }) {
-    const current = revisions[state.target]?.runs ? state.target : savable();
-    if (mode === "text") return `text=${savable()}`;
-    if (mode && mode !== "diff") return mode;
-    const to = Number(target ?? current);
-    const from = base ?? (state.base === null || state.base === to ? baseOf(to) : state.base);
-    return `base=${from ?? to}&target=${to}`;
+    if (mode === "blame" || mode === "upstream") return mode;
+    const to = Number(target ?? (revisions[state.target]?.runs ? state.target : savable()));
+    if (mode === "text" || (target && state.mode === "text")) return `text=${to}`;
+    const from = Number(base ?? (state.base === to ? null : state.base) ?? baseOf(to) ?? to);
+    if (from !== to) return `base=${from}&target=${to}`;
+    const later = known.find((index) => index > to);
+    return target || later === undefined ? `text=${to}` : `base=${to}&target=${later}`;
   }
 
   // On a narrow screen the pane is below the chain, not beside it.
@@ -116,7 +131,7 @@
   }
 
   addEventListener("click", ({ target: button }) => {
-    if (button.id === "save") return save();
+    if (button.matches("[data-save]")) return save(Number(button.dataset.save));
     if (!button.matches(".picks button, .modes button")) return;
     history.pushState(null, "", `#${hashFor(button.dataset)}`);
     show();

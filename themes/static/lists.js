@@ -12,13 +12,14 @@
       this.container = root.querySelector("[data-rows]");
       this.more = root.querySelector(".more");
       this.original = [...this.container.children];
-      this.sort = "";
       this.limit = STEP;
       this.form.addEventListener("submit", (event) => event.preventDefault());
       this.form.addEventListener("input", () => this.update());
       this.more.addEventListener("click", () => this.update(this.limit + STEP));
-      for (const button of root.querySelectorAll("[data-sort]")) {
-        button.addEventListener("click", () => this.sortBy(button));
+      this.headings = [...root.querySelectorAll("th[data-sort]")];
+      for (const heading of this.headings) {
+        const onclick = () => this.sortBy(heading.dataset.sort);
+        heading.replaceChildren(caduceus.element("button", { onclick }, heading.textContent));
       }
       // After Back, the browser puts the controls as they were.
       addEventListener("pageshow", () => setTimeout(() => this.update(this.limit)));
@@ -31,16 +32,22 @@
       return [...caduceus.element("template", { innerHTML: html }).content.children];
     }
 
-    sortBy(button) {
-      const key = button.dataset.sort;
-      this.sort = this.sort !== key ? key : key.startsWith("-") ? key.slice(1) : `-${key}`;
-      this.root.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-      button.parentElement.setAttribute("aria-sort", this.sort.startsWith("-") ? "descending" : "ascending");
+    sortBy(key) {
+      const { sort } = this.form.elements;
+      sort.value = sort.value === key ? reversed(key) : key;
       this.update();
     }
 
+    markHeading(sort) {
+      for (const heading of this.headings) {
+        const isChosen = [sort, reversed(sort)].includes(heading.dataset.sort);
+        if (isChosen) heading.setAttribute("aria-sort", sort.startsWith("-") ? "descending" : "ascending");
+        else heading.removeAttribute("aria-sort");
+      }
+    }
+
     choices() {
-      const { q, sort = this.sort, ...facets } = Object.fromEntries(new FormData(this.form));
+      const { q, sort = "", ...facets } = Object.fromEntries(new FormData(this.form));
       const words = q.toLowerCase().split(/\s+/).filter(Boolean);
       return { words, sort, facets: Object.entries(facets).filter(([, value]) => value) };
     }
@@ -49,13 +56,14 @@
       const { words, sort, facets } = this.choices();
       const turn = (this.turn = {});
       this.limit = limit;
+      this.markHeading(sort);
       if (!words.length && !sort && !facets.length) return this.show(null);
       const all = await (this.rows ??= this.allRows());
       if (turn !== this.turn) return;
       const rows = all.filter(
         (row) =>
           facets.every(([name, value]) => row.dataset[name] === value) &&
-          words.every((word) => `${row.textContent} ${row.dataset.id ?? ""}`.toLowerCase().includes(word)),
+          words.every((word) => wordsOf(row).includes(word)),
       );
       this.show(sort ? sorted(rows, sort) : rows, all.length);
     }
@@ -68,7 +76,7 @@
       this.more.hidden = !rows || rows.length <= this.limit;
       this.root.querySelector(".pager")?.toggleAttribute("hidden", this.isChanged);
       const counts = rows && [rows.length, total].map((count) => count.toLocaleString("en"));
-      this.form.querySelector("output").value = counts?.join(" of ") ?? "";
+      this.form.querySelector("output").value = rows?.length === 0 ? "Nothing matches" : (counts?.join(" of ") ?? "");
     }
 
     withHeadings(rows) {
@@ -79,6 +87,9 @@
       });
     }
   }
+
+  const reversed = (sort) => (sort.startsWith("-") ? sort.slice(1) : `-${sort}`);
+  const wordsOf = (row) => [row.dataset.day, row.textContent, row.dataset.id].join(" ").toLowerCase();
 
   function sorted(rows, sort) {
     const [sign, key] = sort.startsWith("-") ? [-1, sort.slice(1)] : [1, sort];

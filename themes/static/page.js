@@ -38,7 +38,12 @@ const caduceus = {
     if (drawer && !opened) opener?.focus({ preventScroll: true });
     drawer = opened;
     const message = target?.closest("article");
+    const fold = target?.parentElement.closest("details:not([open])");
     if (message) reveal(target, message);
+    if (fold) {
+      fold.open = true;
+      target.scrollIntoView();
+    }
   }
 
   function reveal(target, message) {
@@ -81,6 +86,12 @@ const caduceus = {
     const query = document.getElementById("query");
     if (query) query.select();
     else document.getElementById("search-link").click();
+  });
+
+  addEventListener("beforeprint", () => {
+    const folds = document.querySelectorAll("main details:not([open], .menu)");
+    for (const fold of folds) fold.open = true;
+    addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
   });
 
   addEventListener("hashchange", followHash);

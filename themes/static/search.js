@@ -2,19 +2,18 @@
 "use strict";
 
 (() => {
-  const KINDS = ["Skills", "Past revisions", "Memory", "Soul", "Tasks", "Jobs", "Plugins", "Sessions", "Messages", "Tool calls"];
   const FIRST_HITS = 8;
   const MORE_HITS = 50;
   const AROUND = 80;
   const { element, counted } = caduceus;
-  const urls = JSON.parse(document.getElementById("shards").textContent);
+  const { root, kinds, shards: urls } = JSON.parse(document.getElementById("index").textContent);
   const [input, status, results] = ["query", "search-status", "results"].map((id) => document.getElementById(id));
   const shards = [];
   let current = null;
 
   // The next one starts loading while this one is scanned.
   function shard(index) {
-    for (const n of [index, index + 1]) if (n < urls.length) shards[n] ??= caduceus.load(urls[n]).catch(() => null);
+    for (const n of [index, index + 1]) if (n < urls.length) shards[n] ??= caduceus.load(root + urls[n]).catch(() => null);
     return shards[index];
   }
 
@@ -62,7 +61,7 @@
     for (const [kind, title, url, passages] of entries) {
       for (const [ending, text] of passages) {
         if (!patterns.every((pattern) => pattern.test(text))) continue;
-        groups.get(kind).hits.push([title, url + ending, text]);
+        groups.get(kind).hits.push([title, root + url + ending, text]);
         found++;
       }
     }
@@ -76,7 +75,7 @@
 
   async function search() {
     const patterns = patternsOf(input.value);
-    const groups = (current = new Map(KINDS.map((kind) => [kind, new Group(kind, patterns)])));
+    const groups = (current = new Map(kinds.map((kind) => [kind, new Group(kind, patterns)])));
     results.replaceChildren(...[...groups.values()].map((group) => group.section));
     if (!patterns.length) return tell("idle", "");
     const started = performance.now();

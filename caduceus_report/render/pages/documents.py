@@ -4,41 +4,49 @@ from typing import NamedTuple
 
 from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.times import Times
 from caduceus_report.lineage.entries import Entry, entries_of
-from caduceus_report.model import Memory, Presence, Topic
-from caduceus_report.render.names import slug
-from caduceus_report.render.pages.lineage import Lineage, write_lineage
-from caduceus_report.render.writer import Writer
+from caduceus_report.model import Actor, Memory, Place, Topic
+from caduceus_report.render.pages.chain import Lineage
+from caduceus_report.render.pages.lineage import write_lineage
+from caduceus_report.render.writer import Excerpt, Writer
 
 _TITLES = {"memory": "Its own notes", "user": "About you"}
-_MOST_FORGOTTEN = 50
 
 
-class Sighting(NamedTuple):
+class Occasion(NamedTuple):
+    """When an entry came or went, and by whose doing if that is known."""
+
+    revision: Ref
+    when: str
+    actor: Actor | None
+    place: Place | None
+
+
+class EntryView(NamedTuple):
     entry: Entry
-    lineage: Lineage
+    appeared: Occasion
+    vanished: Occasion | None
 
 
 class MemoryView(NamedTuple):
     memory: Memory
     title: str
     lineage: Lineage
-    current: list[Sighting]
-    forgotten: list[Sighting]
-    forgotten_count: int
-    all_forgotten: str | None
+    current: list[EntryView]
+    forgotten: Excerpt
 
 
 def write(writer: Writer, scope: Scope) -> None:
     profile = scope.profile
-    memories = [_memory_view(writer, memory) for memory in profile.memories]
+    memories = [_write_memory(writer, memory) for memory in profile.memories]
     writer.page(
         "memory.html",
         "memory.html",
         "memory",
         memories=memories,
         entry_count=sum(len(view.current) for view in memories),
-        forgotten_count=sum(view.forgotten_count for view in memories),
+        forgotten_count=sum(view.forgotten.total for view in memories),
         provider=profile.settings.get("memory.provider"),
         pending=[write for write in profile.pending if write.subsystem == "memory"],
         faults=scope.faults(Topic.MEMORY),
@@ -48,13 +56,29 @@ def write(writer: Writer, scope: Scope) -> None:
     writer.page("soul.html", "soul.html", "soul", soul=soul, lineage=lineage, faults=scope.faults(Topic.SOUL))
 
 
-def _memory_view(writer: Writer, memory: Memory) -> MemoryView:
+def _write_memory(writer: Writer, memory: Memory) -> MemoryView:
+    """Write its lineage page, and return its part of the view."""
     lineage = write_lineage(writer, memory.file, None, "memory")
-    sightings = [Sighting(entry, lineage) for entry in entries_of(memory.file.revisions)]
-    current = [s for s in sightings if s.entry.vanished is None and memory.file.presence is Presence.PRESENT]
-    forgotten, everything = [sighting for sighting in sightings if sighting.entry.vanished is not None], None
-    if len(forgotten) > _MOST_FORGOTTEN:
-        stem, heading = f"forgotten/{slug(memory.target)}", f"Forgotten from {lineage.name}"
-        everything = writer.overflow(stem, "memory_entry", forgotten, "memory", heading, Ref("view", "memory"))
-    title = _TITLES.get(memory.target, "Another file")
-    return MemoryView(memory, title, lineage, current, forgotten[:_MOST_FORGOTTEN], len(forgotten), everything)
+    entries = [_entry_view(entry, lineage, writer.times) for entry in entries_of(memory.file.revisions)]
+    forgotten = [view for view in entries if view.vanished]
+    return MemoryView(
+        memory=memory,
+        title=_TITLES.get(memory.target, "Another file"),
+        lineage=lineage,
+        current=[view for view in entries if not view.vanished and lineage.is_on_disk],
+        forgotten=writer.excerpt(
+            "memory_entry", forgotten, f"Forgotten from {lineage.name}", Ref("file", memory.file.path)
+        ),
+    )
+
+
+def _entry_view(entry: Entry, lineage: Lineage, times: Times) -> EntryView:
+    def occasion(index: int, is_exact: bool) -> Occasion:
+        revision, ref = lineage.file.revisions[index], Ref("file", lineage.file.path, index)
+        if not is_exact:
+            return Occasion(ref, times.between(*lineage.known_around(index)), None, None)
+        actor = None if revision.actor is Actor.UNKNOWN else revision.actor
+        return Occasion(ref, times.of(revision), actor, revision.place)
+
+    vanished = None if entry.vanished is None else occasion(entry.vanished, entry.vanished_exactly)
+    return EntryView(entry, occasion(entry.appeared, entry.is_exact), vanished)

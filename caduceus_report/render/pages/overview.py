@@ -2,16 +2,20 @@
 
 from collections import Counter
 from datetime import timedelta
+from typing import NamedTuple
 
+from caduceus_report.audit import words
 from caduceus_report.audit.findings import findings_of, is_current
 from caduceus_report.audit.refs import Ref
-from caduceus_report.audit.scope import Scope, real_uses, scopes
+from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.timeline import SELF_CHANGES, Event
 from caduceus_report.audit.times import Times
 from caduceus_report.audit.totals import total_of
+from caduceus_report.audit.usage import is_edited, usage_of
 from caduceus_report.audit.week import week_in_words
 from caduceus_report.model import Topic
 from caduceus_report.render.charts import Day, activity_chart
+from caduceus_report.render.pages.sources import ticket_inventory
 from caduceus_report.render.writer import Writer
 
 _CHART_DAYS = 30
@@ -19,52 +23,75 @@ _LATEST_EVENTS = 7
 _MOST_FINDINGS = 12
 
 
+class Figure(NamedTuple):
+    value: str
+    caption: str
+    view: str
+
+
 def write(writer: Writer, scope: Scope, events: list[Event]) -> None:
-    profile, findings = scope.profile, findings_of(scope)
-    current = [finding for finding in findings if is_current(finding, scope)]
-    folded = current[_MOST_FINDINGS:] + [finding for finding in findings if not is_current(finding, scope)]
-    all_findings = None
-    if len(folded) > 4 * _MOST_FINDINGS:
-        all_findings = writer.overflow(
-            "findings", "finding_row", current[:_MOST_FINDINGS] + folded, "index", "Needs a look", Ref("view", "index")
-        )
-    skills = [skill for skill in profile.skills if not skill.is_gone]
-    sessions = profile.live_sessions
-    starts = [session.started_at for session in sessions if session.started_at]
-    total, days = total_of(sessions), _days(scope, events, writer.times)
+    findings = findings_of(scope)
+    current = [finding for finding in findings if scope.snapshot.ticket or is_current(finding, scope)]
+    folded = current[_MOST_FINDINGS:] + [f for f in findings if not (scope.snapshot.ticket or is_current(f, scope))]
+    starts = [session.started_at for session in scope.profile.live_sessions if session.started_at]
+    sessions_unknown = scope.is_unknown(len(scope.profile.live_sessions), Topic.SESSIONS)
+    days = [] if sessions_unknown else _days(scope, events, writer.times)
     others = scopes(scope.snapshot)[1:] if scope.is_first else []
     writer.page(
         "index.html",
         "overview.html",
         "index",
-        scope=scope,
         sentence=week_in_words(scope, writer.times),
+        ticket=ticket_inventory(writer, scope),
         findings=current[:_MOST_FINDINGS],
         current_count=len(current),
-        folded=folded[: 4 * _MOST_FINDINGS],
-        folded_count=len(folded),
-        all_findings=all_findings,
+        folded=writer.excerpt("finding_row", folded, "More that needs a look", Ref("view", "index")),
         period=writer.times.days(min(starts), max(starts)) if starts else "",
-        skill_count=len(skills),
-        changed_count=sum(any(file.changes for file in skill.files) for skill in skills),
-        unused_count=sum(not real_uses(skill) and not (skill.counters and skill.counters.uses) for skill in skills),
-        skills_unknown=scope.is_unknown(len(skills), Topic.SKILLS),
-        sessions_unknown=scope.is_unknown(len(sessions), Topic.SESSIONS),
-        memory_unknown=bool(scope.faults(Topic.MEMORY)),
-        scheduled_count=sum(session.source == "cron" for session in sessions),
-        total=total,
-        cache_share=total.tokens.cache_read / (total.tokens.total or 1),
-        fullest=max(
-            (memory for memory in profile.memories if memory.share_used is not None),
-            key=lambda m: m.share_used or 0,
-            default=None,
-        ),
+        figures=[_skills(scope), *_sessions(scope, sessions_unknown), _memory(scope)],
+        sessions_unknown=sessions_unknown,
         days=days,
-        busiest=max((max(day.sessions, day.changes) for day in days), default=0),
+        busiest=max((day.sessions for day in days), default=0),
         chart=activity_chart(days) if days else None,
         latest=events[:_LATEST_EVENTS],
         others=[(other.profile, sum(is_current(f, other) for f in findings_of(other))) for other in others],
     )
+
+
+def _skills(scope: Scope) -> Figure:
+    skills = [skill for skill in scope.profile.skills if not skill.is_gone]
+    if scope.is_unknown(len(skills), Topic.SKILLS):
+        return Figure("?", "skills could not be read", "skills")
+    caption = f"{'skill' if len(skills) == 1 else 'skills'}, {sum(map(is_edited, skills)):,} new or changed"
+    if unused := sum(usage_of(skill, scope).is_unused for skill in skills):
+        caption += f", {unused:,} with no recorded use"
+    return Figure(f"{len(skills):,}", caption, "skills")
+
+
+def _sessions(scope: Scope, are_unknown: bool) -> list[Figure]:
+    sessions = scope.profile.live_sessions
+    if are_unknown:
+        return [Figure("?", caption, "sessions") for caption in ("sessions could not be read", "tokens", "cost")]
+    if not sessions:
+        return [Figure("0", "sessions", "sessions")]
+    total = total_of(sessions)
+    scheduled = sum(session.source == "cron" for session in sessions)
+    noun = "session" if len(sessions) == 1 else "sessions"
+    tokens, cached = total.tokens.total, total.tokens.cache_read / (total.tokens.total or 1)
+    return [
+        Figure(f"{len(sessions):,}", f"{noun}, {scheduled:,} scheduled", "sessions"),
+        Figure(words.amount(tokens), f"tokens ({tokens:,}), {cached:.0%} from cache", "sessions#usage"),
+        Figure("?" if total.cost is None else words.total_cost(total), words.pricing(total), "sessions#usage"),
+    ]
+
+
+def _memory(scope: Scope) -> Figure:
+    shares = {words.file_name(m.file, None): m.share_used for m in scope.profile.memories if m.share_used is not None}
+    if shares:
+        fullest = max(shares, key=shares.__getitem__)
+        return Figure(f"{shares[fullest]:.0%}", f"of the quota of {fullest} used", "memory")
+    if scope.faults(Topic.MEMORY):
+        return Figure("?", "memory could not be read", "memory")
+    return Figure("–", "memory is left out" if scope.snapshot.ticket else "no memory yet", "memory")
 
 
 def _days(scope: Scope, events: list[Event], times: Times) -> list[Day]:

@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import Session, ToolUse, Topic
-from caduceus_report.render.names import slug
-from caduceus_report.render.writer import Writer
-
-_MOST_CALLERS = 25
+from caduceus_report.model import Plugin, Session, ToolUse, Topic, counted
+from caduceus_report.render.writer import Excerpt, Writer
 
 
 class Caller(NamedTuple):
@@ -19,37 +16,49 @@ class Caller(NamedTuple):
 
 
 class Calls(NamedTuple):
-    latest: list[Caller]
-    call_count: int
-    session_count: int
-    page: str | None
+    callers: Excerpt
+    total: int
+    in_words: str
 
 
 def write(writer: Writer, scope: Scope) -> None:
-    profile, callers = scope.profile, defaultdict(list)
+    profile, by_tool = scope.profile, defaultdict(list)
     for session in profile.sessions:
         for tool, use in session.tools.items():
-            callers[tool].append(Caller(session, tool, use))
+            by_tool[tool].append(Caller(session, tool, use))
+    no_calls = "calls unknown" if scope.faults(Topic.SESSIONS) else "no call on record"
 
-    def calls(kind: str, name: str, tools: list[str]) -> Calls:
-        own = sorted((caller for tool in tools for caller in callers[tool]), key=lambda c: -(c.session.started_at or 0))
-        page = None
-        if len(own) > _MOST_CALLERS:
-            stem, back = f"{kind}-calls/{slug(name)}", Ref("view", "plugins")
-            page = writer.overflow(stem, "caller_row", own, "plugins", f"Calls to {name}", back)
-        return Calls(own[:_MOST_CALLERS], sum(c.use.calls for c in own), len({c.session.id for c in own}), page)
+    def calls(name: str, tools: list[str], owner: Ref) -> Calls:
+        callers = [caller for tool in tools for caller in by_tool[tool]]
+        callers.sort(key=lambda caller: -(caller.session.started_at or 0))
+        total, sessions = sum(caller.use.calls for caller in callers), {caller.session.id for caller in callers}
+        in_words = f"{counted(total, 'call')} in {counted(len(sessions), 'session')}" if total else no_calls
+        return Calls(writer.excerpt("caller_row", callers, f"Calls to {name}", owner), total, in_words)
 
-    plugins = [(plugin, calls("plugin", plugin.key, plugin.tools)) for plugin in profile.plugins]
+    plugins = [(plugin, calls(plugin.key, plugin.tools, Ref("plugin", plugin.key))) for plugin in profile.plugins]
     chosen = sorted((pair for pair in plugins if not pair[0].is_built_in), key=lambda pair: not pair[0].enabled)
     writer.page(
         "plugins.html",
         "plugins.html",
         "plugins",
+        sentence=_sentence([plugin for plugin, _ in chosen]),
         chosen=chosen,
         built_in=[pair for pair in plugins if pair[0].is_built_in],
-        enabled_count=sum(bool(plugin.enabled) for plugin, _ in chosen),
-        incomplete_count=sum(bool(plugin.enabled and plugin.missing_keys) for plugin, _ in chosen),
-        servers=[(server, calls("server", server.name, server.tools)) for server in profile.mcp_servers],
+        servers=[
+            (server, calls(server.name, server.tools, Ref("view", "plugins#mcp"))) for server in profile.mcp_servers
+        ],
         hooks=profile.hooks,
         faults=scope.faults(Topic.PLUGINS, Topic.SETTINGS),
     )
+
+
+def _sentence(plugins: list[Plugin]) -> str:
+    if not plugins:
+        return "What extends the agent: plugins, MCP servers and hooks."
+    if any(plugin.enabled is None for plugin in plugins):
+        return f"{counted(len(plugins), 'plugin')}; which are on could not be read."
+    enabled = [plugin for plugin in plugins if plugin.enabled]
+    sentence = f"{len(enabled):,} of {counted(len(plugins), 'plugin')} {'is' if len(enabled) == 1 else 'are'} on"
+    if lacking := sum(bool(plugin.missing_keys) for plugin in enabled):
+        sentence += f"; {lacking:,} of those {'lacks' if lacking == 1 else 'lack'} a required key"
+    return f"{sentence}."

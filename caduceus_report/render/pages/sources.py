@@ -6,8 +6,19 @@ from caduceus_report.render.writer import Writer
 
 
 def write(writer: Writer, scope: Scope) -> None:
+    faulty = [source for source in scope.sources if source.is_faulty]
+    ticket = ticket_inventory(writer, scope)
+    writer.page("sources.html", "sources.html", "sources", scope=scope, faulty=faulty, ticket=ticket)
+
+
+def ticket_inventory(writer: Writer, scope: Scope) -> dict[str, list[str]] | None:
+    if scope.snapshot.ticket is None:
+        return None
     indexes = writer.links.all
     transcripts = sum(entry.has_transcript for index in indexes for entry in index.sessions.values())
     inventory = inventory_of(scope.snapshot, transcripts, sum(len(index.prompts) for index in indexes))
-    faulty = [source for source in scope.sources if source.is_faulty]
-    writer.page("sources.html", "sources.html", "sources", scope=scope, faulty=faulty, inventory=inventory)
+    return {
+        "Asked for": scope.snapshot.ticket.asked_for,
+        "Inside": inventory.inside,
+        "Left out": [*inventory.left_out, "whatever was not asked for"],
+    }

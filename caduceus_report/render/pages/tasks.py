@@ -1,30 +1,30 @@
 """The Tasks view: kanban tasks and cron jobs, each with a drawer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from caduceus_report.audit import words
+from caduceus_report.audit.findings.work import is_overdue
 from caduceus_report.audit.refs import Ref, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.totals import Total, total_of
 from caduceus_report.model import Board, Job, Task, Topic
 from caduceus_report.render.links import TASKS_PER_PAGE, jobs_in_order, task_anchor, tasks_in_order
-from caduceus_report.render.names import slug
-from caduceus_report.render.writer import Writer
+from caduceus_report.render.writer import Excerpt, Writer
 
-_MOST_IN_A_DRAWER = 25
 _LOG_LINES_UNFOLDED = 15
 
 
-class Latest(NamedTuple):
-    """The newest of `total` items, and the page that has them all if these are not all."""
-
-    items: Sequence[Any]
-    total: int
-    page: str | None
+class LastRun(NamedTuple):
+    outcome: str
+    failed: bool
+    at: float | None
+    error: str
 
 
 class TaskView(NamedTuple):
+    """`waits_for` and `blocks` have the key and the name of each task."""
+
     board: Board
     task: Task
     waits_for: list[tuple[str, str]]
@@ -39,6 +39,21 @@ class TaskView(NamedTuple):
         return task_anchor(self.key)
 
     @property
+    def board_name(self) -> str:
+        return self.board.name or self.board.slug
+
+    @property
+    def failures(self) -> int:
+        return sum(run.failed for run in self.task.runs)
+
+    @property
+    def last_run(self) -> LastRun | None:
+        if not self.task.runs:
+            return None
+        run = self.task.runs[-1]
+        return LastRun(run.outcome, run.failed, run.started_at or run.ended_at, run.error)
+
+    @property
     def earlier_log(self) -> str:
         return "\n".join(self.task.log_tail.splitlines()[:-_LOG_LINES_UNFOLDED])
 
@@ -50,19 +65,42 @@ class TaskView(NamedTuple):
 class JobView(NamedTuple):
     job: Job
     total: Total
-    failures: int
+    is_overdue: bool
+
+    @property
+    def state(self) -> str:
+        return "overdue" if self.is_overdue else words.job_state(self.job)
+
+    @property
+    def failures(self) -> int:
+        return sum(run.failed for run in self.job.runs)
+
+    @property
+    def last_run(self) -> LastRun | None:
+        """Where no run has left a trace, the job's own record of its last."""
+        job = self.job
+        if job.runs:
+            return LastRun(job.runs[-1].outcome, job.runs[-1].failed, job.runs[-1].at, job.runs[-1].error)
+        if job.last_status:
+            return LastRun(job.last_status, job.last_status != "ok", job.last_run_at, job.last_error)
+        return None
+
+
+class TaskDrawer(NamedTuple):
+    view: TaskView
+    runs: Excerpt
+    events: Excerpt
+    comments: Excerpt
 
 
 def write(writer: Writer, scope: Scope) -> None:
     tasks, jobs = _task_views(scope), _job_views(scope)
     pages = -(-max(len(tasks), len(jobs), 1) // TASKS_PER_PAGE)
     shared = {
-        "task_count": len(tasks),
         "open_count": sum(view.task.is_open for view in tasks),
-        "failed_count": sum(view.task.runs[-1].failed for view in tasks if view.task.runs),
-        "job_count": len(jobs),
+        "failed_count": sum(view.last_run.failed for view in tasks if view.last_run),
         "failed_job_runs": sum(view.failures for view in jobs),
-        "boards": list(dict.fromkeys(view.board.name or view.board.slug for view in tasks)),
+        "boards": list(dict.fromkeys(view.board_name for view in tasks)),
         "statuses": sorted({view.task.status for view in tasks}),
         "task_faults": scope.faults(Topic.TASKS),
         "job_faults": scope.faults(Topic.JOBS),
@@ -74,9 +112,9 @@ def write(writer: Writer, scope: Scope) -> None:
             page,
             "tasks.html",
             "tasks",
-            task_listing=task_listing,
-            job_listing=job_listing,
-            task_drawers=[(view, *_task_lists(writer, view)) for view in own_tasks],
+            tasks=task_listing,
+            jobs=job_listing,
+            task_drawers=[_task_drawer(writer, view) for view in own_tasks],
             job_drawers=[(view, _job_runs(writer, view.job)) for view in own_jobs],
             **shared,
         )
@@ -100,25 +138,18 @@ def _job_views(scope: Scope) -> list[JobView]:
     sessions = defaultdict(list)
     for session in scope.profile.sessions:
         sessions[session.job_id].append(session)
-    return [
-        JobView(job, total_of(sessions[job.id]), sum(run.failed for run in job.runs)) for job in jobs_in_order(scope)
-    ]
+    return [JobView(job, total_of(sessions[job.id]), is_overdue(job, scope)) for job in jobs_in_order(scope)]
 
 
-def _task_lists(writer: Writer, view: TaskView) -> list[Latest]:
-    task, stem, back = view.task, slug(view.key), Ref("task", view.key)
-    lists: dict[str, Sequence[Any]] = {"run": task.runs, "event": task.events, "comment": task.comments}
-    return [
-        _latest(writer, f"task-{noun}s/{stem}", f"task_{noun}", items, f"{task.name}: {noun}s", back)
-        for noun, items in lists.items()
-    ]
+def _task_drawer(writer: Writer, view: TaskView) -> TaskDrawer:
+    task, owner = view.task, Ref("task", view.key)
+    return TaskDrawer(
+        view=view,
+        runs=writer.excerpt("task_run", task.runs[::-1], f"{task.name}: runs", owner),
+        events=writer.excerpt("task_event", task.events[::-1], f"{task.name}: events", owner),
+        comments=writer.excerpt("task_comment", task.comments[::-1], f"{task.name}: comments", owner),
+    )
 
 
-def _job_runs(writer: Writer, job: Job) -> Latest:
-    return _latest(writer, f"job-runs/{slug(job.id)}", "job_run", job.runs, f"{job.name}: runs", Ref("job", job.id))
-
-
-def _latest(writer: Writer, stem: str, macro: str, items: Sequence[Any], title: str, back: Ref) -> Latest:
-    newest_first = items[::-1]
-    page = writer.overflow(stem, macro, newest_first, "tasks", title, back) if len(items) > _MOST_IN_A_DRAWER else None
-    return Latest(newest_first[:_MOST_IN_A_DRAWER], len(items), page)
+def _job_runs(writer: Writer, job: Job) -> Excerpt:
+    return writer.excerpt("job_run", job.runs[::-1], f"{job.name}: runs", Ref("job", job.id))

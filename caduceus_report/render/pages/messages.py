@@ -1,0 +1,83 @@
+"""A message and its tool calls as a transcript shows them. `parts/messages.html` unpacks these in order."""
+
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from caduceus_report.audit.refs import Piece
+from caduceus_report.model import Message, Role, ToolCall, one_line
+from caduceus_report.render.fields import as_html, fields_of, gist, remark_on, result_fields
+from caduceus_report.render.links import Links, message_anchor
+from caduceus_report.render.markdown import render_markdown
+from caduceus_report.render.pages.related import Related
+
+_LONG_MESSAGE = 6000
+_LONGEST_GIST = 200
+_SPEAKERS = {
+    Role.USER: "User",
+    Role.ASSISTANT: "Agent",
+    Role.NOTICE: "Hermes",
+    Role.SUMMARY: "Summary",
+    Role.TOOL: "Tool",
+}
+
+Mention = tuple[str, str]  # a link's text and its URL
+
+
+class CallView(NamedTuple):
+    anchor: str
+    call: ToolCall
+    gist: str
+    remark: str
+    arguments: Markup
+    result: Markup
+    mentions: list[Mention]
+    searchable: str
+
+
+class MessageView(NamedTuple):
+    """A message with a `gist` is folded behind it."""
+
+    anchor: str
+    message: Message
+    speaker: str
+    time: str
+    html: Markup | None
+    gist: str
+    calls: list[CallView]
+    mentions: list[Mention]
+
+
+def message_view(message: Message, time: str, related: Related, links: Links) -> MessageView:
+    is_unfolded = message.role in (Role.USER, Role.ASSISTANT) and len(message.text) <= _LONG_MESSAGE
+    return MessageView(
+        anchor=message_anchor(message.number),
+        message=message,
+        speaker="Review" if message.in_review else _SPEAKERS[message.role],
+        time=time,
+        html=render_markdown(message.text, keep_breaks=True) if message.text else None,
+        gist="" if is_unfolded else one_line(message.text, _LONGEST_GIST),
+        calls=[_call_view(call, message.number, index, related, links) for index, call in enumerate(message.calls)],
+        mentions=_mentions(related.mentions.get((message.number, None), []), links),
+    )
+
+
+def _call_view(call: ToolCall, message: int, index: int, related: Related, links: Links) -> CallView:
+    arguments = fields_of(call.arguments)
+    mentions = _mentions(related.mentions.get((message, index), []), links)
+    if provider := links.tool(call.name):
+        mentions.append(("its plugin or server", provider))
+    return CallView(
+        anchor=message_anchor(message, index),
+        call=call,
+        gist=gist(arguments),
+        remark=remark_on(call),
+        arguments=as_html(arguments),
+        result=as_html(result_fields(call)),
+        mentions=mentions,
+        searchable=" ".join([call.name, *(text for _, text in arguments)]),
+    )
+
+
+def _mentions(pieces: list[Piece], links: Links) -> list[Mention]:
+    return [(piece.text, url) for piece in pieces if piece.ref and (url := links.to(piece.ref))]
