@@ -115,7 +115,3 @@ def stopped_jobs(scope: Scope) -> Iterator[Finding]:
         if is_overdue(job, scope)
     ]
     return as_one(overdue, phrase(f"{len(overdue):,} jobs are overdue; is the gateway running?"))
-
-
-def is_overdue(job: Job, scope: Scope) -> bool:
-    return job.is_active and job.next_run_at is not None and scope.profile.read_at - job.next_run_at > OVERDUE
