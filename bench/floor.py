@@ -1,4 +1,4 @@
-"""The least that any HTML export must do: select every text column of the messages, escape it and write it.
+"""The least that any HTML export must do: select the text of every message, escape it and write it.
 
 Usage: python floor.py OUTPUT DATABASE...
 """
@@ -9,11 +9,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 
+COLUMNS = ("content", "tool_calls", "reasoning", "reasoning_content")
+
 
 def texts_in(path: str) -> Iterator[str]:
     with closing(sqlite3.connect(path)) as database:
-        names = database.execute("SELECT name FROM pragma_table_info('messages') WHERE type = 'TEXT'")
-        for row in database.execute(f"SELECT {', '.join(name for (name,) in names)} FROM messages"):
+        present = [name for (name,) in database.execute("SELECT name FROM pragma_table_info('messages')")]
+        for row in database.execute(f"SELECT {', '.join(name for name in COLUMNS if name in present)} FROM messages"):
             for cell in row:
                 if isinstance(cell, str):
                     yield cell

@@ -113,7 +113,7 @@ def report(command: Command) -> Command:
             type=click.IntRange(1, 60),
             default=_cores,
             metavar="N",
-            help="Processes that write pages. [default: one a core, up to 8]",
+            help="Processes that share the work. [default: one a core, up to 8]",
         ),
         look,
     )

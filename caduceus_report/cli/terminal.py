@@ -4,6 +4,7 @@ import io
 import json
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ import click
 from caduceus_report.progress import Progress, silently
 
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SECONDS_BETWEEN_REDRAWS = 0.1
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -78,8 +80,15 @@ def progress_bar() -> Iterator[Progress]:
         progress.BarColumn(),
         progress.TaskProgressColumn(),
     )
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+    # Redrawn by hand: with a thread to do it, helper processes could not be forked.
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("Reading", total=None)
-        yield lambda activity, done, total: bar.update(
-            task, description=harmless(activity), completed=done, total=total
-        )
+        drawn_at = 0.0
+
+        def report(activity: str, done: int, total: int) -> None:
+            nonlocal drawn_at
+            if not done or time.monotonic() - drawn_at >= _SECONDS_BETWEEN_REDRAWS:
+                bar.update(task, description=harmless(activity), completed=done, total=total, refresh=True)
+                drawn_at = time.monotonic()
+
+        yield report

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 # What stands in for a secret: Hermes's own marks, and ours in an earlier snapshot.
-_MASKS = re.compile(r"(\[masked:[^\]\s]+\]|\[REDACTED PRIVATE KEY\]|«redacted[^»]*»|\*\*\*|(?<=\w)\.\.\.(?=\w))")
+_MASKS = re.compile(r"(\[masked:[^\]\s]+\]|\[REDACTED PRIVATE KEY\]|«redacted[^»]*»|\*\*\*|\.\.\.(?<=\w\.\.\.)(?=\w))")
 # What only looks like a mask: emphasis, a rule, and dots after a word shorter than the head that Hermes keeps.
 _LOOKALIKES = re.compile(r"\*\*\*\w[^*\n]{0,500}(?<![\s=:])\*\*\*|(?<=\n\n)\*{3,}(?=\n\n)|(?<!\S)\S{1,5}\.\.\.")
 # What Hermes expands when it shows a skill to the model.

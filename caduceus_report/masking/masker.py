@@ -79,6 +79,10 @@ class Masker:
                     self.add_if_distinctive(data[span.start : span.end].decode(errors="replace"), span.label)
         return found_any
 
+    def telling(self, texts: Iterable[str]) -> list[str]:
+        """Those of the texts from which `learn` would learn anything."""
+        return [text for text, _ in _search(texts, self._by_rule)]
+
     def knows_value_in(self, document: bytes) -> bool:
         """Whether this JSON may hold a learnt value."""
         return self._values.may_be_in(document)

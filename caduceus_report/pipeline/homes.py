@@ -87,7 +87,13 @@ def now() -> float:
 
 @contextmanager
 def reading(
-    home: Home, progress: Progress = silently, *, archives: bool = False, for_history: bool = False, masks: bool = True
+    home: Home,
+    progress: Progress = silently,
+    *,
+    archives: bool = False,
+    for_history: bool = False,
+    masks: bool = True,
+    workers: int = 1,
 ) -> Iterator[Taken]:
     """With `archives` the snapshot is added to the archive. `for_history` reads one profile and no messages."""
     archive = None if home.archive is None else Archive(Path(home.archive))
@@ -100,7 +106,7 @@ def reading(
         with ExitStack() as writing:
             if archive and archives:
                 writing.enter_context(archive.locked())
-            request = _request(home, layout, for_history, masks)
+            request = _request(home, layout, for_history, masks, workers)
             previous, damage = archive.newest_whole() if archive else (None, [])
             if home.demo:
                 request = demo.at_the_time_of(previous, request)
@@ -116,7 +122,7 @@ def reading(
         yield Taken(_only(document, request), previous.snapshot if previous else None, entry, spool)
 
 
-def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Request:
+def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
     return Request(
         layout=layout,
         now=now(),
@@ -127,6 +133,7 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
         transcripts_since=home.transcripts_start,
         keeps_transcripts=not for_history,
         masks=masks,
+        workers=workers,
     )
 
 

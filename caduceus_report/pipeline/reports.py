@@ -58,7 +58,7 @@ def build_report(
     """Take a snapshot and render it into the folder `output`. The result's path is that of `index.html`."""
     home.refuse_inside(Path(output), "the output folder")
     _check_before_working(Path(output), theme, tz)
-    with reading(home, progress, archives=True) as taken:
+    with reading(home, progress, archives=True, workers=workers) as taken:
         comparison = Comparison(taken.previous) if taken.previous or taken.entry else None
         return _render(taken.document, Path(output), look_for(taken.document, theme, tz), comparison, workers, progress)
 

@@ -1,12 +1,14 @@
 """Templates, styles and scripts. A file in the user's theme folder takes the place of ours of the same name."""
 
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from types import CodeType
 
 import jinja2
 from jinja2.bccache import Bucket
+from markupsafe import Markup
 
 from caduceus_report.audit import times, words
 from caduceus_report.errors import CaduceusError
@@ -53,10 +55,19 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # folding constants costs more than it saves
         bytecode_cache=_COMPILED,
     )
     env.globals.update(names, words=words, tones=tones, duration=times.duration)
-    env.globals["draw"] = lambda macro, item: getattr(env.get_template("rows.html").module, macro)(item)
+
+    def draw(macro: str, item: object) -> Markup:
+        return Markup(getattr(env.get_template("rows.html").module, macro)(item))
+
+    @cache  # it is the same on thousands of pages
+    def navigation(view: str) -> Markup:
+        return Markup(env.get_template("parts/navigation.html").render(view=view))
+
+    env.globals.update(draw=draw, navigation=navigation)
     env.filters.update(
         text=as_text,
         markdown=render_markdown,

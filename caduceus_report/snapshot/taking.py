@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -25,9 +26,11 @@ from caduceus_report.model import (
     Transcript,
     all_text,
 )
+from caduceus_report.processes import helper_pool
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot import carrying, concealing
 from caduceus_report.snapshot.abridging import abridge
+from caduceus_report.snapshot.screening import Screening
 from caduceus_report.snapshot.spool import Spool
 from caduceus_report.version import __version__
 
@@ -45,21 +48,21 @@ class Request:
     transcripts_since: float | None = None
     keeps_transcripts: bool = True
     masks: bool = True
+    workers: int = 1
 
 
 class _Intake:
     """The first pass: learn each session's secrets, and set it aside until all secrets are known."""
 
-    def __init__(self, request: Request, masker: Masker, spool: Spool, progress: Progress) -> None:
+    def __init__(self, request: Request, screening: Screening, spool: Spool, progress: Progress) -> None:
         self._request = request
-        self._masker = masker
+        self._screening = screening
         self._spool = spool
         self._progress = progress
         self._prompt_ids: dict[tuple[str, bytes], str] = {}
         self._done: Counter[str] = Counter()
         self.transcripts: dict[Key, Stored] = {}
         self.prompts: dict[Key, Stored] = {}
-        self.suspects: set[Stored] = set()
 
     def __call__(self, session: Session, transcript: Transcript, parts: list[PromptPart], total: int) -> None:
         key = Key(transcript.profile, session.id)
@@ -77,11 +80,11 @@ class _Intake:
             session.prompt_id = self._prompt_ids.setdefault(identity, session.id)
 
     def _take(self, body: Transcript | Prompt, key: Key, into: dict[Key, Stored] | None) -> None:
-        is_suspect = self._request.masks and self._masker.learn(all_text(body))
+        stored = None
         if into is not None:
-            into[key] = self._spool.add(body)
-            if is_suspect:
-                self.suspects.add(into[key])
+            stored = into[key] = self._spool.add(body)
+        if self._request.masks:
+            self._screening.add(body, stored)
 
 
 def take(request: Request, spool: Spool, previous: Document | None = None, progress: Progress = silently) -> Document:
@@ -89,8 +92,11 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
     masker = Masker(reader.env_keys)
     for path in request.mask_from:
         concealing.add_listed_values(masker, path)
-    intake = _Intake(request, masker, spool, progress)
-    reading = reader.read(intake, previous.snapshot if previous else None)
+    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
+        screening = Screening(masker, reader.env_keys, helper)
+        intake = _Intake(request, screening, spool, progress)
+        reading = reader.read(intake, previous.snapshot if previous else None)
+        screening.finish()
     snapshot = Snapshot(
         format=FORMAT,
         generator=f"caduceus-report {__version__}",
@@ -117,7 +123,7 @@ def take(request: Request, spool: Spool, previous: Document | None = None, progr
         if previous:
             concealing.recall(masker, previous.snapshot, snapshot)
             previous = concealing.conceal(previous, masker, spool)
-        document = concealing.conceal(document, masker, spool, intake.suspects, progress)
+        document = concealing.conceal(document, masker, spool, screening.suspects, progress)
     abridge(document.snapshot)
     if previous:
         carrying.carry(previous, document, profiles_in_home, spool, is_exact=not request.masks)

@@ -50,7 +50,7 @@ def test_folded_lines_unfold(visit, out, state):
 def test_blame_leads_to_the_revision_and_back_returns(visit, out):
     page = visit(PAGE, out)
     page.get_by_role("button", name="Blame").click()
-    shown(page, ".diff > div:has-text('Step 20 is') a").click()
+    shown(page, ".run > div:has-text('Step 20 is') a").click()
     expect(shown(page, "h2")).to_have_text("Diff #1 → #2 +1 −1")
     page.go_back()
     expect(shown(page, "q").nth(1)).to_have_text("Reason 20.")

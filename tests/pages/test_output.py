@@ -2,12 +2,14 @@
 
 import os
 import stat
+import threading
 
 import filelock
 import pytest
 
 from caduceus_report.render import site, theme
 from caduceus_report.render.pages import transcripts
+from caduceus_report.snapshot import screening
 from tests.support.reports import files_of, page_of, report_of, words_of
 from tests.support.running import run, start
 
@@ -75,6 +77,20 @@ def test_a_snapshot_gives_the_same_bytes_on_any_number_of_cores_and_any_hash_see
     for workers in (1, 3):
         run("render", tmp_path / "s.json", "-o", tmp_path / f"on{workers}", "--workers", workers)
     assert files_of(tmp_path / "on1") == files_of(tmp_path / "on3")
+
+
+@pytest.mark.parametrize("threads", [1, 2], ids=["forked", "spawned"])
+def test_helper_processes_mask_and_write_just_as_one_process_does(home, monkeypatch, threads):
+    password = "q7Zr" * 4
+    for number in range(12):
+        home.session().user(f"DB_PASSWORD={password}" if number == 1 else f"Try {password}.")
+    monkeypatch.setattr(screening, "BATCH_BYTES", 1)
+    monkeypatch.setattr(transcripts, "_BATCH_BYTES", 1)
+    alone = files_of(report_of(home))
+    if threads > threading.active_count():
+        monkeypatch.setattr(threading, "active_count", lambda: threads)
+    assert files_of(report_of(home, "--workers", 2)) == alone
+    assert not any(password.encode() in content for content in alone.values())
 
 
 def test_build_equals_snapshot_then_render_with_the_home_gone(home, tmp_path):

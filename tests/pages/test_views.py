@@ -118,7 +118,7 @@ def test_the_lineage_page_has_digests_counts_diff_and_blame_without_scripts(home
     assert page.select_one(".columns a")["href"].startswith("file:///")
     for panel in ("overall", "d1"):
         assert [mark.text for mark in page.find(id=panel)("mark")] == ["30s", "90s"]
-    authors = {row.span.text: row.a["href"] for row in page.select("#blame .diff > div")}
+    authors = {row.span.text: row.a["href"] for row in page.select("#blame .run > div")}
     assert (authors["Wait 90s."], authors["Then look."]) == ("#r1", "#r0")
     assert "loaded in 1 session" in words_of(page.find(id="r0"))
 

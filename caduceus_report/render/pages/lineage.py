@@ -3,11 +3,14 @@
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
+
 from caduceus_report.audit.refs import Ref
 from caduceus_report.lineage.diff import TextDiff, blame
 from caduceus_report.model import FileHistory, Skill
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.links import lineage_page
+from caduceus_report.render.markup import escaped
 from caduceus_report.render.pages.chain import Lineage, Node
 from caduceus_report.render.writer import Writer, as_embedded_json
 
@@ -15,10 +18,10 @@ _MOST_REPLACED_LINES = 5
 
 
 class Authorship(NamedTuple):
-    """Numbered lines in a row that one revision wrote, with the first few of those that they replaced."""
+    """Consecutive lines that one revision wrote, with the first few of those that they replaced."""
 
     node: Node
-    lines: list[tuple[int, str]]
+    rows: Markup
     replaced: list[str]
     is_first_of_its_node: bool
 
@@ -49,9 +52,17 @@ def _authorship(lineage: Lineage) -> list[Authorship]:
     runs, seen = [], set()
     for index, group in groupby(enumerate(blame(lineage.file.revisions), 1), key=lambda item: item[1][1]):
         node, lines = lineage.nodes[index], [(number, text) for number, (text, _) in group]
-        runs.append(Authorship(node, lines, _replaced_by(node, {text for _, text in lines}), index not in seen))
+        runs.append(
+            Authorship(node, _rows(node, lines), _replaced_by(node, {text for _, text in lines}), index not in seen)
+        )
         seen.add(index)
     return runs
+
+
+def _rows(node: Node, lines: list[tuple[int, str]]) -> Markup:
+    """There is one for every line of every file, which is too many for a template."""
+    link = f'<a href="#r{node.index}" tabindex="-1">'
+    return Markup("".join([f"<div>{link}{number}</a><span>{escaped(text)}</span></div>" for number, text in lines]))
 
 
 def _replaced_by(node: Node, texts: set[str]) -> list[str]:

@@ -1,0 +1,45 @@
+"""Helper processes that leave Ctrl-C to the main one, and never outlive it."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+
+from caduceus_report.errors import CaduceusError
+
+
+@contextmanager
+def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
+    """The processes start with the first task, and each runs `prepare` first."""
+    # A fork has nothing to import, but is safe only with no other thread, and only Linux can vouch for its libraries.
+    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _start, (gc.get_threshold()[0], prepare))
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise CaduceusError("a worker process died, perhaps for lack of memory; try again with --workers 1") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(gc_threshold: int, prepare: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in signal.valid_signals():
+        if signal.getsignal(number) is signal.default_int_handler:  # inherited, and would print a traceback
+            signal.signal(number, signal.SIG_DFL)
+    gc.freeze()  # so that a collection does not copy the memory shared with the parent
+    gc.set_threshold(gc_threshold)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    if prepare:
+        prepare()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
