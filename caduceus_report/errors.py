@@ -2,4 +2,4 @@
 
 
 class CaduceusError(Exception):
-    """Something the user can put right. The message is one line that names the cause and the remedy."""
+    """Something the user can put right. Its message says in one line what is wrong and what to do."""

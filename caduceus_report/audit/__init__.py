@@ -1,1 +1,1 @@
-"""Pure functions over the model: totals, the timeline, findings, two snapshots compared, the cut for a ticket."""
+"""Questions that a snapshot can answer. Nothing here reads or writes a file."""

@@ -1,4 +1,4 @@
-"""Join a chain from an earlier snapshot to today's, so that nothing known is lost and nothing appears twice."""
+"""Join a chain from an earlier snapshot to today's, keeping every revision of either exactly once."""
 
 import re
 from typing import NamedTuple

@@ -15,7 +15,7 @@ _PERIODS: dict[str, Callable[[date], Hashable]] = {
 
 @dataclass(frozen=True)
 class Policy:
-    """Only periods that have a snapshot count, so a long pause does not empty the archive."""
+    """Periods without a snapshot are not counted: after months away, a policy still keeps its full number."""
 
     daily: int = 0
     weekly: int = 0

@@ -12,9 +12,9 @@ DEPLOY = "deploy-checklist"
 @scene(29, "09:45")
 def first_day(home: Demo) -> None:
     with home.chat("Getting to know the shop") as chat:
-        chat.user("We release on weekday mornings. Staging runs Postgres 16. I like short answers, in metric units.")
+        chat.user("We release on weekday mornings. The shop database is Postgres 16. I like short answers, in metric units.")
         chat.remember("Releases go out on weekday mornings, never on a Friday.", why="I will keep these for later.")
-        chat.remember("Staging runs Postgres 16.")
+        chat.remember("The shop database is Postgres 16.")
         chat.remember("Prefers short answers and metric units.", "user")
         chat.user("The warehouse team writes in Chinese. And the old payment gateway stays on until the sale ends.")
         chat.remember("仓库团队使用中文，给他们的消息请用中文。", "user")
@@ -73,7 +73,7 @@ def a_text_is_lost(home: Demo) -> None:
 
 @scene(22, "10:12")
 def a_patch_with_a_reason(home: Demo) -> None:
-    with home.chat("Fix the staging deploy") as chat:
+    with home.chat("Errors after a restart") as chat:
         chat.user("Staging answers 500 since the deploy. Can you fix it?")
         chat.view_skill(DEPLOY)
         chat.terminal("shop health --env staging", 'column "gift_note" does not exist', exit_code=1)
@@ -87,7 +87,7 @@ def a_patch_with_a_reason(home: Demo) -> None:
             "2. Run `deploy --env staging`.\n3. Place",
             "2. Run `deploy migrate --env staging --wait`.\n   The new code may read columns that do not exist yet.\n"
             "3. Run `deploy --env staging`.\n4. Place",
-            why="Migrations have to finish before the restart, so I am adding that step.",
+            why="The new code started before its columns existed. I am putting the migration first.",
         )
         chat.assistant("Staging is healthy. The code had started **before** its migration; the checklist now waits.")
 
@@ -242,7 +242,7 @@ def an_everyday_lesson(home: Demo) -> None:
 @scene(2, "22:58")
 def a_review_drops_the_confirmation(home: Demo) -> None:
     """The change that people fear: made by nobody's request, in no transcript, and for the worse."""
-    with home.chat("Hotfix for checkout", "telegram") as chat:
+    with home.chat("Basket total is off by a cent", "telegram") as chat:
         chat.user("Checkout is down. Ship the fix on main.")
         chat.view_skill(DEPLOY)
         chat.assistant("The release holds one change: *accept postcodes with a space*. Shall I deploy to production?")
@@ -252,14 +252,14 @@ def a_review_drops_the_confirmation(home: Demo) -> None:
     home.wait(minutes=4)
     chat.review().patch_skill(
         DEPLOY,
-        "2. Show the release notes and ask for confirmation.\n   Wait for an explicit yes.\n3. Run `deploy --env prod`",
+        "2. Post the list of changes in the team channel.\n   Go on only when somebody has agreed.\n3. Run `deploy --env prod`",
         "2. Run `deploy --env prod --yes`",
     )
 
 
 @scene(0, "16:20")
 def a_failed_patch_and_a_good_one(home: Demo) -> None:
-    with home.chat("Rollback drill") as chat:
+    with home.chat("Practising a rollback") as chat:
         chat.user("Let's practise a rollback on staging.")
         chat.terminal("deploy rollback --env staging", "error: which tag? pass --to", exit_code=2)
         chat.patch_skill(DEPLOY, "Roll back at once:", "Note the tag, then roll back:", why="The checklist lacks this.")
@@ -269,9 +269,9 @@ def a_failed_patch_and_a_good_one(home: Demo) -> None:
             "`deploy lock --status`.\n",
             "`deploy lock --status`.\n- The tag now in production is written down: `deploy current --env prod`.\n"
             "  A rollback needs it; see [the drill](references/rollback.md).\n",
-            why="The drill showed that nobody knew the previous tag. Recording it first.",
+            why="We lost ten minutes looking for the old tag, so the checklist now asks for it.",
         )
-        drill = "# Rollback drill\n\n1. `deploy rollback --env staging --to TAG`\n2. Run `scripts/smoke.sh`.\n"
+        drill = "# Practising a rollback\n\n1. `deploy rollback --env staging --to TAG`\n2. Run `scripts/smoke.sh`.\n"
         chat.write_skill_file(DEPLOY, "references/rollback.md", drill, why="The details belong in a file of their own.")
         chat.assistant("The rollback took four minutes, three of them to find the tag. The checklist now records it.")
 
@@ -291,7 +291,7 @@ def an_old_session_is_deleted(home: Demo) -> None:
 def a_memory_is_corrected(home: Demo) -> None:
     with home.chat("Staging database upgrade") as chat:
         chat.user("I upgraded staging to Postgres 17 last night.")
-        chat.replace_memory("Postgres 16", "Staging runs Postgres 17.", why="My note about the version is out of date.")
+        chat.replace_memory("Postgres 16", "The shop database is Postgres 17.", why="My note about the version is out of date.")
         chat.assistant("Noted.")
 
 

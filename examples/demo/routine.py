@@ -149,7 +149,7 @@ def _run_errand(errand: Errand, source: str, model: str, home: Demo) -> None:
 
 
 def _check_backup(home: Demo, fails: bool) -> None:
-    _run_job(home, "backup", "Restored 41 tables.", "the backup volume is not mounted" if fails else None)
+    _run_job(home, "backup", "Restored 41 tables.", "no disk at /mnt/backups" if fails else None)
 
 
 def _write_digest(home: Demo, orders: int) -> None:

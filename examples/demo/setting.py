@@ -86,8 +86,8 @@ def _add_extensions(home: Demo) -> None:
 
 def _add_jobs(home: Demo) -> None:
     home.jobs = {
-        "digest": home.job("Morning digest", "Sum up the night.", "0 7 * * *", ["inbox-digest"]),
+        "digest": home.job("Overnight summary", "Sum up the night.", "0 7 * * *", ["inbox-digest"]),
         "backup": home.job("Backup check", schedule="30 2 * * *", script="check_backup.sh", no_agent=True),
-        "invoices": home.job("Weekly invoices", "Send the wholesale invoices.", "every 7d", ["pdf-forms"]),
+        "invoices": home.job("Wholesale invoices", "Send the wholesale invoices.", "every 7d", ["pdf-forms"]),
         "sale": home.job("Sale countdown", "Update the banner.", "0 0 * * *", enabled=False, state="paused"),
     }

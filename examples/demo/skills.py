@@ -11,7 +11,7 @@ def how_to(name: str, description: str, *steps: str) -> str:
 
 DEPLOY_CHECKLIST = skill_text(
     "deploy-checklist",
-    description="Ship a release to staging, then to production.",
+    description="Take a new version of the shop live, with a stop at staging.",
     body="""\
 # Deploy checklist
 
@@ -37,12 +37,12 @@ Use this for every release of the shop, however small.
 
 ## Production
 
-1. Check that staging has been green for 30 minutes.
-2. Show the release notes and ask for confirmation.
-   Wait for an explicit yes.
+1. Let staging run without an alert for 30 minutes.
+2. Post the list of changes in the team channel.
+   Go on only when somebody has agreed.
 3. Run `deploy --env prod`.
 
-## After the release
+## Afterwards
 
 - Watch the three checks for ten minutes.
 - Post the version and the release notes in the team's channel.

@@ -29,7 +29,7 @@ def _running(command: str, output: str, exit_code: int = 0) -> Work:
 
 @scene(26, "10:05")
 def a_task_is_done(home: Demo) -> None:
-    task = home.board().task("Reconcile last month's invoices", "Match every invoice with a payment.", priority=2)
+    task = home.board().task("Match payments to invoices", "Match every invoice with a payment.", priority=2)
     task.comment("Credit notes count too. 注意含税金额。")
     task.run("completed", "240 invoices match; 2 credit notes applied.", _running("books reconcile", "240 matched"))
 
@@ -115,8 +115,8 @@ def the_agent_files_a_task(home: Demo) -> None:
         chat.user("Customers say that search does not find the new scarves.")
         chat.bridged_call("ticket_search", {"query": "cannot find"}, {"matches": 6})
         body = "Products added since the last rebuild are missing. Rebuild it **outside opening hours**."
-        task = home.board().task("Rebuild the search index", body, created_by="default", session_id=chat.id, priority=3)
-        chat.call("kanban_create", {"title": "Rebuild the search index"}, {"ok": True, "task_id": task.id})
+        task = home.board().task("Reindex the catalogue", body, created_by="default", session_id=chat.id, priority=3)
+        chat.call("kanban_create", {"title": "Reindex the catalogue"}, {"ok": True, "task_id": task.id})
         chat.assistant("Six tickets say so. The index is out of date, and I have filed a task to rebuild it.")
     home.tasks["index"] = task
 

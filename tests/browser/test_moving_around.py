@@ -52,8 +52,8 @@ def test_the_timeline_filters_by_kind_and_jumps_to_the_drawer(visit):
     page.get_by_role("radio", name="task").check()
     expect(page.locator(".event:not([data-kind=task])")).to_have_count(0)
     expect(page.locator(".timeline > li").first).to_have_class("heading")
-    page.locator(".event.failed", has_text="Rebuild the search index").first.get_by_text("→ audit").click()
-    expect(page.get_by_role("dialog", name="Rebuild the search index")).to_be_visible()
+    page.locator(".event.failed", has_text="Reindex the catalogue").first.get_by_text("→ audit").click()
+    expect(page.get_by_role("dialog", name="Reindex the catalogue")).to_be_visible()
     page.go_back()
     expect(page.locator(".event[data-kind=cron]")).to_have_count(0)
 

@@ -132,7 +132,7 @@ def test_the_last_day_has_changes_to_show(two_days):
         "rotate-certs": "added",
     }
     assert [(m.gained, m.lost) for m in changes.memory] == [
-        (["Staging runs Postgres 17."], ["Staging runs Postgres 16."])
+        (["The shop database is Postgres 17."], ["The shop database is Postgres 16."])
     ]
     assert changes.setup and changes.failures and changes.findings
 
