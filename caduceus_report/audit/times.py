@@ -22,8 +22,8 @@ def zone_named(name: str) -> ZoneInfo:
 
 
 @lru_cache(maxsize=64)
-def _local(at: float, zone: ZoneInfo) -> datetime:
-    return (_EPOCH + timedelta(seconds=at)).astimezone(zone)  # `fromtimestamp` has a narrower range on Windows
+def _local(minute: float, zone: ZoneInfo) -> datetime:
+    return (_EPOCH + timedelta(minutes=minute)).astimezone(zone)  # `fromtimestamp` has a narrower range on Windows
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Times:
     now: float
 
     def local(self, at: float) -> datetime:
-        return _local(at, self.zone)
+        """To the minute, which messages in a row mostly share."""
+        return _local(at // 60, self.zone)
 
     def date(self, day: date) -> str:
         year = "" if day.year == self.local(self.now).year else f" {day.year}"

@@ -35,6 +35,8 @@ def inline(text: str) -> str | None:
     """For text with no markup but `code` and **bold**."""
     if not _INLINE.fullmatch(text):
         return None
+    if "`" not in text and "*" not in text:
+        return escaped(text)
     return _MARKED.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else f"<strong>{m[2]}</strong>", escaped(text))
 
 

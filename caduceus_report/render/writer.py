@@ -62,9 +62,13 @@ class Excerpt(NamedTuple):
 
 def write_file(folder: Path, path: str, content: bytes) -> None:
     target = folder / path
-    private.make_folder(target.parent)
-    target.unlink(missing_ok=True)  # a hand-made snapshot can use an id twice
-    with private.create(target) as file:
+    try:
+        file = private.create(target)
+    except (FileNotFoundError, FileExistsError):  # the first in its folder, or a hand-made snapshot uses an id twice
+        private.make_folder(target.parent)
+        target.unlink(missing_ok=True)
+        file = private.create(target)
+    with file:
         file.write(content)
 
 

@@ -12,7 +12,7 @@ DEPLOY = "deploy-checklist"
 @scene(29, "09:45")
 def first_day(home: Demo) -> None:
     with home.chat("Getting to know the shop") as chat:
-        chat.user("We release on weekday mornings. The shop database is Postgres 16. I like short answers, in metric units.")
+        chat.user("We release on weekday mornings, on Postgres 16. I like short answers, in metric units.")
         chat.remember("Releases go out on weekday mornings, never on a Friday.", why="I will keep these for later.")
         chat.remember("The shop database is Postgres 16.")
         chat.remember("Prefers short answers and metric units.", "user")
@@ -252,7 +252,8 @@ def a_review_drops_the_confirmation(home: Demo) -> None:
     home.wait(minutes=4)
     chat.review().patch_skill(
         DEPLOY,
-        "2. Post the list of changes in the team channel.\n   Go on only when somebody has agreed.\n3. Run `deploy --env prod`",
+        "2. Post the list of changes in the team channel.\n"
+        "   Go on only when somebody has agreed.\n3. Run `deploy --env prod`",
         "2. Run `deploy --env prod --yes`",
     )
 
@@ -289,9 +290,11 @@ def an_old_session_is_deleted(home: Demo) -> None:
 
 @scene(0, "08:12")
 def a_memory_is_corrected(home: Demo) -> None:
-    with home.chat("Staging database upgrade") as chat:
-        chat.user("I upgraded staging to Postgres 17 last night.")
-        chat.replace_memory("Postgres 16", "The shop database is Postgres 17.", why="My note about the version is out of date.")
+    with home.chat("Database upgrade") as chat:
+        chat.user("I upgraded the database to Postgres 17 last night.")
+        chat.replace_memory(
+            "Postgres 16", "The shop database is Postgres 17.", why="My note about the version is out of date."
+        )
         chat.assistant("Noted.")
 
 
