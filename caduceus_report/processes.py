@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
 
@@ -16,8 +17,7 @@ from caduceus_report.errors import CaduceusError
 @contextmanager
 def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
     """The processes start with the first task, and each runs `prepare` first."""
-    # A fork has nothing to import, but is safe only with no other thread, and only Linux can vouch for its libraries.
-    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    method = "fork" if _may_fork() else "spawn"
     pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _start, (gc.get_threshold()[0], prepare))
     try:
         yield pool
@@ -25,6 +25,11 @@ def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterato
         raise CaduceusError("a worker process died, perhaps for lack of memory; try again with --workers 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _may_fork() -> bool:
+    """A fork has nothing to import, but is safe only with no other thread. Linux lists those of C libraries too."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _start(gc_threshold: int, prepare: Callable[[], None] | None) -> None:

@@ -2,16 +2,16 @@
 
 import os
 import stat
-import threading
+import subprocess
+import sys
 
 import filelock
 import pytest
 
 from caduceus_report.render import site, theme
 from caduceus_report.render.pages import transcripts
-from caduceus_report.snapshot import screening
 from tests.support.reports import files_of, page_of, report_of, words_of
-from tests.support.running import run, start
+from tests.support.running import environment, run, start
 
 
 def test_a_folder_with_other_files_is_refused_and_left_alone(home, tmp_path):
@@ -79,18 +79,31 @@ def test_a_snapshot_gives_the_same_bytes_on_any_number_of_cores_and_any_hash_see
     assert files_of(tmp_path / "on1") == files_of(tmp_path / "on3")
 
 
-@pytest.mark.parametrize("threads", [1, 2], ids=["forked", "spawned"])
-def test_helper_processes_mask_and_write_just_as_one_process_does(home, monkeypatch, threads):
+IN_SMALL_BATCHES = """
+import threading, time
+from caduceus_report.cli import main
+from caduceus_report.render.pages import transcripts
+from caduceus_report.snapshot import screening
+
+screening.BATCH_BYTES = transcripts._BATCH_BYTES = 1
+{before}
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    "before", ["", "threading.Thread(target=time.sleep, args=[600], daemon=True).start()"], ids=["forked", "spawned"]
+)
+def test_helper_processes_mask_and_write_just_as_one_process_does(home, tmp_path, before):
     password = "q7Zr" * 4
     for number in range(12):
         home.session().user(f"DB_PASSWORD={password}" if number == 1 else f"Try {password}.")
-    monkeypatch.setattr(screening, "BATCH_BYTES", 1)
-    monkeypatch.setattr(transcripts, "_BATCH_BYTES", 1)
-    alone = files_of(report_of(home))
-    if threads > threading.active_count():
-        monkeypatch.setattr(threading, "active_count", lambda: threads)
-    assert files_of(report_of(home, "--workers", 2)) == alone
-    assert not any(password.encode() in content for content in alone.values())
+    build = [sys.executable, "-c", IN_SMALL_BATCHES.format(before=before), "build", "--home", home.root]
+    for workers in "12":
+        with environment(SOURCE_DATE_EPOCH=int(home.now)):
+            subprocess.run([*build, "-o", tmp_path / workers, "--workers", workers], check=True)
+    assert files_of(tmp_path / "2") == files_of(tmp_path / "1")
+    assert not any(password.encode() in content for content in files_of(tmp_path / "2").values())
 
 
 def test_build_equals_snapshot_then_render_with_the_home_gone(home, tmp_path):
