@@ -42,7 +42,7 @@ _SETUP_SOURCES = {"setting": (Topic.SETTINGS,), "env key": (Topic.SETTINGS,), "j
 def compare(old: Snapshot, new: Snapshot) -> Changes:
     before, after = _present_profiles(old), _present_profiles(new)
     profiles = [
-        compare_profile(before[name], after[name])
+        compare_profile(before[name], after[name], new_findings(before[name], after[name]))
         if name in before and name in after
         else ProfileChanges(name, _kind(before.get(name), after.get(name)))
         for name in after | before
@@ -54,7 +54,7 @@ def _present_profiles(snapshot: Snapshot) -> dict[str, Scope]:
     return {scope.profile.name: scope for scope in scopes(snapshot) if not scope.profile.is_removed}
 
 
-def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
+def compare_profile(old: Scope, new: Scope, findings: list[Finding]) -> ProfileChanges:
     earlier = {session.id: session.tokens.total if session.tokens else 0 for session in old.profile.sessions}
     sessions = new.profile.live_sessions
     return ProfileChanges(
@@ -65,7 +65,7 @@ def compare_profile(old: Scope, new: Scope) -> ProfileChanges:
         soul=_file(old.profile.soul_file, new.profile.soul_file),
         setup=list(_setup(old.profile, new.profile)),
         failures=_new_failures(old, new),
-        findings=[NewFinding(finding.rule, str(finding)) for finding in new_findings(old, new)],
+        findings=[NewFinding(finding.rule, str(finding)) for finding in findings],
         new_sessions=sum(session.id not in earlier for session in sessions),
         new_tokens=sum(max(s.tokens.total - earlier.get(s.id, 0), 0) for s in sessions if s.tokens),
     )
@@ -229,7 +229,7 @@ def _failures(scope: Scope) -> Iterator[Failure]:
     for job in scope.profile.jobs:
         failed = [(run.ended_at or run.started_at, run.error) for run in job.runs if run.failed]
         is_listed = any((job.last_run_at or 0) < (at or 0) + _SUMMED_UP_WITHIN for at, _ in failed)
-        if job.last_status not in ("", "ok") and not is_listed:
+        if job.last_run_failed and not is_listed:
             failed.append((job.last_run_at, job.last_error))
         yield from (Failure("job", job.id, job.name, "failed", at, error) for at, error in failed)
     for board, task in scope.tasks if scope.is_first else []:

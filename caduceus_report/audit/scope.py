@@ -12,7 +12,6 @@ from caduceus_report.model import (
     Skill,
     Snapshot,
     Source,
-    SourceState,
     Task,
     Topic,
 )
@@ -42,7 +41,7 @@ class Scope:
 
     def is_unknown(self, count: int, *topics: Topic) -> bool:
         """Whether a count of nothing may only mean that nothing could be read."""
-        return not count and any(source.state is not SourceState.ABSENT for source in self.faults(*topics))
+        return not count and bool(self.faults(*topics))
 
     def is_recent(self, at: float | None) -> bool:
         return at is not None and at >= self.snapshot.taken_at - WEEK

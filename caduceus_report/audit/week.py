@@ -7,8 +7,6 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.times import Times
 from caduceus_report.model import Actor, FileHistory, Presence, Revision, Skill, Topic, counted
 
-_ITSELF = (Actor.AGENT, Actor.REVIEW, Actor.CURATOR)
-
 
 def week_in_words(scope: Scope, times: Times) -> Phrase:
     deeds = _deeds(scope)
@@ -43,7 +41,7 @@ def _skills_with(scope: Scope, is_meant: Callable[[Revision], bool]) -> list[Ski
 
 
 def _is_own(revision: Revision) -> bool:
-    return revision.actor in _ITSELF or revision.tool is not None
+    return revision.actor.is_the_agent or revision.tool is not None
 
 
 def _deeds(scope: Scope) -> list[Phrase]:
@@ -53,7 +51,7 @@ def _deeds(scope: Scope) -> list[Phrase]:
         unattended = len(_skills_with(scope, lambda revision: _is_own(revision) and revision.unattended))
         aside = " unattended" if unattended == len(changed) else f" ({unattended:,} of them unattended)"
         deeds.append(phrase("changed ", _link_to_skills(changed), aside if unattended else None))
-    if writes := sum(r.actor in _ITSELF for r in _recent(scope, [memory.file for memory in profile.memories])):
+    if writes := sum(r.actor.is_the_agent for r in _recent(scope, [memory.file for memory in profile.memories])):
         deeds.append(phrase("made ", _link(counted(writes, "change") + " to memory", "memory")))
     if sessions := sum(scope.is_recent(session.active_at) for session in profile.live_sessions if not session.job_id):
         deeds.append(phrase("had ", _link(counted(sessions, "session"), "sessions")))

@@ -132,10 +132,14 @@ def certainty(revision: Revision) -> str:
     return "text unknown"
 
 
+def status_name(word: str) -> str:
+    return word.replace("-", " ")
+
+
 def status(skill: Skill) -> str:
     if skill.status is Status.PATCHED:
         return f"patched ×{len(skill.main.changes)}"
-    return skill.status.replace("-", " ")
+    return status_name(skill.status)
 
 
 def origin(skill: Skill) -> str:
@@ -196,8 +200,6 @@ def total_cost(total: Total) -> str:
 
 def pricing(total: Total) -> str:
     """What a total's cost rests on."""
-    if not total.sessions:
-        return "no sessions"
     if total.cost is None:
         return "cost unknown"
     gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))

@@ -65,7 +65,7 @@ def _print_changes(changes: Changes) -> None:
 def _print_profile(changes: ProfileChanges, times: Times) -> None:
     _section("Needs a look", [finding.text for finding in changes.findings])
     for skill in changes.skills:
-        out(f"\nSkill {skill.name}: {skill.kind} ({skill.status.replace('-', ' ')})", "yellow")
+        out(f"\nSkill {skill.name}: {skill.kind} ({words.status_name(skill.status)})", "yellow")
         if skill.moved_from:
             out(f"  moved from {skill.moved_from} to {skill.path}")
         for file in skill.files:

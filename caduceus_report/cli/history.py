@@ -92,7 +92,7 @@ def _print_overview(files: list[Named], times: Times) -> None:
 
 def _print_history(named: Named, titles: dict[str, str], times: Times, with_diffs: bool) -> None:
     file = named.file
-    status = "" if named.is_supporting else f" ({named.status.replace('-', ' ')})"
+    status = "" if named.is_supporting else f" ({words.status_name(named.status)})"
     problem = file.problem or ("it is not text" if file.presence is Presence.BINARY else "")
     out(f"{file.path}{status}: {problem}" if problem else f"{file.path}{status}", bold=True)
     for index, revision in reversed(list(enumerate(file.revisions))):

@@ -37,6 +37,11 @@ class Plugin(Model):
         return [key.name for key in self.env if key.required and key.configured is False]
 
     @property
+    def is_unconfigured(self) -> bool:
+        """Turned on by the user, but without a key that it requires."""
+        return bool(self.enabled and self.missing_keys) and not self.is_built_in
+
+    @property
     def is_built_in(self) -> bool:
         """Bundled, and on or off by Hermes's default rather than by the user's choice."""
         return self.origin == "bundled" and not self.reason

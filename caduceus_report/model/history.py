@@ -23,6 +23,11 @@ class Actor(StrEnum):
     USER = "user"
     UNKNOWN = "unknown"
 
+    @property
+    def is_the_agent(self) -> bool:
+        """In any of its roles."""
+        return self in (Actor.AGENT, Actor.REVIEW, Actor.CURATOR)
+
 
 class Action(StrEnum):
     SHIPPED = "shipped"

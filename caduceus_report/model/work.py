@@ -127,5 +127,10 @@ class Job(Model):
         return self.title or self.id
 
     @property
+    def last_run_failed(self) -> bool:
+        """By its own record, which outlasts the traces of the run."""
+        return self.last_status not in ("", "ok")
+
+    @property
     def is_active(self) -> bool:
         return self.enabled and self.state not in ("paused", "completed", "gone", "unknown")

@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Rows to show, or `count` unchanged lines that are folded away and whose rows may be left for a script to fill."""
+    """Rows to show, or unchanged lines that are folded away and whose rows may be left for a script to fill."""
 
     rows: list[Row]
     is_folded: bool

@@ -99,7 +99,6 @@ class Links:
 
     own: Index
     all: tuple[Index, ...]
-    is_ticket: bool
     has_folders: bool
     root: str = ""
 

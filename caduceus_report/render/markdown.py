@@ -11,6 +11,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from caduceus_report.lineage.likeness import universal_newlines
 from caduceus_report.render import plain_markdown
 from caduceus_report.render.markup import Env, cell_tag, code_block, escaped, heading_tag
 
@@ -52,7 +53,7 @@ def _loses_text(tokens: list[Token], text: str) -> bool:
         if token.level >= _DEEPEST:
             return True
         if token.type == "table_open" and token.map:
-            rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")[token.map[0] : token.map[1]]
+            rows = universal_newlines(text).split("\n")[token.map[0] : token.map[1]]
             widths = [len(_CELL_BORDER.split(row.strip(" \t>").strip("|"))) for row in rows]
             if max(widths) > widths[0]:
                 return True

@@ -103,13 +103,13 @@ def _writers(
     since = None
     if comparison:
         since = f"since {times.day(comparison.earlier.taken_at)}" if comparison.earlier else ""
-    is_ticket, has_charts = snapshot.ticket is not None, ECHARTS in static_files(look.theme)
+    has_charts = ECHARTS in static_files(look.theme)
     return {
         scope.profile.name: Writer(
             folder,
             look.theme,
             frame_of(scope, folders, len(own), since, has_charts),
-            Links(index, indexes, is_ticket, has_folders=not is_ticket and not snapshot.is_demo),
+            Links(index, indexes, has_folders=snapshot.ticket is None and not snapshot.is_demo),
             times,
         )
         for scope, index, own in zip(profiles, indexes, events, strict=True)

@@ -1,6 +1,6 @@
 """Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -97,15 +97,11 @@ class Writer:
         html = self._template(page, template).render(view=view, **context)
         write_file(self.folder, self.links.own.folder + page, html.encode().replace(b"\0", "\ufffd".encode()))
 
-    def macro(self, page: str, template: str, name: str) -> Callable[..., Markup]:
-        found: Callable[..., Markup] = getattr(self._template(page, template).module, name)
-        return found
-
     def listings(
         self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
     ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
         """For each page of a list: its name, its rows as drawn by a macro in `rows.html`, and its items."""
-        links, draw = self.links_from(stem), self.macro(stem, "rows.html", macro)
+        links, draw = self.links_from(stem), getattr(self._template(stem, "rows.html").module, macro)
         rows = [draw(item) for item in items]
         count = max(-(-len(items) // size), fewest_pages)
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}

@@ -39,7 +39,7 @@ def waiting_writes(scope: Scope) -> Iterator[Finding]:
 
 def unconfigured_plugins(scope: Scope) -> Iterator[Finding]:
     for plugin in scope.profile.plugins:
-        if plugin.enabled and plugin.missing_keys and not plugin.is_built_in:
+        if plugin.is_unconfigured:
             keys = Piece(words.listed(plugin.missing_keys), "code")
             text = phrase("The plugin ", Piece(plugin.key, "code"), " is on, but .env lacks ", keys)
             marks = {(plugin.key, key) for key in plugin.missing_keys}

@@ -85,7 +85,7 @@ def failing_jobs(scope: Scope) -> Iterator[Finding]:
 def _failing(job: Job) -> _Trouble | None:
     ended = [run for run in job.runs if run.outcome not in (RunOutcome.RUNNING, RunOutcome.UNKNOWN)]
     streak = len(list(takewhile(lambda run: run.failed, reversed(ended))))
-    if job.last_status not in ("", "ok") or job.state == "error" or (streak and not job.last_status):
+    if job.last_run_failed or job.state == "error" or (streak and not job.last_status):
         last = ended[-1] if ended else JobRun()
         said = f" failed {streak} times in a row" if streak > 1 else " failed"
         return _Trouble("failing", phrase(said, quoted(job.last_error or last.error)), job.last_run_at or last.at)

@@ -1,4 +1,4 @@
-"""What a ticket holds and what it leaves out, in the same words on its Sources page and in the terminal."""
+"""What a ticket holds and what it leaves out, in the same words on its pages and in the terminal."""
 
 from typing import NamedTuple
 

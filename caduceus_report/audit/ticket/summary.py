@@ -77,7 +77,7 @@ def _profile_errors(profile: Profile) -> Iterator[str]:
         if job.delivery_error:
             yield f"Job {_named(job.id, job.title)} could not deliver its result{_quoted(job.delivery_error)}"
     for plugin in profile.plugins:
-        if plugin.enabled and plugin.missing_keys and not plugin.is_built_in:
+        if plugin.is_unconfigured:
             yield f"Plugin {_code(plugin.key)} is on, but .env lacks {_code(', '.join(plugin.missing_keys))}"
     for file in profile.files():
         for error in filter(None, (attempt.error for attempt in reversed(file.attempts))):

@@ -17,7 +17,8 @@ def write(writer: Writer, scope: Scope, earlier: Snapshot | None) -> None:
     if old is None:
         writer.page("changes.html", "changes.html", "changes", changes=None)
         return
-    changes = compare_profile(old, scope)
+    findings = new_findings(old, scope)
+    changes = compare_profile(old, scope, findings)
     changed = [file for skill in changes.skills for file in skill.files][:_MOST_DIFFS]
     wanted = {file.path for file in (*changed, changes.soul) if file}
     pairs = [pair for skills in skill_pairs(old.profile, scope.profile) for pair in file_pairs(*skills)]
@@ -27,7 +28,6 @@ def write(writer: Writer, scope: Scope, earlier: Snapshot | None) -> None:
         for before, after in pairs
         if (file := after or before) and file.path in wanted
     }
-    findings = new_findings(old, scope)
     writer.page(
         "changes.html",
         "changes.html",

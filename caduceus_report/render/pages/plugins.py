@@ -59,6 +59,6 @@ def _sentence(plugins: list[Plugin]) -> str:
         return f"{counted(len(plugins), 'plugin')}; which are on could not be read."
     enabled = [plugin for plugin in plugins if plugin.enabled]
     sentence = f"{len(enabled):,} of {counted(len(plugins), 'plugin')} {'is' if len(enabled) == 1 else 'are'} on"
-    if lacking := sum(bool(plugin.missing_keys) for plugin in enabled):
+    if lacking := sum(plugin.is_unconfigured for plugin in plugins):
         sentence += f"; {lacking:,} of those {'lacks' if lacking == 1 else 'lack'} a required key"
     return f"{sentence}."

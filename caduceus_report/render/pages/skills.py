@@ -11,7 +11,7 @@ from caduceus_report.audit.refs import Piece, Ref, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.usage import Usage, is_edited, usage_of
 from caduceus_report.lineage.likeness import plain
-from caduceus_report.model import Actor, Skill, Status, Topic, counted
+from caduceus_report.model import Skill, Status, Topic, counted
 from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
@@ -40,7 +40,7 @@ class Card(NamedTuple):
 
     @property
     def status(self) -> str:
-        return self.skill.status.replace("-", " ")
+        return words.status_name(self.skill.status)
 
     @property
     def state(self) -> str:
@@ -101,7 +101,7 @@ def write(writer: Writer, scope: Scope) -> None:
 
 def _is_written_by_the_agent(skill: Skill) -> bool:
     if skill.creation and not skill.shipped:
-        return skill.creation.actor in (Actor.AGENT, Actor.REVIEW, Actor.CURATOR)
+        return skill.creation.actor.is_the_agent
     return skill.status is Status.CREATED
 
 

@@ -82,7 +82,7 @@ class JobView(NamedTuple):
         if job.runs:
             return LastRun(job.runs[-1].outcome, job.runs[-1].failed, job.runs[-1].at, job.runs[-1].error)
         if job.last_status:
-            return LastRun(job.last_status, job.last_status != "ok", job.last_run_at, job.last_error)
+            return LastRun(job.last_status, job.last_run_failed, job.last_run_at, job.last_error)
         return None
 
 
