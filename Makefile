@@ -4,13 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test gold lint bench clean
 
 demo: $(READY)
 	$(BIN)/caduceus-report build --demo -o out
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)
+
+gold: $(READY)
+	CADUCEUS_TEST_ACCEPT=1 $(BIN)/pytest tests/gold
 
 lint: $(READY)
 	$(BIN)/ruff check .
