@@ -14,10 +14,10 @@ from bench.browser import page_times
 from bench.costs import Cost, Failed, best_of, cost_of
 from bench.export import export_cost
 from bench.workload import LONG_SESSION
-from caduceus_report.model import Document, Prompt, Transcript, load
+from caduceus_report.model import Bundle, Prompt, Transcript, load
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.render.names import slug
-from caduceus_report.snapshot.spool import open_spool
+from caduceus_report.store.spool import open_spool
 
 FLOOR, BUILD, SNAPSHOT, RENDER = "floor", "build", "snapshot", "render"
 DAILY, EXPORT = "snapshot --archive, day 2", "hermes sessions export"
@@ -94,10 +94,10 @@ class Trial:
         """Returns the page of the session that is nearest to the length that the target names."""
         results = self._results
         with open_spool() as spool:
-            document = Location.of(self._snapshot).read(spool)
-            results.text_size = sum(len(text.encode()) for text in _texts_shown(document))
-        sessions = [session for profile in document.snapshot.profiles for session in profile.sessions]
-        if not (own := document.snapshot.profiles[0].sessions):
+            bundle = Location.of(self._snapshot).read(spool)
+            results.text_size = sum(len(text.encode()) for text in _texts_shown(bundle))
+        sessions = [session for profile in bundle.snapshot.profiles for session in profile.sessions]
+        if not (own := bundle.snapshot.profiles[0].sessions):
             raise Failed(f"{self._home} has no sessions")
         long = min(own, key=lambda session: abs(session.message_count - LONG_SESSION))
         results.sessions, results.messages = len(sessions), sum(session.message_count for session in sessions)
@@ -138,15 +138,15 @@ def _copy_database(path: Path, copy: Path) -> Path:
     return copy
 
 
-def _texts_shown(document: Document) -> Iterator[str]:
+def _texts_shown(bundle: Bundle) -> Iterator[str]:
     """Counted low: no earlier revision, title or label."""
-    for stored in document.transcripts.values():
+    for stored in bundle.transcripts.values():
         for message in load(stored, Transcript).messages:
             yield from (message.text, message.reasoning)
             yield from (call.arguments + (call.result or "") for call in message.calls)
-    for stored in document.prompts.values():
+    for stored in bundle.prompts.values():
         yield from (part.text for part in load(stored, Prompt).parts)
-    for profile in document.snapshot.profiles:
+    for profile in bundle.snapshot.profiles:
         yield from (file.last_text for file in profile.files())
 
 

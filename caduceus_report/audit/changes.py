@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["added", "changed", "gone"]
+ChangeKind = Literal["added", "changed", "gone"]
 
 
 class Cause(Struct):
@@ -23,7 +23,7 @@ class FileChange(Struct):
     """`diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed."""
 
     path: str
-    kind: Kind
+    kind: ChangeKind
     added: int
     removed: int
     diff: str
@@ -33,7 +33,7 @@ class FileChange(Struct):
 class SkillChange(Struct):
     path: str
     name: str
-    kind: Kind
+    kind: ChangeKind
     status: str
     files: list[FileChange]
     moved_from: str | None = None
@@ -48,7 +48,7 @@ class MemoryChange(Struct):
 class SetupChange(Struct):
     subject: str
     name: str
-    kind: Kind
+    kind: ChangeKind
     old: str | None
     new: str | None
 
@@ -69,7 +69,7 @@ class NewFinding(Struct):
 
 class ProfileChanges(Struct):
     name: str
-    kind: Kind
+    kind: ChangeKind
     skills: list[SkillChange] = []
     memory: list[MemoryChange] = []
     soul: FileChange | None = None

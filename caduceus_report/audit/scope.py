@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from caduceus_report.audit.times import WEEK
 from caduceus_report.model import (
     Board,
     FileHistory,
@@ -15,6 +14,7 @@ from caduceus_report.model import (
     Task,
     Topic,
 )
+from caduceus_report.wording.times import WEEK
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Scope:
     def files(self) -> Iterator[tuple[FileHistory, Skill | None]]:
         for skill in self.profile.skills:
             yield from ((file, skill) for file in skill.files)
-        yield from ((file, None) for file in self.profile.documents())
+        yield from ((file, None) for file in self.profile.soul_and_memory())
 
 
 def scopes(snapshot: Snapshot) -> list[Scope]:

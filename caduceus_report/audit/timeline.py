@@ -4,13 +4,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from caduceus_report.audit import words
-from caduceus_report.audit.refs import LONGEST_QUOTE, Phrase, Piece, Ref, phrase, quoted, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.lineage.entries import entries_of
-from caduceus_report.model import Action, Actor, FileHistory, Place, Revision, RunOutcome, Skill, counted, one_line
+from caduceus_report.lineage.memory_entries import entries_of
+from caduceus_report.model import (
+    Action,
+    Actor,
+    FileHistory,
+    Place,
+    Ref,
+    Revision,
+    RunOutcome,
+    Skill,
+    one_line,
+    task_key,
+)
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.phrases import LONGEST_QUOTE, Phrase, Piece, phrase, quoted
 
-Kind = Literal["session", "skill", "soul", "memory", "task", "cron", "plugin"]
+EventKind = Literal["session", "skill", "soul", "memory", "task", "cron", "plugin"]
 Mark = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory")
 
@@ -20,7 +32,7 @@ class Event:
     """`dating` says how the time is known, where it is not simply recorded. `place` is the call behind a change."""
 
     at: float | None
-    kind: Kind
+    kind: EventKind
     text: Phrase
     ref: Ref
     mark: Mark = ""
@@ -60,7 +72,7 @@ def _files(scope: Scope) -> Iterator[Event]:
                 )
 
 
-def _kind_of(file: FileHistory, skill: Skill | None, scope: Scope) -> Kind:
+def _kind_of(file: FileHistory, skill: Skill | None, scope: Scope) -> EventKind:
     if skill:
         return "skill"
     return "soul" if file is scope.profile.soul_file else "memory"

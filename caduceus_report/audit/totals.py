@@ -3,19 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from caduceus_report.model import Pricing, Session, Tokens
-
-
-@dataclass(frozen=True)
-class Total:
-    """`cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part."""
-
-    name: str
-    sessions: int
-    tokens: Tokens
-    cost: float | None
-    unpriced: int = 0
-    partly_priced: int = 0
+from caduceus_report.model import Pricing, Session, Tokens, Total
 
 
 @dataclass

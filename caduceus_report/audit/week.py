@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.times import Times
-from caduceus_report.model import Actor, FileHistory, Presence, Revision, Skill, Topic, counted
+from caduceus_report.model import Actor, FileHistory, Presence, Ref, Revision, Skill, Topic
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.phrases import Phrase, Piece, phrase
+from caduceus_report.wording.times import Times
 
 
 def week_in_words(scope: Scope, times: Times) -> Phrase:

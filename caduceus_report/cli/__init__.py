@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from caduceus_report.cli import archives, history, reports, sharing
+from caduceus_report.cli import archives, history, reports, share
 from caduceus_report.cli.terminal import prepare_streams, say
 from caduceus_report.errors import CaduceusError
 from caduceus_report.pipeline.results import plain_errors
@@ -42,7 +42,7 @@ for _command in (
     history.show,
     archives.diff,
     archives.prune,
-    sharing.share,
+    share.share,
 ):
     cli.add_command(_command)
 

@@ -5,17 +5,18 @@ from pathlib import Path
 import click
 import msgspec
 
-from caduceus_report.audit import words
 from caduceus_report.audit.changes import Changes, FileChange, ProfileChanges, SetupChange
-from caduceus_report.audit.times import Times, zone_named
 from caduceus_report.cli import options
 from caduceus_report.cli.terminal import out, out_diff, out_indented, out_json, say, size_in_words
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import counted, one_line
-from caduceus_report.pipeline import pruning
+from caduceus_report.model import one_line
+from caduceus_report.pipeline.prune import prune_archive
 from caduceus_report.pipeline.reports import changes_between
 from caduceus_report.pipeline.results import plain_errors
-from caduceus_report.snapshot.retention import Policy
+from caduceus_report.store.retention import Policy
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.times import Times, zone_named
 
 _CHANGED, _TROUBLE = 1, 2
 
@@ -124,7 +125,7 @@ def prune(archive: Path, mask_from: tuple[Path, ...], dry_run: bool, **counts: i
     """
     if not (policy := Policy(**counts)) and not mask_from:
         raise click.UsageError("nothing was removed: give --keep-daily, --keep-weekly, --keep-monthly or --mask-from")
-    pruned = pruning.prune(archive, policy, mask_from, dry_run)
+    pruned = prune_archive(archive, policy, mask_from, dry_run)
     for entry, reasons in pruned.reasons.items():
         notes = [*reasons, "masked anew"] if entry in pruned.remasked else reasons
         out(f"{'keep  ' if reasons else 'remove'}  {entry.stamp}  {', '.join(notes)}".rstrip())

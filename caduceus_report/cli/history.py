@@ -6,10 +6,7 @@ from pathlib import Path
 import click
 from rich.cells import cell_len, set_cell_size
 
-from caduceus_report import private
-from caduceus_report.audit import words
-from caduceus_report.audit.times import Times, zone_named
-from caduceus_report.audit.tracked import Named, all_files, as_json, files_named, revision_with_text
+from caduceus_report.audit.file_lookup import Named, all_files, as_json, files_named, revision_with_text
 from caduceus_report.cli import options
 from caduceus_report.cli.terminal import (
     exit_if_strict,
@@ -22,6 +19,7 @@ from caduceus_report.cli.terminal import (
     warn_of,
 )
 from caduceus_report.errors import CaduceusError
+from caduceus_report.fs import private
 from caduceus_report.lineage.diff import TextDiff, base_of, step
 from caduceus_report.model import (
     Action,
@@ -31,21 +29,23 @@ from caduceus_report.model import (
     Presence,
     Revision,
     Snapshot,
-    counted,
     one_line,
     revision_label,
 )
 from caduceus_report.pipeline.homes import Home, reading
 from caduceus_report.pipeline.results import troubles
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.times import Times, zone_named
 
 _no_mask = click.option("--no-mask", is_flag=True, help="Give the exact text, secrets included.")
 
 
 def _read(home: Home, no_mask: bool) -> tuple[Snapshot, list[str]]:
     with progress_bar() as progress, reading(home, progress, for_history=True, masks=not no_mask) as taken:
-        problems, warnings = troubles(taken.document.snapshot)
+        problems, warnings = troubles(taken.bundle.snapshot)
     warn_of(problems, warnings)
-    return taken.document.snapshot, problems
+    return taken.bundle.snapshot, problems
 
 
 @click.command()

@@ -7,10 +7,11 @@ from datetime import tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.io.files import read_text
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Topic
 
 AUDITED_SETTINGS = """

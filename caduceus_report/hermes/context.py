@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.hermes.config import Config
-from caduceus_report.hermes.io.credentials import Guard
-from caduceus_report.hermes.io.problems import Sources
-from caduceus_report.hermes.io.times import Clock
+from caduceus_report.hermes.io.clock import Clock
+from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.hermes.io.source_log import Sources
 from caduceus_report.model import Profile
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from dotenv.parser import parse_stream
 
-from caduceus_report.hermes.io.files import MEGABYTE, read_text
-from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.fs.files import MEGABYTE
+from caduceus_report.hermes.io.files import read_text
+from caduceus_report.hermes.io.source_log import SourceLog
 
 LARGEST_ENV = MEGABYTE
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")

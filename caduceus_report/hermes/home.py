@@ -6,27 +6,27 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
+from caduceus_report.fs.files import display, why_unlisted
 from caduceus_report.hermes.config import Config, hermes_version
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.jobs import read_cron
-from caduceus_report.hermes.documents import Documents
 from caduceus_report.hermes.env import read_env_keys
-from caduceus_report.hermes.history.harvest import Harvest
-from caduceus_report.hermes.history.notes import Note
-from caduceus_report.hermes.history.paths import HomePaths
-from caduceus_report.hermes.history.pending import read_pending
-from caduceus_report.hermes.history.review_log import read_review_calls
-from caduceus_report.hermes.history.turns import pending_key
+from caduceus_report.hermes.evidence.harvest import Harvest
+from caduceus_report.hermes.evidence.notes import Note
+from caduceus_report.hermes.evidence.paths import HomePaths
+from caduceus_report.hermes.evidence.pending import read_pending
+from caduceus_report.hermes.evidence.review_log import read_review_calls
+from caduceus_report.hermes.evidence.turns import pending_key
 from caduceus_report.hermes.hooks import read_hooks, read_mcp_servers
-from caduceus_report.hermes.io.files import display, why_unlisted
-from caduceus_report.hermes.io.problems import Sources, with_common_cause
-from caduceus_report.hermes.io.times import Clock
+from caduceus_report.hermes.io.clock import Clock
+from caduceus_report.hermes.io.source_log import Sources, with_common_cause
 from caduceus_report.hermes.kanban import link_sessions, read_boards
 from caduceus_report.hermes.layout import Layout
 from caduceus_report.hermes.plugins import read_plugins
 from caduceus_report.hermes.sessions.prompts import split_prompt
 from caduceus_report.hermes.sessions.reader import SessionReader
 from caduceus_report.hermes.skills.reader import read_skills
+from caduceus_report.hermes.soul_and_memory import SoulAndMemory
 from caduceus_report.lineage.evidence import Change
 from caduceus_report.model import (
     Attempt,
@@ -132,15 +132,15 @@ class HomeReader:
 def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> None:
     profile.pending = read_pending(context.home, context.guard, context.sources.open("Staged writes", "pending/"))
     notes = list(_with_waiting(notes, {pending_key(write.id) for write in profile.pending}))
-    recorded = sorted(note.at for note in notes if isinstance(note.finding, Change | Attempt))
+    recorded = sorted(note.at for note in notes if isinstance(note.fact, Change | Attempt))
     log = context.sources.open("Agent log", "logs/agent.log")
     review_calls = read_review_calls(context.home, context.guard, context.clock, recorded, log)
     paths = HomePaths(context.home, context.name)
     profile.skills = read_skills(context, paths, notes, review_calls)  # it learns the home's former paths
-    documents = Documents(context)
-    for address, finding in notes:
+    documents = SoulAndMemory(context)
+    for address, fact in notes:
         if isinstance(address, str) and (path := paths.relative(address)):
-            documents.add(path, finding)
+            documents.add(path, fact)
     profile.soul = documents.soul()
     profile.memories = documents.memories(review_calls)
     profile.known_as = paths.former_places
@@ -148,7 +148,7 @@ def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> No
 
 def _with_waiting(notes: list[Note], waiting: set[str]) -> Iterable[Note]:
     """A staged call whose file is still in `pending/` has certainly not been applied."""
-    for address, finding in notes:
-        if isinstance(finding, Change) and finding.doubt and waiting.intersection(finding.keys):
-            finding = finding.as_attempt(Setback.WAITING)
-        yield Note(address, finding)
+    for address, fact in notes:
+        if isinstance(fact, Change) and fact.doubt and waiting.intersection(fact.keys):
+            fact = fact.as_attempt(Setback.WAITING)
+        yield Note(address, fact)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from caduceus_report.fs.files import display, subfolders
 from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.io.files import display, read_text, subfolders
-from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Hook, McpServer, Session, Topic
 
 _ALLOWLIST = "shell-hooks-allowlist.json"

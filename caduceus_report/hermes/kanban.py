@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.fs.errors import Missing, Unreadable
+from caduceus_report.fs.files import display, subfolders
 from caduceus_report.hermes.io.database import ROWID, Database, open_database
-from caduceus_report.hermes.io.files import display, read_tail, subfolders
-from caduceus_report.hermes.io.problems import Missing, SourceLog, Sources, Unreadable
+from caduceus_report.hermes.io.files import read_tail
+from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json
+from caduceus_report.hermes.io.source_log import SourceLog, Sources
 from caduceus_report.model import Board, Comment, Place, Profile, Task, TaskEvent, TaskRun, Topic
 
 LOG_TAIL_BYTES = 32_768

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.hermes.io.credentials import Guard, real
-from caduceus_report.hermes.io.files import children, is_folder, subfolders, why_unlisted
-from caduceus_report.hermes.io.problems import Missing, Unreadable
+from caduceus_report.fs.errors import Missing, Unreadable
+from caduceus_report.fs.files import children, is_folder, real, subfolders, why_unlisted
+from caduceus_report.hermes.io.guard import Guard
 
 DEFAULT_PROFILE = "default"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")

@@ -4,8 +4,8 @@ import ast
 import warnings
 from typing import NamedTuple
 
-from caduceus_report.hermes.io.decoding import well_formed
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.fs.decoding import well_formed
+from caduceus_report.fs.errors import Unreadable
 
 _REGISTRARS = {"register_tool": ("name",), "register_hook": ("hook_name", "event", "name")}
 

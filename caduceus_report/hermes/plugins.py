@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import MEGABYTE, children, display, exists, is_folder
 from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.env import assignments
-from caduceus_report.hermes.io.credentials import Guard
-from caduceus_report.hermes.io.files import MEGABYTE, children, display, exists, is_folder, modified_at, read_text
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.io.files import modified_at, read_text
+from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.plugin_code import registered
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
 from caduceus_report.model import EnvKey, Plugin, Topic

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from caduceus_report.lineage.likeness import plain
+from caduceus_report.model import plain
 
 _BY_SHA256 = {
     "2765a846e1bb371d78d3b93b403dfb0f8d1ba1a9895edb5f608367abfe81194d": "the default of Hermes 0.13 to 0.20",

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
+from caduceus_report.lineage.altered_text import looks_masked
 from caduceus_report.lineage.edits import GONE, State
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Change, Fidelity, Witness, finite
-from caduceus_report.lineage.likeness import looks_masked
 from caduceus_report.model import Action, Certainty, Revision
 
 

@@ -7,8 +7,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-from caduceus_report.lineage.likeness import plain
-from caduceus_report.model import Revision
+from caduceus_report.model import Revision, plain
 
 CONTEXT_LINES = 3
 LONGEST_WORD_DIFF = 4000

@@ -11,7 +11,6 @@ from dataclasses import replace
 from itertools import takewhile
 
 from caduceus_report.lineage.chain import Chain, Link
-from caduceus_report.lineage.doubts import landings
 from caduceus_report.lineage.edits import GONE, Opaque, State, Write
 from caduceus_report.lineage.evidence import (
     BEFORE_ALL,
@@ -23,9 +22,10 @@ from caduceus_report.lineage.evidence import (
     Fidelity,
     Witness,
 )
-from caduceus_report.lineage.finishing import finish
-from caduceus_report.lineage.ordering import in_order
+from caduceus_report.lineage.order import in_order
 from caduceus_report.lineage.replay import Path, backward, forward
+from caduceus_report.lineage.revisions import finish
+from caduceus_report.lineage.unconfirmed_calls import landings
 from caduceus_report.model import Action, Attempt, Certainty, Hint, Proof, Revision, Setback
 
 _WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record of the call that wrote it

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.lineage.edits import GONE, Edit, Gone, State
-from caduceus_report.lineage.likeness import could_be, plain
-from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Rationale, Revision, Setback, Tool
+from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Rationale, Revision, Setback, Tool, plain
 
 BEFORE_ALL = -math.inf
 NOW = math.inf  # the disk is the last word, whatever the clocks said

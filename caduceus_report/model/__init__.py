@@ -1,7 +1,7 @@
 """The typed JSON model of a snapshot. `docs/format.md` describes it."""
 
 from caduceus_report.model.base import LARGEST_COUNT, LATEST_TIME, Count, Model, Place
-from caduceus_report.model.document import Document, Key, Stored, load
+from caduceus_report.model.bundle import Bundle, Key, Stored, load
 from caduceus_report.model.extensions import EnvKey, Hook, McpServer, Plugin
 from caduceus_report.model.history import (
     Action,
@@ -36,12 +36,13 @@ from caduceus_report.model.home import (
     Topic,
     split_entries,
 )
+from caduceus_report.model.refs import Ref, task_key
 from caduceus_report.model.sessions import (
     Message,
     ModelUsage,
     Outcome,
+    Personal,
     Pricing,
-    Private,
     Prompt,
     PromptPart,
     Relation,
@@ -51,10 +52,11 @@ from caduceus_report.model.sessions import (
     Tokens,
     ToolCall,
     ToolUse,
+    Total,
     Transcript,
 )
 from caduceus_report.model.skills import SKILL_FILE, Counters, Origin, Shipped, Skill, Status, Use, UseKind
-from caduceus_report.model.text import all_text, counted, map_text, one_line, shorten
+from caduceus_report.model.text import all_text, map_text, one_line, plain, shorten, universal_newlines
 from caduceus_report.model.work import (
     FAILED_OUTCOMES,
     Board,
@@ -78,11 +80,11 @@ __all__ = [
     "Actor",
     "Attempt",
     "Board",
+    "Bundle",
     "Certainty",
     "Comment",
     "Count",
     "Counters",
-    "Document",
     "EnvKey",
     "Exposure",
     "FileHistory",
@@ -100,17 +102,18 @@ __all__ = [
     "Origin",
     "Outcome",
     "PendingWrite",
+    "Personal",
     "Place",
     "Plugin",
     "Presence",
     "Pricing",
-    "Private",
     "Problem",
     "Profile",
     "Prompt",
     "PromptPart",
     "Proof",
     "Rationale",
+    "Ref",
     "Relation",
     "Revision",
     "Role",
@@ -135,16 +138,19 @@ __all__ = [
     "ToolCall",
     "ToolUse",
     "Topic",
+    "Total",
     "Transcript",
     "Use",
     "UseKind",
     "Voice",
     "all_text",
-    "counted",
     "load",
     "map_text",
     "one_line",
+    "plain",
     "revision_label",
     "shorten",
     "split_entries",
+    "task_key",
+    "universal_newlines",
 ]

@@ -17,7 +17,7 @@ class Certainty(StrEnum):
 
 class Actor(StrEnum):
     AGENT = "agent"
-    REVIEW = "background-review"
+    BACKGROUND_REVIEW = "background-review"
     CURATOR = "curator"
     HERMES = "hermes"
     USER = "user"
@@ -26,7 +26,7 @@ class Actor(StrEnum):
     @property
     def is_the_agent(self) -> bool:
         """In any of its roles."""
-        return self in (Actor.AGENT, Actor.REVIEW, Actor.CURATOR)
+        return self in (Actor.AGENT, Actor.BACKGROUND_REVIEW, Actor.CURATOR)
 
 
 class Action(StrEnum):

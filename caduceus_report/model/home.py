@@ -6,7 +6,7 @@ from enum import StrEnum
 from caduceus_report.model.base import Count, Model, Place, Time
 from caduceus_report.model.extensions import Hook, McpServer, Plugin
 from caduceus_report.model.history import Actor, FileHistory, Fragment
-from caduceus_report.model.sessions import Private, Session, Storage
+from caduceus_report.model.sessions import Personal, Session, Storage
 from caduceus_report.model.skills import Skill
 from caduceus_report.model.work import Board, Job
 
@@ -153,9 +153,9 @@ class Profile(Model):
         """Every tracked file."""
         for skill in self.skills:
             yield from skill.files
-        yield from self.documents()
+        yield from self.soul_and_memory()
 
-    def documents(self) -> Iterator[FileHistory]:
+    def soul_and_memory(self) -> Iterator[FileHistory]:
         """The soul and the memory files."""
         if self.soul:
             yield self.soul.file
@@ -167,7 +167,7 @@ class Ticket(Model):
     """Marks a snapshot as a cut made by `share`."""
 
     asked_for: list[str] = []
-    holds: list[Private] = []
+    holds: list[Personal] = []
     transcripts: bool = False
 
 

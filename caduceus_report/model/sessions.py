@@ -1,6 +1,7 @@
 """Conversations: a summary of each, and apart from it the bulky transcript and system prompt."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 
 import msgspec
@@ -119,7 +120,7 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Private(StrEnum):
+class Personal(StrEnum):
     """Text that a ticket holds only when asked to."""
 
     MEMORY = "memory"
@@ -138,7 +139,7 @@ class ToolCall(Model):
     finished_at: Time | None = None
     outcome: Outcome = Outcome.UNKNOWN
     bridged: bool = False
-    carries: list[Private] = []
+    carries: list[Personal] = []
     withheld: bool = False
 
 
@@ -173,7 +174,7 @@ class Transcript(Model):
 
 class PromptPart(Model):
     text: str
-    carries: Private | None = None
+    carries: Personal | None = None
 
 
 class Prompt(Model):
@@ -182,3 +183,15 @@ class Prompt(Model):
     profile: str
     id: str
     parts: list[PromptPart] = []
+
+
+@dataclass(frozen=True)
+class Total:
+    """`cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part."""
+
+    name: str
+    sessions: int
+    tokens: Tokens
+    cost: float | None
+    unpriced: int = 0
+    partly_priced: int = 0

@@ -54,5 +54,10 @@ def one_line(text: str, limit: int) -> str:
     return shorten(" ".join(text[: limit * 8].split()), limit)
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def plain(text: str) -> str:
+    """Without a byte order mark, and with Unix line endings."""
+    return universal_newlines(text.removeprefix("\ufeff"))
+
+
+def universal_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -3,18 +3,18 @@
 import importlib
 from dataclasses import replace
 
-from caduceus_report.audit.times import zone_named
 from caduceus_report.errors import CaduceusError
-from caduceus_report.hermes.io.files import display
+from caduceus_report.fs.files import display
 from caduceus_report.hermes.layout import Layout
-from caduceus_report.model import Document, map_text
-from caduceus_report.snapshot.spool import Spool
-from caduceus_report.snapshot.taking import Request, take
+from caduceus_report.model import Bundle, map_text
+from caduceus_report.snapshot.build import Request, take
+from caduceus_report.store.spool import Spool
+from caduceus_report.wording.times import zone_named
 
 _SCRIPT = "caduceus_report.examples.demo_home"
 
 
-def at_the_time_of(previous: Document | None, request: Request) -> Request:
+def at_the_time_of(previous: Bundle | None, request: Request) -> Request:
     """An archive stops the demo's clock. Told with other dates, the story would add every session a second time."""
     if previous is None:
         return request
@@ -23,7 +23,7 @@ def at_the_time_of(previous: Document | None, request: Request) -> Request:
     return replace(request, now=previous.snapshot.taken_at, zone=zone_named(previous.snapshot.timezone))
 
 
-def play(request: Request, spool: Spool, previous: Document | None) -> Document | None:
+def play(request: Request, spool: Spool, previous: Bundle | None) -> Bundle | None:
     """Write the home. The script pauses a day ago, and a snapshot from then gives the report changes to show."""
     for yesterday in importlib.import_module(_SCRIPT).write_demo(request.layout.root, request.now, request.zone):
         if previous is None:
@@ -32,8 +32,8 @@ def play(request: Request, spool: Spool, previous: Document | None) -> Document 
     return previous
 
 
-def relabel(document: Document, layout: Layout) -> None:
+def relabel(bundle: Bundle, layout: Layout) -> None:
     """The temporary folder that it was written to means nothing to anyone."""
     place = importlib.import_module(_SCRIPT).PLACE
-    document.snapshot = map_text(document.snapshot, lambda text: text.replace(display(layout.root), place))
-    document.snapshot.is_demo = True
+    bundle.snapshot = map_text(bundle.snapshot, lambda text: text.replace(display(layout.root), place))
+    bundle.snapshot.is_demo = True

@@ -12,20 +12,19 @@ from zoneinfo import ZoneInfo
 
 import tzlocal
 
-from caduceus_report import private
 from caduceus_report.errors import CaduceusError
-from caduceus_report.hermes.io.credentials import real
-from caduceus_report.hermes.io.files import display
-from caduceus_report.hermes.io.times import as_time
+from caduceus_report.fs import private
+from caduceus_report.fs.files import display, real
+from caduceus_report.hermes.io.clock import as_time
 from caduceus_report.hermes.layout import Layout, find_home
-from caduceus_report.lineage.likeness import could_be
-from caduceus_report.model import Document, Problem, Snapshot, Source, SourceState, Topic
+from caduceus_report.lineage.altered_text import could_be
+from caduceus_report.model import Bundle, Problem, Snapshot, Source, SourceState, Topic
 from caduceus_report.pipeline import demo
 from caduceus_report.progress import Progress, silently
-from caduceus_report.snapshot.archive import Archive
-from caduceus_report.snapshot.carrying import note_damage
-from caduceus_report.snapshot.spool import Spool, open_spool
-from caduceus_report.snapshot.taking import Request, take
+from caduceus_report.snapshot.build import Request, take
+from caduceus_report.snapshot.merge import note_damage
+from caduceus_report.store.archive import Archive
+from caduceus_report.store.spool import Spool, open_spool
 
 PathLike = str | os.PathLike[str]
 
@@ -63,7 +62,7 @@ class Home:
 class Taken:
     """`previous` is the snapshot before it, and `entry` its own file in the archive."""
 
-    document: Document
+    bundle: Bundle
     previous: Snapshot | None
     entry: Path | None
     spool: Spool
@@ -113,13 +112,13 @@ def reading(
                 previous = demo.play(request, spool, previous)
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
-            document = take(request, spool, previous, progress)
+            bundle = take(request, spool, previous, progress)
             if home.demo:
-                demo.relabel(document, layout)
-            document.snapshot.sources += _remarks(archive, layout)
-            note_damage(document.snapshot, damage)
-            entry = archive.add(document, progress) if archive and archives else None
-        yield Taken(_only(document, request), previous.snapshot if previous else None, entry, spool)
+                demo.relabel(bundle, layout)
+            bundle.snapshot.sources += _remarks(archive, layout)
+            note_damage(bundle.snapshot, damage)
+            entry = archive.add(bundle, progress) if archive and archives else None
+        yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool)
 
 
 def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
@@ -157,10 +156,10 @@ def _remarks(archive: Archive | None, layout: Layout) -> list[Source]:
     return [Source("Home", "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
 
 
-def _only(document: Document, request: Request) -> Document:
+def _only(bundle: Bundle, request: Request) -> Bundle:
     """Where one profile was asked for, drop the others that the archive keeps."""
     if request.profile is None and request.layout.home == request.layout.root:
-        return document
+        return bundle
     left_out = request.layout.profiles.keys() - request.layout.select(request.profile)
     # The name that was asked for may be masked by now.
-    return document.with_profiles({profile.name for profile in document.snapshot.profiles_read} - left_out)
+    return bundle.with_profiles({profile.name for profile in bundle.snapshot.profiles_read} - left_out)

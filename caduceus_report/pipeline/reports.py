@@ -6,12 +6,11 @@ from typing import Any
 import msgspec
 
 from caduceus_report.audit.changes import Changes
-from caduceus_report.audit.comparing import compare
-from caduceus_report.audit.times import zone_named
+from caduceus_report.audit.comparison import compare
 from caduceus_report.errors import CaduceusError
-from caduceus_report.hermes.io.files import is_folder
+from caduceus_report.fs.files import is_folder
 from caduceus_report.hermes.layout import Layout
-from caduceus_report.model import Document
+from caduceus_report.model import Bundle
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
 from caduceus_report.pipeline.results import Result, plain_errors, result_of
 from caduceus_report.pipeline.stored import Location
@@ -19,8 +18,9 @@ from caduceus_report.progress import Progress, silently
 from caduceus_report.render.output import check_output, staged
 from caduceus_report.render.site import Comparison, Look, render_site
 from caduceus_report.render.theme import ECHARTS, check_theme, static_files
-from caduceus_report.snapshot.file import write_file
-from caduceus_report.snapshot.spool import open_spool
+from caduceus_report.store.file import write_file
+from caduceus_report.store.spool import open_spool
+from caduceus_report.wording.times import zone_named
 
 DEFAULT_HOME = Home()
 NO_CHARTS = (
@@ -41,8 +41,8 @@ def take_snapshot(
         raise CaduceusError("say where the snapshot goes: an output file, an archive, or both")
     with reading(home, progress, archives=True) as taken:
         if file:
-            write_file(taken.document, file)
-        return result_of(file or taken.entry or Path(), taken.document.snapshot)
+            write_file(taken.bundle, file)
+        return result_of(file or taken.entry or Path(), taken.bundle.snapshot)
 
 
 @plain_errors()
@@ -60,7 +60,7 @@ def build_report(
     _check_before_working(Path(output), theme, tz)
     with reading(home, progress, archives=True, workers=workers) as taken:
         comparison = Comparison(taken.previous) if taken.previous or taken.entry else None
-        return _render(taken.document, Path(output), look_for(taken.document, theme, tz), comparison, workers, progress)
+        return _render(taken.bundle, Path(output), look_for(taken.bundle, theme, tz), comparison, workers, progress)
 
 
 @plain_errors()
@@ -77,11 +77,11 @@ def render_report(
     _check_before_working(Path(output), theme, tz)
     location = Location.of(snapshot)
     with open_spool() as spool:
-        document = location.read(spool)
-        refuse_inside_its_home(document, Path(output), "the output folder")
+        bundle = location.read(spool)
+        refuse_inside_its_home(bundle, Path(output), "the output folder")
         earlier, damage = location.nearest_whole_before() if location.entry else (None, [])
         comparison = Comparison(earlier) if location.entry else None
-        result = _render(document, Path(output), look_for(document, theme, tz), comparison, workers, progress)
+        result = _render(bundle, Path(output), look_for(bundle, theme, tz), comparison, workers, progress)
         result.warnings.extend(damage)
         return result
 
@@ -103,8 +103,8 @@ def changes_between(old: PathLike, new: PathLike | None) -> Changes:
         return compare(earlier.read(spool).snapshot, later.read(spool).snapshot)
 
 
-def look_for(document: Document, theme: PathLike | None, tz: str | None) -> Look:
-    return Look(zone_named(tz or document.snapshot.timezone), as_path(theme))
+def look_for(bundle: Bundle, theme: PathLike | None, tz: str | None) -> Look:
+    return Look(zone_named(tz or bundle.snapshot.timezone), as_path(theme))
 
 
 def check_output_file(file: Path, home: Home | None) -> None:
@@ -114,9 +114,9 @@ def check_output_file(file: Path, home: Home | None) -> None:
         raise CaduceusError(f"{file} is not a regular file; give -o a file name")
 
 
-def refuse_inside_its_home(document: Document, path: Path, what: str) -> None:
+def refuse_inside_its_home(bundle: Bundle, path: Path, what: str) -> None:
     """The home that a snapshot was taken from may be on this machine."""
-    root = Path(document.snapshot.home.replace("\0", ""))
+    root = Path(bundle.snapshot.home.replace("\0", ""))
     if root.is_absolute() and is_folder(root) and Layout(root).contains(path):
         Home(path=root).refuse_inside(path, what)
 
@@ -129,11 +129,11 @@ def _check_before_working(output: Path, theme: PathLike | None, tz: str | None) 
 
 
 def _render(
-    document: Document, output: Path, look: Look, comparison: Comparison | None, workers: int, progress: Progress
+    bundle: Bundle, output: Path, look: Look, comparison: Comparison | None, workers: int, progress: Progress
 ) -> Result:
     with staged(output) as folder:
-        render_site(document, folder, look, comparison, workers, progress)
-    result = result_of(output.absolute() / "index.html", document.snapshot)
+        render_site(bundle, folder, look, comparison, workers, progress)
+    result = result_of(output.absolute() / "index.html", bundle.snapshot)
     if ECHARTS not in static_files(look.theme):
         result.warnings.append(NO_CHARTS)
     return result

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Problem, Snapshot, Source, Topic, counted
+from caduceus_report.model import Problem, Snapshot, Source, Topic
+from caduceus_report.wording.counts import counted
 
 _MOST_PER_SOURCE = 5
 _MAY_BE_UNMASKED = (

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Document, Snapshot
+from caduceus_report.model import Bundle, Snapshot
 from caduceus_report.pipeline.homes import PathLike
-from caduceus_report.snapshot.archive import Archive, Entry
-from caduceus_report.snapshot.file import read_file
-from caduceus_report.snapshot.spool import Spool
+from caduceus_report.store.archive import Archive, SnapshotName
+from caduceus_report.store.file import read_file
+from caduceus_report.store.spool import Spool
 
 
 @dataclass(frozen=True)
 class Location:
     path: Path
-    entry: Entry | None = None
+    entry: SnapshotName | None = None
 
     @classmethod
     def of(cls, name: PathLike) -> "Location":
@@ -33,7 +33,7 @@ class Location:
         entries = archive.entries() if archive.exists else []
         return next((cls(archive.folder, entry) for entry in entries if entry.path == real), cls(path))
 
-    def read(self, spool: Spool) -> Document:
+    def read(self, spool: Spool) -> Bundle:
         return Archive(self.path).read(self.entry) if self.entry else read_file(self.path, spool)
 
     def previous(self) -> "Location | None":
@@ -42,5 +42,5 @@ class Location:
 
     def nearest_whole_before(self) -> tuple[Snapshot | None, list[str]]:
         """With what is wrong with any that had to be passed over."""
-        document, damage = Archive(self.path).newest_whole(before=self.entry)
-        return document.snapshot if document else None, [problem.cause for problem in damage]
+        bundle, damage = Archive(self.path).newest_whole(before=self.entry)
+        return bundle.snapshot if bundle else None, [problem.cause for problem in damage]

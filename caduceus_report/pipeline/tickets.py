@@ -8,16 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from caduceus_report import private
 from caduceus_report.audit.lookup import no_such
-from caduceus_report.audit.ticket.cutting import Cut
-from caduceus_report.audit.ticket.inventory import Inventory, inventory_of
-from caduceus_report.audit.ticket.scrubbing import Scrubber
-from caduceus_report.audit.ticket.selecting import Wanted, select
-from caduceus_report.audit.ticket.summary import summary_of, tool_errors
 from caduceus_report.errors import CaduceusError
+from caduceus_report.fs import private
 from caduceus_report.masking import Masker
-from caduceus_report.model import Document, Key, Private, Prompt, Snapshot, Transcript, load
+from caduceus_report.model import Bundle, Key, Personal, Prompt, Snapshot, Transcript, load
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
 from caduceus_report.pipeline.reports import DEFAULT_HOME, check_output_file, look_for, refuse_inside_its_home
 from caduceus_report.pipeline.results import Result, plain_errors, troubles
@@ -26,9 +21,14 @@ from caduceus_report.progress import Progress, silently
 from caduceus_report.render.site import render_site
 from caduceus_report.render.theme import check_theme
 from caduceus_report.render.writer import write_file as write_page
-from caduceus_report.snapshot.concealing import add_listed_values
-from caduceus_report.snapshot.file import write_file
-from caduceus_report.snapshot.spool import Spool, open_spool
+from caduceus_report.snapshot.mask import add_listed_values
+from caduceus_report.store.file import write_file
+from caduceus_report.store.spool import Spool, open_spool
+from caduceus_report.ticket.anonymise import Scrubber
+from caduceus_report.ticket.extract import Cut
+from caduceus_report.ticket.inventory import Inventory, inventory_of
+from caduceus_report.ticket.select import Wanted, select
+from caduceus_report.ticket.summary import summary_of, tool_errors
 
 NOTHING_WANTED = "say what to share: --skill, --session, --task, --job, --since or --all"
 
@@ -63,7 +63,7 @@ def share_ticket(
     progress: Progress = silently,
 ) -> Packed:
     """Write the zip `output` from the home, or from `snapshot` if one is given. Read it before you attach it."""
-    allowed = {Private.MEMORY: memory, Private.SOUL: soul, Private.SYSTEM_PROMPT: system_prompts}
+    allowed = {Personal.MEMORY: memory, Personal.SOUL: soul, Personal.SYSTEM_PROMPT: system_prompts}
     wanted = Wanted(
         skills=_names(skills),
         sessions=_names(sessions),
@@ -73,7 +73,7 @@ def share_ticket(
         everything=everything and since is None,  # together they mean everything since then
         transcripts=transcripts,
         transcripts_since=home.transcripts_start,
-        private=frozenset(kind for kind, is_allowed in allowed.items() if is_allowed),
+        personal=frozenset(kind for kind, is_allowed in allowed.items() if is_allowed),
     )
     if not wanted:
         raise CaduceusError(NOTHING_WANTED)
@@ -84,11 +84,11 @@ def share_ticket(
     with _source(home, snapshot, progress) as (whole, spool):
         refuse_inside_its_home(whole, Path(output), "the file")
         look = look_for(whole, theme, tz)
-        scrubber = Scrubber(whole.snapshot, wanted.private, _masker(whole.snapshot, home))
+        scrubber = Scrubber(whole.snapshot, wanted.personal, _masker(whole.snapshot, home))
         if snapshot is not None and home.profile:
             _keep_profile(whole.snapshot, home.profile)
         cut = Cut(wanted, select(whole.snapshot, wanted))
-        ticket, failed_calls = _cut_document(whole, cut, scrubber, spool, progress)
+        ticket, failed_calls = _cut_bundle(whole, cut, scrubber, spool, progress)
         with private.scratch_folder() as folder:
             render_site(ticket, folder, look, progress=progress)
             write_file(ticket, folder / "snapshot.json")
@@ -110,10 +110,10 @@ def _names(given: Iterable[str]) -> tuple[str, ...]:
 
 
 @contextmanager
-def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Document, Spool]]:
+def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Bundle, Spool]]:
     if snapshot is None:
         with reading(home, progress) as taken:
-            yield taken.document, taken.spool
+            yield taken.bundle, taken.spool
         return
     with open_spool() as spool:
         yield Location.of(snapshot).read(spool), spool
@@ -133,12 +133,12 @@ def _masker(snapshot: Snapshot, home: Home) -> Masker:
     return masker
 
 
-def _cut_document(
-    whole: Document, cut: Cut, scrubber: Scrubber, spool: Spool, progress: Progress
-) -> tuple[Document, list[str]]:
+def _cut_bundle(
+    whole: Bundle, cut: Cut, scrubber: Scrubber, spool: Spool, progress: Progress
+) -> tuple[Bundle, list[str]]:
     """The ticket, and a line for the summary on each tool call in it that failed."""
     snapshot = cut.snapshot(whole.snapshot)
-    ticket = Document(snapshot)
+    ticket = Bundle(snapshot)
     failed_calls = []
     for profile in snapshot.profiles:
         prompt_ids: dict[str, str] = {}

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from markupsafe import Markup
 
-from caduceus_report.audit import words
 from caduceus_report.model import Outcome, ToolCall, one_line
 from caduceus_report.render.markup import escaped
+from caduceus_report.wording import words
 
 _DEEPEST = 3
 _MOST_ITEMS = 20

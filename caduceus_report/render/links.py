@@ -4,9 +4,21 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
-from caduceus_report.audit.refs import Ref, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import SKILL_FILE, Board, Document, Job, Key, Place, Session, Skill, Stored, Task
+from caduceus_report.model import (
+    SKILL_FILE,
+    Board,
+    Bundle,
+    Job,
+    Key,
+    Place,
+    Ref,
+    Session,
+    Skill,
+    Stored,
+    Task,
+    task_key,
+)
 from caduceus_report.render.names import numbered, slug
 
 _MESSAGES_PER_PAGE = 1000
@@ -72,16 +84,16 @@ class Index:
     tool_anchors: dict[str, str]
 
     @classmethod
-    def of(cls, scope: Scope, document: Document) -> "Index":
+    def of(cls, scope: Scope, bundle: Bundle) -> "Index":
         profile, skills, tasks = scope.profile, skills_in_order(scope), tasks_in_order(scope)
         tools = {tool: f"plugin-{slug(plugin.key)}" for plugin in profile.plugins for tool in plugin.tools}
         return cls(
             folder="" if scope.is_first else f"profiles/{slug(profile.name)}/",
             home=profile.path,
             sessions={
-                s.id: _SessionEntry.of(s, document.transcripts.get(Key(profile.name, s.id))) for s in profile.sessions
+                s.id: _SessionEntry.of(s, bundle.transcripts.get(Key(profile.name, s.id))) for s in profile.sessions
             },
-            prompts=frozenset(key.id for key in document.prompts if key.profile == profile.name),
+            prompts=frozenset(key.id for key in bundle.prompts if key.profile == profile.name),
             files=frozenset(file.path for file in profile.files()),
             skill_pages={skill.path: position // SKILLS_PER_PAGE for position, skill in enumerate(skills)},
             skill_aliases={alias: skill.path for skill in reversed(skills) for alias in skill.aliases},

@@ -11,7 +11,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from caduceus_report.lineage.likeness import universal_newlines
+from caduceus_report.model import universal_newlines
 from caduceus_report.render import plain_markdown
 from caduceus_report.render.markup import Env, cell_tag, code_block, escaped, heading_tag
 

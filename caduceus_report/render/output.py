@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
-from caduceus_report import private
 from caduceus_report.errors import CaduceusError
+from caduceus_report.fs import private
 
 MARKER = ".caduceus-report"
 _NEW, _OLD, _LOCK = (f"{MARKER}-{suffix}" for suffix in ("new", "old", "lock"))

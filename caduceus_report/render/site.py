@@ -8,20 +8,19 @@ import jinja2
 
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.timeline import Event, events_of
-from caduceus_report.audit.times import Times
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Document, Snapshot
+from caduceus_report.model import Bundle, Snapshot
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render import search
 from caduceus_report.render.frame import frame_of
 from caduceus_report.render.links import Index, Links
 from caduceus_report.render.pages import (
     changes,
-    documents,
     overview,
     plugins,
     sessions,
     skills,
+    soul_and_memory,
     sources,
     tasks,
     timeline,
@@ -30,8 +29,9 @@ from caduceus_report.render.pages.transcripts import batches_of
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
 from caduceus_report.render.writer import Writer, write_file
+from caduceus_report.wording.times import Times
 
-VIEWS = (skills.write, documents.write, sessions.write, tasks.write, plugins.write, sources.write)
+VIEWS = (skills.write, soul_and_memory.write, sessions.write, tasks.write, plugins.write, sources.write)
 
 
 @dataclass(frozen=True)
@@ -48,19 +48,19 @@ class Comparison:
 
 
 def render_site(
-    document: Document,
+    bundle: Bundle,
     folder: Path,
     look: Look,
     comparison: Comparison | None = None,
     workers: int = 1,
     progress: Progress = silently,
 ) -> None:
-    profiles = scopes(document.snapshot)
+    profiles = scopes(bundle.snapshot)
     if not profiles:
         raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
     events = [events_of(scope) for scope in profiles]
-    writers = _writers(document, profiles, events, folder, look, comparison)
-    batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, document)]
+    writers = _writers(bundle, profiles, events, folder, look, comparison)
+    batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, bundle)]
     try:
         with running(batches, writers, workers, progress) as finish:
             shards = []
@@ -89,16 +89,16 @@ def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: 
 
 
 def _writers(
-    document: Document,
+    bundle: Bundle,
     profiles: list[Scope],
     events: list[list[Event]],
     folder: Path,
     look: Look,
     comparison: Comparison | None,
 ) -> dict[str, Writer]:
-    snapshot = document.snapshot
+    snapshot = bundle.snapshot
     times = Times(look.zone, snapshot.taken_at)
-    indexes = tuple(Index.of(scope, document) for scope in profiles)
+    indexes = tuple(Index.of(scope, bundle) for scope in profiles)
     folders = {scope.profile.name: index.folder for scope, index in zip(profiles, indexes, strict=True)}
     since = None
     if comparison:

@@ -10,14 +10,15 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from caduceus_report.audit import times, words
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import counted, one_line, revision_label
+from caduceus_report.model import one_line, revision_label
 from caduceus_report.render import tones
 from caduceus_report.render.fields import in_one_line
 from caduceus_report.render.markdown import as_inline, render_markdown
 from caduceus_report.render.markup import as_text
 from caduceus_report.render.names import slug
+from caduceus_report.wording import times, words
+from caduceus_report.wording.counts import counted
 
 BUILT_IN = Path(str(files("caduceus_report.themes")))
 ECHARTS = "vendor/echarts.min.js"

@@ -10,13 +10,13 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from caduceus_report import private
-from caduceus_report.audit.refs import Ref
-from caduceus_report.audit.times import Times
+from caduceus_report.fs import private
+from caduceus_report.model import Ref
 from caduceus_report.render.frame import Frame
 from caduceus_report.render.links import Links
 from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.theme import environment
+from caduceus_report.wording.times import Times
 
 T = TypeVar("T")
 

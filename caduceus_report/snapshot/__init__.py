@@ -1,1 +1,1 @@
-"""Taking a snapshot, and keeping it in a file or an archive."""
+"""Making a snapshot: `build` reads a home, `mask` takes its secrets out, and `merge` adds what the archive knew."""

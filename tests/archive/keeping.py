@@ -2,7 +2,7 @@
 
 from caduceus_report.model import Prompt, Transcript, load
 from caduceus_report.pipeline.stored import Location
-from caduceus_report.snapshot.spool import open_spool
+from caduceus_report.store.spool import open_spool
 from examples.home_writer import HomeWriter, skill_text
 from tests.support.running import run
 

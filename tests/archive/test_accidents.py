@@ -12,8 +12,8 @@ import filelock
 import pytest
 
 from caduceus_report.model import Key
-from caduceus_report.snapshot import archive as archive_module
-from caduceus_report.snapshot.archive import MARKER, Archive
+from caduceus_report.store import archive as archive_module
+from caduceus_report.store.archive import MARKER, Archive
 from tests.archive.keeping import error_of, files_in, opened
 from tests.support.running import run, start
 

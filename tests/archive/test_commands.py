@@ -8,8 +8,8 @@ import stat
 
 import pytest
 
-from caduceus_report.snapshot import packing
-from caduceus_report.snapshot.archive import MARKER
+from caduceus_report.store import packing
+from caduceus_report.store.archive import MARKER
 from tests.archive.keeping import error_of, files_in, opened
 from tests.support.needs import need
 from tests.support.running import run

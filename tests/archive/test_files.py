@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caduceus_report import CaduceusError
-from caduceus_report.snapshot import packing
-from caduceus_report.snapshot.file import json_schema
-from caduceus_report.snapshot.objects import Objects, write_packed
+from caduceus_report.store import packing
+from caduceus_report.store.file import json_schema
+from caduceus_report.store.objects import Objects, write_packed
 from tests.archive.keeping import Keeper, error_of, opened
 from tests.support.needs import REPOSITORY
 from tests.support.running import run

@@ -9,9 +9,9 @@ from html.parser import HTMLParser
 import pytest
 from msgspec import inspect
 
-from caduceus_report.snapshot.archive import Archive
-from caduceus_report.snapshot.file import SnapshotFile, read_file
-from caduceus_report.snapshot.spool import open_spool
+from caduceus_report.store.archive import Archive
+from caduceus_report.store.file import SnapshotFile, read_file
+from caduceus_report.store.spool import open_spool
 from tests.support.running import run
 
 MARKUP = "\"'></script></style></title></textarea>--><evil onevil=1 x=\" onevil=1 y=' onevil=1 ><script>evil()</script>"

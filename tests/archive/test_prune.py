@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caduceus_report.snapshot.archive import Entry
-from caduceus_report.snapshot.retention import Policy, reasons_to_keep
+from caduceus_report.store.archive import SnapshotName
+from caduceus_report.store.retention import Policy, reasons_to_keep
 from examples.home_writer import skill_text
 from tests.archive.keeping import error_of, files_in, opened
 from tests.support.running import run
@@ -17,7 +17,7 @@ counts = st.integers(0, 5)
 
 
 def entries_on(days):
-    return [Entry(number, day, "090000", Path()) for number, day in enumerate(days)]
+    return [SnapshotName(number, day, "090000", Path()) for number, day in enumerate(days)]
 
 
 def kept(days, policy):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from caduceus_report.audit.times import DAY
 from caduceus_report.model import Actor, Proof, Storage
+from caduceus_report.wording.times import DAY
 from examples.home_writer import START, skill_text
 from tests.archive.keeping import Keeper, opened
 from tests.support.running import run

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from caduceus_report import Home
-from caduceus_report.audit.comparing import compare
+from caduceus_report.audit.comparison import compare
 from caduceus_report.audit.findings import findings_of, is_current
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Action, Actor, Certainty, Origin, Relation, RunOutcome, Setback, Status, Storage
@@ -38,7 +38,7 @@ def clock(moment):
 
 def demo_at(moment):
     with environment(**clock(moment)), reading(Home(demo=True)) as taken:
-        return taken.previous, taken.document.snapshot
+        return taken.previous, taken.bundle.snapshot
 
 
 def current_findings(snapshot):
@@ -77,7 +77,7 @@ def test_one_skill_has_every_kind_of_link_in_its_chain(profile):
         (Action.SHIPPED, Actor.HERMES, Certainty.OBSERVED, False),
         (Action.PATCHED, Actor.AGENT, Certainty.CONFIRMED, True),
         (Action.UNEXPLAINED, Actor.UNKNOWN, Certainty.OBSERVED, False),
-        (Action.PATCHED, Actor.REVIEW, Certainty.OBSERVED, False),
+        (Action.PATCHED, Actor.BACKGROUND_REVIEW, Certainty.OBSERVED, False),
         (Action.PATCHED, Actor.AGENT, Certainty.OBSERVED, True),
     ]
     assert any("sed -i" in hint.detail for hint in skill.main.revisions[2].hints)

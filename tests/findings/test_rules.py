@@ -6,8 +6,8 @@ import pytest
 
 from caduceus_report.audit.findings import Severity, findings_of, is_current
 from caduceus_report.audit.findings.history import NEARLY_FULL
-from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import scopes
+from caduceus_report.model import Ref
 from examples.home_writer import HomeWriter, skill_text
 from tests.support.needs import REPOSITORY
 from tests.support.running import environment, run, snapshot_of

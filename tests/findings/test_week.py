@@ -1,9 +1,9 @@
 """The sentence that opens the Overview."""
 
-from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import scopes
-from caduceus_report.audit.times import Times, zone_named
 from caduceus_report.audit.week import week_in_words
+from caduceus_report.model import Ref
+from caduceus_report.wording.times import Times, zone_named
 from examples.home_writer import skill_text
 from tests.support.running import environment, snapshot_of
 

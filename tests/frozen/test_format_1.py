@@ -12,7 +12,7 @@ import msgspec
 import pytest
 
 from caduceus_report import diff_snapshots
-from caduceus_report.snapshot.file import json_schema
+from caduceus_report.store.file import json_schema
 from tests.archive.keeping import opened
 from tests.support.running import run
 

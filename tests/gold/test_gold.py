@@ -1,6 +1,6 @@
 """The demo's snapshot and one page of each kind, compared with the copies in `accepted/`.
 
-After a change that is meant, `make gold` accepts the new output, and `git diff` shows what a user would see differently.
+After a change that is meant, `make gold` accepts the new output, and `git diff` shows what it does to the pages.
 """
 
 import json

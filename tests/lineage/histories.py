@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from caduceus_report.lineage.edits import Patch
-from caduceus_report.lineage.patching import apply_patch
+from caduceus_report.hermes.edits.file_edits import Patch
+from caduceus_report.hermes.edits.replacement import apply_patch
 from caduceus_report.model import Certainty
 
 START = 1_780_000_000.0

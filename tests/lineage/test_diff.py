@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from caduceus_report.hermes.edits.file_edits import Diff
 from caduceus_report.lineage import diff
 from caduceus_report.lineage.diff import TextDiff, blame, changed_words, step
-from caduceus_report.lineage.edits import Diff
 from caduceus_report.model import Action, Certainty, Fragment, Revision
 
 some_text = st.lists(st.sampled_from("aab c"), min_size=1, max_size=40).map(lambda lines: "\n".join(lines) + "\n")

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from caduceus_report.hermes import stock_souls
-from caduceus_report.lineage.entries import entries_of
+from caduceus_report.lineage.memory_entries import entries_of
 from tests.lineage.reading import profile_of, setbacks, story, texts
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from caduceus_report.lineage import matching
-from caduceus_report.lineage.edits import Diff, Patch
-from caduceus_report.lineage.matching import Release, Strategy, TooMuchWork
-from caduceus_report.lineage.patching import apply_patch
+from caduceus_report.hermes.edits import matcher
+from caduceus_report.hermes.edits.file_edits import Diff, Patch
+from caduceus_report.hermes.edits.matcher import Release, Strategy, TooMuchWork
+from caduceus_report.hermes.edits.replacement import apply_patch
 
 V13, V16, V19, V20 = Release
 
@@ -78,5 +78,5 @@ def test_a_patch_that_would_take_too_long_to_match_is_not_replayed(text, old):
 
 
 def test_an_exact_patch_is_replayed_in_a_file_of_any_length():
-    text = "line\n" * matching.MOST_LINE_COMPARISONS
+    text = "line\n" * matcher.MOST_LINE_COMPARISONS
     assert results(Patch("end\nof it", "fin"), text + "end\nof it") == [text + "fin"]

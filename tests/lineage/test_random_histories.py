@@ -2,10 +2,10 @@
 
 import pytest
 
+from caduceus_report.hermes.edits.matcher import Release
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.engine import trace
 from caduceus_report.lineage.evidence import NOW, Change, Evidence, Fidelity, Witness
-from caduceus_report.lineage.matching import Release
 from caduceus_report.model import Action, Place, Proof, Setback, Tool
 from examples.home_writer import HomeWriter
 from tests.lineage.histories import History, Kind

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from caduceus_report.lineage.matching import Release, Strategy
-from caduceus_report.lineage.patching import apply_patch
+from caduceus_report.hermes.edits.matcher import Release, Strategy
+from caduceus_report.hermes.edits.replacement import apply_patch
 from tests.support.needs import need
 
 PATCHES = 6000

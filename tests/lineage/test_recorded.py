@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from caduceus_report.audit.tracked import all_files
+from caduceus_report.audit.file_lookup import all_files
 from caduceus_report.model import Presence
 from tests.lineage.histories import SURE, admits_doubt, is_subsequence
 from tests.lineage.reading import LEDGER

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from caduceus_report.hermes.io import copying
+from caduceus_report.fs import database_copy
 from tests.readers.homes import connect, read
 
 BLOCK = 4096
@@ -20,9 +20,9 @@ def commit_during_copies(request, home, monkeypatch):
     for _ in range(3):
         chat.user("Filler. " * 400)
     row = chat.user("0")
-    monkeypatch.setattr(copying, "BLOCK", BLOCK)
-    monkeypatch.setattr(copying, "_pause", lambda _: None)
-    open_regular, reads = copying.open_regular, count(1)
+    monkeypatch.setattr(database_copy, "BLOCK", BLOCK)
+    monkeypatch.setattr(database_copy, "_pause", lambda _: None)
+    open_regular, reads = database_copy.open_regular, count(1)
 
     def arrange(is_due):
         @contextmanager
@@ -42,7 +42,7 @@ def commit_during_copies(request, home, monkeypatch):
                 file.read = read_and_commit
                 yield file
 
-        monkeypatch.setattr(copying, "open_regular", open_disturbed)
+        monkeypatch.setattr(database_copy, "open_regular", open_disturbed)
 
     with connect(home.root / "state.db") as hermes:
         hermes.executescript(f"PRAGMA journal_mode = {request.param}; PRAGMA synchronous = OFF")
@@ -66,15 +66,15 @@ def test_a_copy_that_a_commit_tore_is_made_again(home, commit_during_copies):
 def test_a_database_too_large_to_copy_between_two_commits_is_copied_in_parts(
     home, commit_during_copies, monkeypatch, interval
 ):
-    monkeypatch.setattr(copying, "PATIENCE_FOR_THE_WHOLE", 0)
+    monkeypatch.setattr(database_copy, "PATIENCE_FOR_THE_WHOLE", 0)
     commit_during_copies(lambda reads: reads % interval == 0)
     assert commits_seen(home) > 1
 
 
 def test_a_database_that_never_holds_still_is_given_up_on_with_advice(home, commit_during_copies, monkeypatch):
     for name in ("PATIENCE_FOR_THE_WHOLE", "PATIENCE"):
-        monkeypatch.setattr(copying, name, 0)
-    monkeypatch.setattr(copying, "FEWEST_PASSES", 2)
+        monkeypatch.setattr(database_copy, name, 0)
+    monkeypatch.setattr(database_copy, "FEWEST_PASSES", 2)
     commit_during_copies(lambda reads: True)
     [problem] = read(home).problems
     assert "state.db: it changed during each of" in problem

@@ -5,7 +5,7 @@ import pytest
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.masking import Masker
-from caduceus_report.snapshot.concealing import add_listed_values
+from caduceus_report.snapshot.mask import add_listed_values
 from tests.masking.invented import PASSWORD, masked, noise
 
 

@@ -9,13 +9,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from caduceus_report.fs.decoding import decode, is_binary
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import parse_json, parse_yaml, split_frontmatter
 from caduceus_report.hermes.cron.traces import parse_output
 from caduceus_report.hermes.env import assignments
-from caduceus_report.hermes.io.decoding import decode, is_binary
-from caduceus_report.hermes.io.parsing import parse_json, parse_yaml, split_frontmatter
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.io.clock import as_time, stamp_in
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.hermes.io.times import as_time, stamp_in
 from caduceus_report.hermes.plugin_code import registered
 from caduceus_report.hermes.sessions import rows
 from caduceus_report.hermes.sessions.copies import Originals, may_hold_copies, without_copies

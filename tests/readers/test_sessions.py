@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from caduceus_report.model import Outcome, Pricing, Private, Relation, Role, Tokens
+from caduceus_report.model import Outcome, Personal, Pricing, Relation, Role, Tokens
 from examples.home_writer import START
 from tests.readers.homes import read
 
@@ -184,7 +184,7 @@ def test_a_call_that_touches_memory_or_the_soul_is_marked(home):
     chat.remember("Likes tea.")
     chat.read_file("SOUL.md")
     chat.terminal("ls")
-    assert [call.carries for call in read(home).calls(chat)] == [[Private.MEMORY], [Private.SOUL], []]
+    assert [call.carries for call in read(home).calls(chat)] == [[Personal.MEMORY], [Personal.SOUL], []]
 
 
 def test_who_was_chatting_is_collected_for_masking(home):

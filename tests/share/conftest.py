@@ -32,7 +32,7 @@ def story(tmp_path_factory):
         fixing.terminal("kubectl get pods", "RESULTWORD")
         fixing.assistant(f"Done, Ada Quill (771234509, ada@example.org). See {PLACE}/skills and /Users/bob/notes.")
     home.wait(days=1)
-    with home.session("Private TITLEWORD") as private:
+    with home.session("Personal TITLEWORD") as private:
         private.user("Something else, OTHERWORD.")
         private.view_skill("deploy")
         private.terminal(f"grep HINTWORD {PLACE}/skills/devops/deploy/SKILL.md")

@@ -7,12 +7,12 @@ import pytest
 from msgspec import inspect
 
 from caduceus_report import model
-from caduceus_report.audit.ticket.allowing import ALLOWED
 from caduceus_report.masking import Masker
-from caduceus_report.model import Document, Key, Prompt, Snapshot, Transcript, all_text
-from caduceus_report.snapshot.concealing import conceal
-from caduceus_report.snapshot.file import write_file
-from caduceus_report.snapshot.spool import open_spool
+from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Transcript, all_text
+from caduceus_report.snapshot.mask import conceal
+from caduceus_report.store.file import write_file
+from caduceus_report.store.spool import open_spool
+from caduceus_report.ticket.allowlist import ALLOWED
 from tests.masking.invented import PASSWORD, noise
 from tests.share.tickets import Ticket, all_text_in
 from tests.support.running import run
@@ -96,7 +96,7 @@ def planted(text_for, spool, seed=0):
     transcript.profile = prompt.profile = profile.name
     transcript.id = prompt.id = session.prompt_id = session.id
     key = Key(profile.name, session.id)
-    return Document(snapshot, {key: spool.add(transcript)}, {key: spool.add(prompt)})
+    return Bundle(snapshot, {key: spool.add(transcript)}, {key: spool.add(prompt)})
 
 
 def leaks(text, secrets):

@@ -4,7 +4,6 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from caduceus_report.cli import sharing
 from tests.share.tickets import Ticket, all_text_in
 from tests.support.reports import broken_links
 from tests.support.running import run
@@ -66,7 +65,7 @@ def test_the_account_says_what_went_in_what_was_masked_and_to_read_it(share, sto
 
 
 def test_a_zip_too_big_for_github_gets_a_warning_and_advice(share, monkeypatch):
-    monkeypatch.setattr(sharing, "GITHUB_LIMIT", 1000)
+    monkeypatch.setattr(share, "GITHUB_LIMIT", 1000)
     assert re.search("warning: .*25 MB.*--skill", share("--all").done.err)
 
 

@@ -56,8 +56,8 @@ def start(*arguments, env=None, **options):
 def read_home(path, masks=True, **options):
     """The snapshot of a home, and its transcripts by session id."""
     with reading(Home(path=path, **options), masks=masks) as taken:
-        document = taken.document
-        return document.snapshot, {key.id: load(stored, Transcript) for key, stored in document.transcripts.items()}
+        bundle = taken.bundle
+        return bundle.snapshot, {key.id: load(stored, Transcript) for key, stored in bundle.transcripts.items()}
 
 
 def snapshot_of(path, **options):

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Set
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import IntEnum
 
-from caduceus_report.audit import words
-from caduceus_report.audit.refs import Phrase, Piece, Ref
 from caduceus_report.model import (
     FileHistory,
+    Ref,
     Revision,
     Skill,
 )
+from caduceus_report.wording import words
+from caduceus_report.wording.phrases import Phrase, Piece
 
 
 class Severity(IntEnum):

@@ -5,21 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from caduceus_report.audit import words
 from caduceus_report.audit.findings.finding import Finding, Severity, as_one, earliest, revision_marks
-from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import step
-from caduceus_report.lineage.entries import entries_of
-from caduceus_report.model import (
-    Action,
-    Actor,
-    FileHistory,
-    Revision,
-    Skill,
-    counted,
-    one_line,
-)
+from caduceus_report.lineage.memory_entries import entries_of
+from caduceus_report.model import Action, Actor, FileHistory, Ref, Revision, Skill, one_line
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.phrases import Phrase, Piece, phrase
 
 NEARLY_FULL = 0.9
 

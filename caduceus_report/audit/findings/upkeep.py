@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from caduceus_report.audit import words
 from caduceus_report.audit.findings.finding import Finding, Severity
-from caduceus_report.audit.refs import Piece, Ref, phrase, quoted
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import (
-    Exposure,
-    SourceState,
-    counted,
-)
+from caduceus_report.model import Exposure, Ref, SourceState
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.phrases import Piece, phrase, quoted
 
 
 class _Sighting(NamedTuple):

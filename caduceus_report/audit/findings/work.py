@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from caduceus_report.audit import words
 from caduceus_report.audit.findings.finding import Finding, Severity, as_one
-from caduceus_report.audit.refs import Phrase, Piece, Ref, phrase, quoted, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.times import DAY
 from caduceus_report.model import (
     Job,
     JobRun,
+    Ref,
     RunOutcome,
     Task,
+    task_key,
 )
+from caduceus_report.wording import words
+from caduceus_report.wording.phrases import Phrase, Piece, phrase, quoted
+from caduceus_report.wording.times import DAY
 
 LONG_BLOCKED = 3 * DAY
 LOOPING_RUNS = 4

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.cron.joining import joined_runs, settle_outcomes
+from caduceus_report.hermes.cron.runs import joined_runs, settle_outcomes
 from caduceus_report.hermes.cron.traces import read_endings, read_executions, read_outputs
+from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
-from caduceus_report.hermes.io.parsing import parse_json
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.hermes.io.times import Clock
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.sessions.reader import identities_in
 from caduceus_report.model import Job, Session, Topic
 

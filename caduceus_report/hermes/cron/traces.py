@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from caduceus_report.fs.files import children, display, subfolders
 from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.io.clock import Clock, stamp_in
 from caduceus_report.hermes.io.database import open_database
-from caduceus_report.hermes.io.files import children, display, read_text, subfolders
+from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import read_json_lines
-from caduceus_report.hermes.io.times import Clock, stamp_in
 from caduceus_report.model import Job, JobRun, RunOutcome, Topic
 
 _EXECUTION_COLUMNS = ("job_id", "status", "claimed_at", "started_at", "finished_at", "error")

@@ -1,1 +1,1 @@
-"""The one way to open a file or a database, to decode text, and to parse JSON, YAML and times."""
+"""The one way to open a home's files and databases, and to account for what could not be read."""

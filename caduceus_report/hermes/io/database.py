@@ -6,11 +6,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from caduceus_report import private
-from caduceus_report.hermes.io.copying import copy_database
-from caduceus_report.hermes.io.files import open_regular
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.fs import private
+from caduceus_report.fs.database_copy import copy_database
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import open_regular
 from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.io.source_log import SourceLog
 
 ROWID = "_rowid_"
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # SQLite's own message can quote broken bytes

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from caduceus_report.hermes.io.credentials import Guard
-from caduceus_report.hermes.io.decoding import decode
-from caduceus_report.hermes.io.files import LARGEST_RECORDS, display, read_text
-from caduceus_report.hermes.io.parsing import parse_json, parse_yaml, to_json
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
-from caduceus_report.hermes.io.times import Clock, as_time
+from caduceus_report.fs.decoding import decode
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import display
+from caduceus_report.fs.parsers import parse_json, parse_yaml, to_json
+from caduceus_report.hermes.io.clock import Clock, as_time
+from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
+from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.hermes.io.source_log import SourceLog
 
 LARGEST_NUMBER = 10**15  # thousands of these still add up within 64 bits
 MOST_BAD_LINES = 10_000

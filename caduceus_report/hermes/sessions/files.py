@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from caduceus_report.hermes.io.credentials import Guard, is_credential_name
-from caduceus_report.hermes.io.files import children, display
-from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.fs.files import children, display
+from caduceus_report.hermes.io.clock import Clock, stamp_in
+from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json, read_json_lines
-from caduceus_report.hermes.io.times import Clock, stamp_in
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.sessions.rows import REVIEW_OPENING, Row, read_row
 from caduceus_report.model import Session, Storage
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from caduceus_report.model import Private, PromptPart
+from caduceus_report.model import Personal, PromptPart
 
 _AFTER_SOUL = re.compile(r"\n\n(?=You run on Hermes Agent|If the user asks about configuring)")
 _RULE = "═" * 46
@@ -25,10 +25,10 @@ def split_prompt(prompt: str) -> list[PromptPart]:
     position = 0
     if soul_end := _AFTER_SOUL.search(prompt):
         position = soul_end.start()
-        parts.append(PromptPart(prompt[:position], Private.SOUL))
+        parts.append(PromptPart(prompt[:position], Personal.SOUL))
     for _, start, end in _memory_blocks(prompt):
         if start >= position:
-            parts += [PromptPart(prompt[position:start]), PromptPart(prompt[start:end], Private.MEMORY)]
+            parts += [PromptPart(prompt[position:start]), PromptPart(prompt[start:end], Personal.MEMORY)]
             position = end
     return [*parts, PromptPart(prompt[position:])]
 

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from caduceus_report.hermes.io.credentials import Guard
+from caduceus_report.hermes.io.clock import Clock, stamp_in
 from caduceus_report.hermes.io.database import ROWID, Database, open_database
-from caduceus_report.hermes.io.problems import Sources
+from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.hermes.io.times import Clock, stamp_in
-from caduceus_report.hermes.sessions import family, rows, usage
+from caduceus_report.hermes.io.source_log import Sources
+from caduceus_report.hermes.sessions import family, rows, spending
 from caduceus_report.hermes.sessions.copies import Originals, may_hold_copies, without_copies
 from caduceus_report.hermes.sessions.files import SessionFiles
 from caduceus_report.hermes.sessions.rows import Row, read_row
@@ -19,7 +19,7 @@ from caduceus_report.hermes.sessions.transcript import messages_of, summarise
 from caduceus_report.model import Message, Session, Topic
 
 IDENTITY_FIELDS = ("user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "thread_id", "display_name")
-_COLUMNS = usage.COLUMNS.union(
+_COLUMNS = spending.COLUMNS.union(
     IDENTITY_FIELDS,
     """
     id source model_config parent_session_id end_reason title started_at ended_at cwd origin_json
@@ -75,7 +75,7 @@ class SessionReader:
         database.require(sessions=("id", "started_at"), messages=("session_id", "role", "content", "tool_calls"))
         self._database = database
         self.schema_version = next((row.text("version") for row in database.rows("schema_version", ["version"])), "")
-        for record in database.rows("session_model_usage", usage.COLUMNS):
+        for record in database.rows("session_model_usage", spending.COLUMNS):
             self._usage[record.text("session_id")].append(record)
         for record in database.rows("sessions", _COLUMNS):
             self._add_session(record)
@@ -102,7 +102,7 @@ class SessionReader:
             end_reason=record.text("end_reason"),
             parent_id=record.text("parent_session_id") or None,
         )
-        usage.add_usage(session, record, self._usage.get(session.id, []))
+        spending.add_usage(session, record, self._usage.get(session.id, []))
         self._sessions[session.id], self._records[session.id] = session, record
         self._log.found(session.started_at)
         if session.source != "cron":  # a cron run is stamped in Hermes's zone, which need not be the machine's

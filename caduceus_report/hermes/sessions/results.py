@@ -5,20 +5,20 @@ from typing import Any
 
 import msgspec
 
-from caduceus_report.hermes.io.parsing import leading_json, parse_json
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import leading_json, parse_json
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.model import Outcome, Private, ToolCall
+from caduceus_report.model import Outcome, Personal, ToolCall
 
 CUT_MARK = "...[truncated]"
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
 _CLEARED = ("[Duplicate tool output", "[Old tool output cleared", "[Result from earlier conversation")
 _SIGNS = {
-    "MEMORY.md": Private.MEMORY,
-    "USER.md": Private.MEMORY,
-    "memories": Private.MEMORY,
-    "SOUL.md": Private.SOUL,
-    "system_prompt": Private.SYSTEM_PROMPT,
+    "MEMORY.md": Personal.MEMORY,
+    "USER.md": Personal.MEMORY,
+    "memories": Personal.MEMORY,
+    "SOUL.md": Personal.SOUL,
+    "system_prompt": Personal.SYSTEM_PROMPT,
 }
 _MEMORY_TOOLS = ("memory", "honcho", "mem0", "hindsight", "supermemory")
 
@@ -73,10 +73,10 @@ def _unwrapped(result: str) -> str:
     return result.partition("\n\n")[2] if result.startswith("<untrusted_tool_result") else result
 
 
-def private_text_in(call: ToolCall) -> list[Private]:
+def personal_text_in(call: ToolCall) -> list[Personal]:
     carried = [kind for sign, kind in _SIGNS.items() if sign in call.arguments]
     if call.name.startswith(_MEMORY_TOOLS):
-        carried.append(Private.MEMORY)
+        carried.append(Personal.MEMORY)
     if call.name == "session_search":
-        carried.append(Private.OTHER_SESSIONS)
+        carried.append(Personal.OTHER_SESSIONS)
     return list(dict.fromkeys(carried)) if carried else carried

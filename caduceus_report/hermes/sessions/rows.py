@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from caduceus_report.hermes.io.parsing import parse_json
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import parse_json
+from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.hermes.io.times import Clock
 from caduceus_report.model import ToolCall
 
 COLUMNS = frozenset(

@@ -2,7 +2,7 @@
 
 import re
 
-from caduceus_report.hermes.sessions.results import outcome_of, private_text_in, result_fields
+from caduceus_report.hermes.sessions.results import outcome_of, personal_text_in, result_fields
 from caduceus_report.hermes.sessions.rows import Row
 from caduceus_report.model import Message, Outcome, Role, Session, ToolCall, ToolUse
 
@@ -29,7 +29,7 @@ def messages_of(rows: list[Row]) -> list[Message]:
         messages.append(Message(number, _role(row), row.at, row.text, row.reasoning, row.calls, is_undone, in_review))
         asked: dict[str, list[ToolCall]] = {}
         for call in row.calls:
-            call.carries = private_text_in(call)
+            call.carries = personal_text_in(call)
             asked.setdefault(call.id, []).append(call)
         waiting |= asked
     return messages

@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from caduceus_report.fs.decoding import decode, well_formed
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import MEGABYTE, display, open_regular, subfolders
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.history.paths import normalised
-from caduceus_report.hermes.io.credentials import is_credential_name
-from caduceus_report.hermes.io.decoding import decode, well_formed
-from caduceus_report.hermes.io.files import LARGEST_TEXT, MEGABYTE, display, open_regular, subfolders
-from caduceus_report.hermes.io.problems import SourceLog, Unreadable
+from caduceus_report.hermes.evidence.paths import normalised
+from caduceus_report.hermes.file_evidence import Copy
+from caduceus_report.hermes.io.clock import as_time, stamp_in
+from caduceus_report.hermes.io.files import LARGEST_TEXT
+from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import read_json
-from caduceus_report.hermes.io.times import as_time, stamp_in
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, Folder, is_tracked
 from caduceus_report.hermes.skills.sidecars import parse_manifest
-from caduceus_report.hermes.tracked import Copy
 from caduceus_report.model import SKILL_FILE, Presence
 
 LARGEST_UNPACKED = 512 * MEGABYTE

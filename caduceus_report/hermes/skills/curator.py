@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import display, subfolders
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.history.notes import Note, SkillAddress
-from caduceus_report.hermes.history.skill_calls import operations, requested
-from caduceus_report.hermes.io.files import display, subfolders
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.evidence.notes import Note, SkillAddress
+from caduceus_report.hermes.evidence.skill_calls import operations, requested
+from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record, read_json
-from caduceus_report.hermes.io.times import stamp_in
 from caduceus_report.lineage.edits import GONE, Write
 from caduceus_report.lineage.evidence import Change, Clue
 from caduceus_report.model import Action, Actor, Hint, Rationale, Setback, Tool, Voice

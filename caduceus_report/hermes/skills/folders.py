@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from caduceus_report.hermes.io.credentials import Guard, is_credential_name, real
-from caduceus_report.hermes.io.files import MEGABYTE, as_unreadable, display, is_folder
-from caduceus_report.hermes.io.parsing import split_frontmatter
-from caduceus_report.hermes.io.problems import SourceLog
+from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, is_folder, real
+from caduceus_report.fs.parsers import split_frontmatter
+from caduceus_report.hermes.file_evidence import ABSENT, Copy, read_copy
+from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.hashes import folder_hashes, is_litter
-from caduceus_report.hermes.tracked import ABSENT, Copy, read_copy
 from caduceus_report.model import SKILL_FILE, Presence
 
 EXCLUDED_FOLDERS = frozenset(

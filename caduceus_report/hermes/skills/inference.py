@@ -3,13 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from caduceus_report.hermes.io.times import stamp_in
+from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.skills.curator import CuratorRun
 from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import JUST_BEFORE, LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
-from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool, counted
+from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool
+from caduceus_report.wording.counts import counted
 
 _CREATORS = ("agent", "learn")
 _STAMP_LENGTH = len("YYYYMMDDHHMMSS")  # it ends the folder's name where `.archive` had that name already

@@ -4,14 +4,14 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.history.paths import HomePaths, normalised
-from caduceus_report.hermes.io.credentials import is_credential_name
+from caduceus_report.hermes.evidence.paths import HomePaths, normalised
+from caduceus_report.hermes.file_evidence import Copy
 from caduceus_report.hermes.io.files import read_bytes
-from caduceus_report.hermes.io.problems import Unreadable
+from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json_lines
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, is_tracked
-from caduceus_report.hermes.tracked import Copy
 from caduceus_report.model import SKILL_FILE, Place, Presence
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -20,7 +20,7 @@ _SAME_REMOVAL = 30.0
 
 
 @dataclass
-class Entry:
+class LedgerEntry:
     """`before` and `after` map files of the skill to hashes. Newer entries list only the files that changed."""
 
     id: str
@@ -44,13 +44,13 @@ class Ledger:
         self._context = context
         self._log = context.sources.open("Skill ledger", "skills/.curator_ledger.jsonl")
         self._blobs: dict[str, Copy] = {}
-        self.entries: list[Entry] = []
+        self.entries: list[LedgerEntry] = []
         with self._log.whole():
             for record in read_json_lines(context.home / "skills" / ".curator_ledger.jsonl", self._log, context.guard):
                 with self._log.item(record.item):
                     self._add(_entry(record, paths))
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: LedgerEntry) -> None:
         self._log.found(entry.at)
         last = self.entries[-1] if self.entries else None
         is_echo = last and (last.action, entry.action) == ("archive", "delete") and entry.at - last.at < _SAME_REMOVAL
@@ -60,7 +60,7 @@ class Ledger:
         elif not last or (last.id, last.at) != (entry.id, entry.at):
             self.entries.append(entry)
 
-    def blob(self, sha256: str, entry: Entry, file: str) -> Copy:
+    def blob(self, sha256: str, entry: LedgerEntry, file: str) -> Copy:
         if sha256 not in self._blobs:
             try:
                 self._blobs[sha256] = self._read_blob(sha256)
@@ -79,7 +79,7 @@ class Ledger:
         return Copy.of(data)
 
 
-def _entry(record: Record, paths: HomePaths) -> Entry:
+def _entry(record: Record, paths: HomePaths) -> LedgerEntry:
     at, skill, evidence = record.time("ts"), record.text("skill"), record.record("evidence")
     if at is None or not skill:
         raise Unreadable("it lacks a time or a skill")
@@ -89,7 +89,7 @@ def _entry(record: Record, paths: HomePaths) -> Entry:
     )
     folder = _folder([path for path in (*before, *after) if _ARCHIVE not in path], skill)
     paths.learn(folder)
-    return Entry(
+    return LedgerEntry(
         id=record.text("id") or str(at),
         at=at,
         actor=record.text("actor").strip().lower(),

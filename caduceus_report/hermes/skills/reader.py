@@ -1,14 +1,14 @@
 """Every skill of a profile, living or gone, with the history of each of its files."""
 
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.history.notes import Note
-from caduceus_report.hermes.history.paths import HomePaths
+from caduceus_report.hermes.evidence.notes import Note
+from caduceus_report.hermes.evidence.paths import HomePaths
+from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.skills import inference
+from caduceus_report.hermes.skills.evidence import SkillEvidence
 from caduceus_report.hermes.skills.folders import description_of, frontmatter_name
-from caduceus_report.hermes.skills.gathering import Gathering
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.hermes.skills.sidecars import combined, read_counters
-from caduceus_report.hermes.tracked import ABSENT, Copy
 from caduceus_report.lineage.evidence import Clue
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import (
@@ -29,16 +29,16 @@ _NOT_REACHED = Copy(Presence.UNREADABLE, problem="its folder could not be read")
 
 
 def read_skills(context: Context, paths: HomePaths, notes: list[Note], review_calls: list[Clue]) -> list[Skill]:
-    gathering = Gathering(context, paths, notes)
+    evidence = SkillEvidence(context, paths, notes)
     usage = read_counters(context)
     settings = context.config.section("skills")
     disabled = set(settings.strings("disabled"))
     review_calls = [clue for clue in review_calls if clue.tool is Tool.SKILL_MANAGE]
     skills = []
-    for draft in gathering.registry.drafts:
+    for draft in evidence.registry.drafts:
         # Of two skills with one name, the living one has the counters: a deletion erases them.
-        owned = (a for a in draft.aliases if a in usage and gathering.registry.best(a, context.now) in (draft, None))
-        skill = _assemble(draft, combined([usage[alias] for alias in owned]), review_calls, gathering, context)
+        owned = (a for a in draft.aliases if a in usage and evidence.registry.best(a, context.now) in (draft, None))
+        skill = _assemble(draft, combined([usage[alias] for alias in owned]), review_calls, evidence, context)
         skill.disabled = skill.name in disabled
         if skill.main.revisions or skill.main.presence is not Presence.ABSENT:
             skills.append(skill)
@@ -46,23 +46,23 @@ def read_skills(context: Context, paths: HomePaths, notes: list[Note], review_ca
 
 
 def _assemble(
-    draft: Draft, counters: Counters | None, review_calls: list[Clue], gathering: Gathering, context: Context
+    draft: Draft, counters: Counters | None, review_calls: list[Clue], evidence: SkillEvidence, context: Context
 ) -> Skill:
-    origin, shipped = gathering.supply.prepare(draft)
+    origin, shipped = evidence.supply.prepare(draft)
     _track_known_files(draft, context.previous)
     if counters and origin in (Origin.LOCAL, Origin.EXTERNAL):
         inference.infer_creation(draft, counters, review_calls)
     inference.add_archived_copies(draft, counters)
     inference.add_counter_clues(draft, counters, review_calls)
     inference.spread_removals(draft)
-    is_hidden = any(f"{draft.path}/".startswith(f"{folder}/") for folder in gathering.unsearched)
+    is_hidden = any(f"{draft.path}/".startswith(f"{folder}/") for folder in evidence.unsearched)
     main = _history(draft, SKILL_FILE, is_hidden, context.now)
     if not main.revisions and main.presence is Presence.ABSENT and origin in (Origin.BUNDLED, Origin.HUB):
         lost = Revision(Action.SHIPPED, Certainty.UNKNOWN)
         main.revisions = [lost, Revision(Action.DELETED, Certainty.OBSERVED, at=context.now)]
     supporting = [_history(draft, name, is_hidden, context.now) for name in sorted(draft.files) if name != SKILL_FILE]
     for file in (main, *supporting):
-        inference.explain_by_curator(file, draft, gathering.curator_runs)
+        inference.explain_by_curator(file, draft, evidence.curator_runs)
     skill = Skill(
         path=draft.path,
         name=frontmatter_name(main.last_text) or next(iter(draft.names), draft.folder_name),
@@ -78,7 +78,7 @@ def _assemble(
         uses=draft.uses,
         supporting=[file for file in supporting if file.revisions or file.presence is not Presence.ABSENT],
     )
-    gathering.supply.conclude(skill, draft)
+    evidence.supply.conclude(skill, draft)
     skill.status = status_of(skill)
     return skill
 

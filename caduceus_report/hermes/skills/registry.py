@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from caduceus_report.hermes.history.notes import Finding
+from caduceus_report.hermes.evidence.notes import Fact
+from caduceus_report.hermes.file_evidence import Copy, FileEvidence
 from caduceus_report.hermes.skills.folders import Folder
-from caduceus_report.hermes.tracked import Copy, Tracked
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
 from caduceus_report.model import SKILL_FILE, Skill, Use
 
@@ -25,7 +25,7 @@ class Draft:
     names: list[str] = field(default_factory=list)
     backed_up: list[Folder] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
-    files: dict[str, Tracked] = field(default_factory=lambda: {SKILL_FILE: Tracked()})
+    files: dict[str, FileEvidence] = field(default_factory=lambda: {SKILL_FILE: FileEvidence()})
 
     @property
     def path(self) -> str:
@@ -57,8 +57,8 @@ class Draft:
         self.first_seen = earlier.first_seen
         self.previous = self.previous or earlier.previous
 
-    def file(self, name: str) -> Tracked:
-        return self.files.get(name) or self.files.setdefault(name, Tracked())
+    def file(self, name: str) -> FileEvidence:
+        return self.files.get(name) or self.files.setdefault(name, FileEvidence())
 
 
 class Registry:
@@ -110,12 +110,12 @@ class Registry:
     def named(self, name: str) -> list[Draft]:
         return self._by_alias.get(name) or self._by_alias.get(name.replace(":", "/"), [])
 
-    def best(self, name: str, at: float, finding: Finding | None = None, file: str = SKILL_FILE) -> Draft | None:
-        """Of several skills with one name, that which existed at the time and whose text agrees with the finding."""
+    def best(self, name: str, at: float, fact: Fact | None = None, file: str = SKILL_FILE) -> Draft | None:
+        """Of several skills with one name, that which existed at the time and whose text agrees with the fact."""
 
         def likelihood(draft: Draft) -> tuple[bool, bool, bool, float]:
             is_born = not draft.was_created_here or draft.first_seen <= at
-            return is_born, _agrees(draft, file, finding), draft.last_seen >= at, draft.first_seen
+            return is_born, _agrees(draft, file, fact), draft.last_seen >= at, draft.first_seen
 
         candidates = self.named(name)
         return candidates[0] if len(candidates) == 1 else max(candidates, key=likelihood, default=None)
@@ -127,12 +127,12 @@ class Registry:
         return draft
 
 
-def _agrees(draft: Draft, file: str, finding: Finding | None) -> bool:
+def _agrees(draft: Draft, file: str, fact: Fact | None) -> bool:
     witnesses = draft.files[file].evidence.witnesses if file in draft.files else []
     texts = [witness.state for witness in witnesses if isinstance(witness.state, str)]
     if on_disk := draft.on_disk(file):
         texts.append(on_disk.text)
-    if isinstance(finding, Change):
-        fragments = finding.edit.fragments()
+    if isinstance(fact, Change):
+        fragments = fact.edit.fragments()
         return any(part and part in text for text in texts for f in fragments for part in (f.old, f.new))
-    return isinstance(finding, Witness) and any(map(finding.fits, texts))
+    return isinstance(fact, Witness) and any(map(fact.fits, texts))

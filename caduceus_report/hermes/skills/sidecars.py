@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.history.paths import normalised
+from caduceus_report.hermes.evidence.paths import normalised
 from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.model import Counters

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from caduceus_report.fs.files import display, is_folder
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.io.files import display, is_folder
 from caduceus_report.hermes.skills.folders import Folder, find_skills, read_folder
 from caduceus_report.hermes.skills.hashes import folder_hashes
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.hermes.skills.sidecars import HubEntry, read_hub, read_manifest
 from caduceus_report.lineage.evidence import BEFORE_ALL
-from caduceus_report.lineage.likeness import plain
 from caduceus_report.model import (
     SKILL_FILE,
     Action,
@@ -23,6 +22,7 @@ from caduceus_report.model import (
     Shipped,
     Skill,
     Tool,
+    plain,
 )
 
 

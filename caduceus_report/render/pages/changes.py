@@ -1,13 +1,14 @@
 """The Changes view: this snapshot beside the one before it in the archive."""
 
-from caduceus_report.audit import words
 from caduceus_report.audit.changes import ProfileChanges
-from caduceus_report.audit.comparing import compare_profile, file_pairs, new_findings, skill_pairs, texts_of
+from caduceus_report.audit.comparison import compare_profile, file_pairs, new_findings, skill_pairs, texts_of
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.lineage.diff import TextDiff
-from caduceus_report.model import Snapshot, counted
+from caduceus_report.model import Snapshot
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.writer import Writer
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
 
 _MOST_DIFFS = 100
 

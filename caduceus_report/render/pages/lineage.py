@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from caduceus_report.audit.refs import Ref
 from caduceus_report.lineage.diff import TextDiff, blame
-from caduceus_report.model import FileHistory, Skill
+from caduceus_report.model import FileHistory, Ref, Skill
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.links import lineage_page
 from caduceus_report.render.markup import escaped
-from caduceus_report.render.pages.chain import Lineage, Node
+from caduceus_report.render.pages.lineage_view import Lineage, Node
 from caduceus_report.render.writer import Writer, as_embedded_json
 
 _MOST_REPLACED_LINES = 5

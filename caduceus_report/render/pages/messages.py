@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from caduceus_report.audit.refs import Piece
 from caduceus_report.model import Message, Role, ToolCall, one_line
 from caduceus_report.render.fields import as_html, fields_of, gist, remark_on, result_fields
 from caduceus_report.render.links import Links, message_anchor
 from caduceus_report.render.markdown import render_markdown
 from caduceus_report.render.pages.related import Related
+from caduceus_report.wording.phrases import Piece
 
 _LONG_MESSAGE = 6000
 _LONGEST_GIST = 200

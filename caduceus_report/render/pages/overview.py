@@ -4,19 +4,18 @@ from collections import Counter
 from datetime import timedelta
 from typing import NamedTuple
 
-from caduceus_report.audit import words
 from caduceus_report.audit.findings import findings_of, is_current
-from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope, scopes
+from caduceus_report.audit.skill_use import is_edited, use_of
 from caduceus_report.audit.timeline import SELF_CHANGES, Event
-from caduceus_report.audit.times import Times
 from caduceus_report.audit.totals import total_of
-from caduceus_report.audit.usage import is_edited, usage_of
 from caduceus_report.audit.week import week_in_words
-from caduceus_report.model import Topic
+from caduceus_report.model import Ref, Topic
 from caduceus_report.render.charts import Day, activity_chart
 from caduceus_report.render.pages.sources import ticket_inventory
 from caduceus_report.render.writer import Writer
+from caduceus_report.wording import words
+from caduceus_report.wording.times import Times
 
 _CHART_DAYS = 30
 _LATEST_EVENTS = 7
@@ -62,7 +61,7 @@ def _skills(scope: Scope) -> Figure:
     if scope.is_unknown(len(skills), Topic.SKILLS):
         return Figure("?", "skills could not be read", "skills")
     caption = f"{'skill' if len(skills) == 1 else 'skills'}, {sum(map(is_edited, skills)):,} new or changed"
-    if unused := sum(usage_of(skill, scope).is_unused for skill in skills):
+    if unused := sum(use_of(skill, scope).is_unused for skill in skills):
         caption += f", {unused:,} with no recorded use"
     return Figure(f"{len(skills):,}", caption, "skills")
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import Plugin, Session, ToolUse, Topic, counted
+from caduceus_report.model import Plugin, Ref, Session, ToolUse, Topic
 from caduceus_report.render.writer import Excerpt, Writer
+from caduceus_report.wording.counts import counted
 
 
 class Caller(NamedTuple):

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from caduceus_report.audit import words
-from caduceus_report.audit.refs import Piece, Ref, task_key
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
-from caduceus_report.model import FileHistory, Place, revision_label
+from caduceus_report.model import FileHistory, Place, Ref, revision_label, task_key
+from caduceus_report.wording import words
+from caduceus_report.wording.phrases import Piece
 
 
 class Connection(NamedTuple):

@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.totals import Total, by_model, by_source, by_tool, total_of
-from caduceus_report.model import Job, Session, Topic
+from caduceus_report.audit.totals import by_model, by_source, by_tool, total_of
+from caduceus_report.model import Job, Session, Topic, Total
 from caduceus_report.render.writer import Writer
 
 _PER_PAGE = 200

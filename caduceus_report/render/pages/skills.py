@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from caduceus_report.audit import words
-from caduceus_report.audit.refs import Piece, Ref, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.usage import Usage, is_edited, usage_of
-from caduceus_report.lineage.likeness import plain
-from caduceus_report.model import Skill, Status, Topic, counted
+from caduceus_report.audit.skill_use import SkillUse, is_edited, use_of
+from caduceus_report.model import Ref, Skill, Status, Topic, plain, task_key
 from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
-from caduceus_report.render.pages.chain import Lineage
 from caduceus_report.render.pages.lineage import write_lineage
+from caduceus_report.render.pages.lineage_view import Lineage
 from caduceus_report.render.pages.related import Connection
 from caduceus_report.render.writer import Excerpt, Writer
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
+from caduceus_report.wording.phrases import Piece
 
 _MOST_PILLS = 60
 _LONGEST_IN_A_DRAWER = 120_000
@@ -26,7 +26,7 @@ _LONGEST_IN_A_DRAWER = 120_000
 
 class Card(NamedTuple):
     skill: Skill
-    usage: Usage
+    usage: SkillUse
     is_edited: bool
     is_fresh: bool
 
@@ -73,7 +73,7 @@ class Drawer(NamedTuple):
 
 def write(writer: Writer, scope: Scope) -> None:
     cards = [
-        Card(skill, usage_of(skill, scope), is_edited(skill), scope.is_recent(skill.main.modified_at))
+        Card(skill, use_of(skill, scope), is_edited(skill), scope.is_recent(skill.main.modified_at))
         for skill in skills_in_order(scope)
     ]
     living = [card for card in cards if not card.skill.is_gone]

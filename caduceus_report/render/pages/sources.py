@@ -1,8 +1,8 @@
 """The Sources page, which for a ticket also says what went in."""
 
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.ticket.inventory import inventory_of
 from caduceus_report.render.writer import Writer
+from caduceus_report.ticket.inventory import inventory_of
 
 
 def write(writer: Writer, scope: Scope) -> None:

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from caduceus_report.audit import words
 from caduceus_report.audit.findings.work import is_overdue
-from caduceus_report.audit.refs import Ref, task_key
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.totals import Total, total_of
-from caduceus_report.model import Board, Job, Task, Topic
+from caduceus_report.audit.totals import total_of
+from caduceus_report.model import Board, Job, Ref, Task, Topic, Total, task_key
 from caduceus_report.render.links import TASKS_PER_PAGE, jobs_in_order, task_anchor, tasks_in_order
 from caduceus_report.render.writer import Excerpt, Writer
+from caduceus_report.wording import words
 
 _LOG_LINES_UNFOLDED = 15
 

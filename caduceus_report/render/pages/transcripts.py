@@ -5,29 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from caduceus_report.audit import words
-from caduceus_report.audit.refs import Ref
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
-from caduceus_report.model import (
-    Document,
-    Key,
-    Message,
-    Outcome,
-    Prompt,
-    Role,
-    Session,
-    Stored,
-    Transcript,
-    counted,
-    load,
-)
+from caduceus_report.model import Bundle, Key, Message, Outcome, Prompt, Ref, Role, Session, Stored, Transcript, load
 from caduceus_report.render.fields import error_of, fields_of, gist
 from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.pages.messages import MessageView, message_view
 from caduceus_report.render.pages.related import Related, related_to_sessions
-from caduceus_report.render.search import Entry, Kind, write_shard
+from caduceus_report.render.search import SearchItem, SearchKind, write_shard
 from caduceus_report.render.writer import Excerpt, Pager, Writer
+from caduceus_report.wording import words
+from caduceus_report.wording.counts import counted
 
 _BATCH_BYTES = 2_000_000
 _PAGE_OVERHEAD = 3000
@@ -70,7 +58,7 @@ class Summary(NamedTuple):
     failures: Excerpt
 
 
-def batches_of(scope: Scope, events: list[Event], document: Document) -> Iterator[Batch]:
+def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> Iterator[Batch]:
     """Newest first, which is the order in which search loads them."""
     name, related = scope.profile.name, related_to_sessions(scope, events)
     holders = defaultdict(list)
@@ -78,10 +66,10 @@ def batches_of(scope: Scope, events: list[Event], document: Document) -> Iterato
         holders[session.prompt_id].append(session.id)
     batch, size = Batch(name, 0, scope.snapshot.transcripts_since), 0
     for session in reversed(scope.profile.sessions):
-        transcript = document.transcripts.get(Key(name, session.id))
+        transcript = bundle.transcripts.get(Key(name, session.id))
         batch.sessions.append(_SessionJob(session, transcript, related.get(session.id) or Related()))
         size += _PAGE_OVERHEAD + (transcript.size if transcript else 0)
-        prompt = document.prompts.get(Key(name, session.prompt_id or ""))
+        prompt = bundle.prompts.get(Key(name, session.prompt_id or ""))
         if prompt and session.prompt_id and session.prompt_id in holders:
             batch.prompts.append(_PromptJob(session.prompt_id, prompt, holders.pop(session.prompt_id)))
         if size >= _BATCH_BYTES:
@@ -106,7 +94,7 @@ def _write_prompt(writer: Writer, job: _PromptJob) -> None:
     writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
-def _write_session(writer: Writer, job: _SessionJob, transcripts_since: float | None) -> list[Entry]:
+def _write_session(writer: Writer, job: _SessionJob, transcripts_since: float | None) -> list[SearchItem]:
     session, stem = job.session, f"sessions/{slug(job.session.id)}"
     messages = load(job.transcript, Transcript).messages if job.transcript else []
     links = writer.links_from(stem)
@@ -114,8 +102,8 @@ def _write_session(writer: Writer, job: _SessionJob, transcripts_since: float | 
     for message in messages:
         pages.setdefault(links.own.sessions[session.id].page_of(message.number), []).append(message)
     urls = {number: links.page(numbered(stem, number)) for number in pages}
-    said = Entry(Kind.MESSAGES, session.name, writer.links.page(stem), [])
-    called = said._replace(kind=Kind.CALLS, passages=[])
+    said = SearchItem(SearchKind.MESSAGES, session.name, writer.links.page(stem), [])
+    called = said._replace(kind=SearchKind.CALLS, passages=[])
     for number, own in pages.items():
         views = [message_view(m, writer.times.beside(m.at, session.started_at), job.related, links) for m in own]
         writer.page(
@@ -164,7 +152,7 @@ def _spending(session: Session) -> list[tuple[str, str]]:
     ]
 
 
-def _index(views: list[MessageView], page: str, said: Entry, called: Entry) -> None:
+def _index(views: list[MessageView], page: str, said: SearchItem, called: SearchItem) -> None:
     for view in views:
         text = "\n".join(filter(None, (view.message.text, view.message.reasoning)))
         if text and view.message.role is not Role.TOOL:

@@ -1,0 +1,77 @@
+"""Whether a skill is used and how often it was patched, by the sessions on record and by Hermes's counters."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+
+from caduceus_report.audit.scope import Scope
+from caduceus_report.model import Action, FileHistory, Place, Skill, Status, Tool, Topic, UseKind
+
+_AS_FOUND = (Status.UNTOUCHED, Status.UPSTREAM_NEWER, Status.LOCAL)
+
+
+@dataclass(frozen=True)
+class SkillUse:
+    """A preloaded skill leaves no message, so Hermes may have `counted` uses that no session shows.
+
+    `changed_at` is None for a skill that never changed.
+    """
+
+    sessions: int
+    sessions_since_change: int
+    counted: int
+    last_counted_at: float | None
+    changed_at: float | None
+    is_complete: bool
+
+    @property
+    def is_unused(self) -> bool:
+        return self.is_complete and not self.sessions and not self.counted
+
+    @property
+    def is_counted_since_change(self) -> bool:
+        return self.changed_at is not None and (self.last_counted_at or 0) > self.changed_at
+
+
+def use_of(skill: Skill, scope: Scope) -> SkillUse:
+    """A review reading a skill in order to change it is not the skill being used."""
+    uses = [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
+    changed_at = (skill.main.changes[-1].moment or 0) if skill.main.changes else None
+    counters = skill.counters
+    return SkillUse(
+        sessions=len({use.place.session_id for use in uses}),
+        sessions_since_change=len({use.place.session_id for use in uses if (use.at or 0) > (changed_at or 0)}),
+        counted=(counters.uses or 0) if counters else 0,
+        last_counted_at=counters.last_used_at if counters else None,
+        changed_at=changed_at,
+        is_complete=not scope.faults(Topic.SESSIONS),
+    )
+
+
+def loads_by_revision(file: FileHistory, skill: Skill) -> dict[int, list[Place]]:
+    """For each revision, the first place in each session that loaded it."""
+    name = "" if file is skill.main else skill.relative(file)
+    began, latest = [], 0.0
+    for revision in file.revisions[1:]:
+        began.append(latest := max(latest, revision.moment or 0))
+    loads: dict[int, dict[str, Place]] = defaultdict(dict)
+    for use in skill.uses:
+        if use.file == name and use.at is not None and (name or use.kind is not UseKind.CONSULTED):
+            loads[bisect_right(began, use.at)].setdefault(use.place.session_id, use.place)
+    return {index: list(places.values()) for index, places in loads.items()}
+
+
+def patches_found(skill: Skill) -> int:
+    """Counted as Hermes counts: `skill_manage` calls on any of its files, but not making or removing it."""
+    whole_skill = {key for r in skill.main.revisions if r.is_gone or r.action is Action.CREATED for key in r.keys}
+    calls = [revision for file in skill.files for revision in file.changes if revision.tool is Tool.SKILL_MANAGE]
+    return sum(whole_skill.isdisjoint(revision.keys) for revision in calls)
+
+
+def is_edited(skill: Skill) -> bool:
+    """Whether anybody made, changed or removed it, or one of its files, in this home."""
+    return skill.status not in _AS_FOUND or any(file.changes for file in skill.supporting) or _is_changed_local(skill)
+
+
+def _is_changed_local(skill: Skill) -> bool:
+    return skill.status is Status.LOCAL and bool(skill.main.changes)

@@ -1,0 +1,82 @@
+"""Listing folders and opening files without changing them or hanging on them."""
+
+import math
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from caduceus_report.fs.decoding import well_formed
+from caduceus_report.fs.errors import Missing, Unreadable
+
+MEGABYTE = 1024 * 1024
+
+
+@contextmanager
+def as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        if error.filename and Path(os.fsdecode(error.filename)).is_symlink():
+            raise Unreadable("it is a link to something that does not exist") from error
+        raise Missing("it does not exist") from error
+    except OSError as error:
+        raise Unreadable(error.strerror or type(error).__name__) from error
+
+
+@contextmanager
+def open_regular(path: Path) -> Iterator[BinaryIO]:
+    with as_unreadable():
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise Unreadable("it is not a regular file")
+        # Should it have become a FIFO since, opening it still returns at once.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    with os.fdopen(descriptor, "rb") as file:
+        yield file
+
+
+def children(folder: Path) -> list[Path]:
+    with as_unreadable():
+        return sorted(folder.iterdir())
+
+
+def why_unlisted(folder: Path) -> str:
+    """Why a folder that exists cannot be listed; empty if it can."""
+    try:
+        children(folder)
+    except Unreadable as error:
+        return "" if isinstance(error, Missing) else str(error)
+    return ""
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return list(filter(is_folder, children(folder)))
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises where permission is denied
+
+
+def exists(path: Path) -> bool:
+    """Also where that cannot be told, so that whoever goes on to open it learns why."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return True
+
+
+def display(*parts: str | Path) -> str:
+    """A path as the snapshot holds it."""
+    return well_formed(Path(*parts).as_posix())
+
+
+def too_large(size: int, limit: int) -> str:
+    return f"it is {math.ceil(size / MEGABYTE):,} MB, over the limit of {limit // MEGABYTE} MB"
+
+
+def real(path: Path) -> Path:
+    """Like `resolve`, but a loop of links is not an error."""
+    return Path(os.path.realpath(path))

@@ -1,0 +1,46 @@
+"""All that transcripts say about files, tasks and jobs, gathered as they stream past."""
+
+from collections.abc import Callable, Iterator
+
+from caduceus_report.hermes.evidence import file_calls, memory_calls, skill_calls
+from caduceus_report.hermes.evidence.injections import injected
+from caduceus_report.hermes.evidence.notes import Note, TextPool
+from caduceus_report.hermes.evidence.turns import Call, moments
+from caduceus_report.hermes.sessions.reader import Conversation
+from caduceus_report.model import Place
+
+_Reader = Callable[[Call, TextPool], Iterator[Note]]
+_OWN_TOOLS: dict[str, _Reader] = {
+    "skill_manage": skill_calls.managed,
+    "skill_view": skill_calls.viewed,
+    "memory": memory_calls.remembered,
+}
+_FILE_TOOLS: dict[str, _Reader] = {
+    "write_file": file_calls.written,
+    "patch": file_calls.patched,
+    "read_file": file_calls.read,
+    "terminal": file_calls.ran,
+    "execute_code": file_calls.ran,
+}
+_CREATING_TOOLS = {"kanban_create": "task_id", "cronjob": "job_id", "cronjob_manage": "job_id"}
+_TOOLS = frozenset({*_OWN_TOOLS, *_FILE_TOOLS, *_CREATING_TOOLS})
+
+
+class Harvest:
+    def __init__(self) -> None:
+        self.notes: list[Note] = []
+        self.created_in: dict[str, Place] = {}  # by the id of a task or a job
+        self._pool = TextPool()
+
+    def take(self, conversation: Conversation) -> None:
+        self.notes += memory_calls.in_prompt(conversation, self._pool)
+        for moment in moments(conversation, _TOOLS):
+            if not isinstance(moment, Call):
+                self.notes += injected(moment, self._pool)
+            elif reader := _OWN_TOOLS.get(moment.call.name):
+                self.notes += reader(moment, self._pool)
+            elif reader := _FILE_TOOLS.get(moment.call.name):
+                if file_calls.may_concern_us(moment):
+                    self.notes += reader(moment, self._pool)
+            elif moment.succeeded and (moment.arguments.text("action") or "create") == "create":
+                self.created_in.setdefault(moment.result.text(_CREATING_TOOLS[moment.call.name]), moment.place)

@@ -1,0 +1,47 @@
+"""Paths in records, as paths in this home. The home may be a copy, and its records name its first place."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from caduceus_report.fs.files import display, real
+from caduceus_report.hermes.evidence.notes import THIS_HOME
+from caduceus_report.hermes.layout import DEFAULT_PROFILE
+
+_USER = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|/root|(?:[A-Z]:|/[a-z])?/(?:home|Users)/[^/]+)"
+_USUAL_ROOT = rf"(?:{_USER}/(?:\.hermes|AppData/Local/hermes)|%LOCALAPPDATA%/hermes|/opt/data)"
+
+
+class HomePaths:
+    def __init__(self, home: Path, profile: str) -> None:
+        suffix = "" if profile == DEFAULT_PROFILE else f"/profiles/{re.escape(profile)}"
+        self._usual = re.compile(f"{_USUAL_ROOT}{suffix}/", re.IGNORECASE)
+        self._own = [display(home), display(real(home)), THIS_HOME, "${HERMES_HOME}"]
+        self._former: list[str] = []
+
+    @property
+    def former_places(self) -> list[str]:
+        return sorted(set(self._former) - {self._own[0]})
+
+    def learn(self, skill_folder: str) -> None:
+        """From a path that Hermes itself gave as a skill's place under the home."""
+        home, found, _ = normalised(skill_folder).rpartition("/skills/")
+        if found and is_absolute(home) and home not in self._former:
+            self._former.append(home)
+
+    def relative(self, path: str) -> str | None:
+        """None for a path outside this profile."""
+        path = normalised(path)
+        # A cloned profile's ledger names the root that it came from, which lies around the profile's own place.
+        for home in (*self._own, *sorted(self._former, key=len, reverse=True)):
+            if path.startswith(f"{home}/"):
+                return path[len(home) + 1 :]
+        return path[match.end() :] if (match := self._usual.match(path)) else None
+
+
+def normalised(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")) if path else ""
+
+
+def is_absolute(path: str) -> bool:
+    return re.match(r"/|[A-Za-z]:/", path) is not None

@@ -1,0 +1,58 @@
+"""When two texts are the same text, although Hermes or our masking altered one of them."""
+
+import re
+from collections.abc import Iterator
+
+from caduceus_report.model import plain
+
+# What stands in for a secret: Hermes's own marks, and ours in an earlier snapshot.
+_MASKS = re.compile(r"(\[masked:[^\]\s]+\]|\[REDACTED PRIVATE KEY\]|«redacted[^»]*»|\*\*\*|\.\.\.(?<=\w\.\.\.)(?=\w))")
+# What only looks like a mask: emphasis, a rule, and dots after a word shorter than the head that Hermes keeps.
+_LOOKALIKES = re.compile(r"\*\*\*\w[^*\n]{0,500}(?<![\s=:])\*\*\*|(?<=\n\n)\*{3,}(?=\n\n)|(?<!\S)\S{1,5}\.\.\.")
+# What Hermes expands when it shows a skill to the model.
+_VARIABLES = re.compile(r"(\$\{HERMES_(?:SKILL_DIR|SESSION_ID)\}|!`[^`\n]+`)")
+OUR_MASK = "[masked:"
+
+
+def looks_masked(text: str) -> bool:
+    return _MASKS.search(text) is not None and _MASKS.search(_LOOKALIKES.sub("", text)) is not None
+
+
+def could_be(altered: str, true: str) -> bool:
+    """Whether `altered` may be `true` after trimming, and after expanding variables or masking secrets."""
+    altered, true = plain(altered).strip(), plain(true).strip()
+    return altered == true or _fill(altered, _MASKS, true) is not None or _fill(true, _VARIABLES, altered) is not None
+
+
+def unmasked_values(masked: str, text: str) -> Iterator[tuple[str, str]]:
+    """Pairs of a mask's label and what stands in its place, in those lines of `masked` that `text` still has."""
+    if OUR_MASK not in masked:
+        return
+    patterns = {line for line in masked.splitlines() if OUR_MASK in line and len(_MASKS.sub("", line).strip()) > 3}
+    for pattern in patterns:
+        for line in text.splitlines():
+            for mask, value in _fill(pattern, _MASKS, line) or []:
+                if mask.startswith(OUR_MASK):
+                    yield mask[len(OUR_MASK) : -1], value
+
+
+def _fill(pattern: str, holes: re.Pattern[str], text: str) -> list[tuple[str, str]] | None:
+    """Each hole in `pattern` with the piece of `text` that fills it, or None if `text` does not fit."""
+    head, *rest = holes.split(pattern)
+    if not rest or not text.startswith(head) or not text.endswith(rest[-1]):
+        return None
+    position, filled = len(head), []
+    for index in range(0, len(rest), 2):
+        hole, literal = rest[index], rest[index + 1]
+        end = len(text) - len(literal) if index + 2 == len(rest) else text.find(literal, position + 1)
+        if end < position or text.count("\n", position, end) > _lines_hidden(hole):
+            return None
+        filled.append((hole, text[position:end]))
+        position = end + len(literal)
+    return filled
+
+
+def _lines_hidden(hole: str) -> float:
+    if hole.startswith(("!", "[REDACTED")):
+        return float("inf")
+    return 1 if hole == "***" else 0  # in 0.16 this mask can swallow the next line

@@ -1,0 +1,157 @@
+"""From a home to a masked snapshot."""
+
+import hashlib
+import platform
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from caduceus_report.fs.files import display
+from caduceus_report.hermes.home import HomeReader
+from caduceus_report.hermes.layout import Layout
+from caduceus_report.masking import Masker
+from caduceus_report.model import (
+    FORMAT,
+    Bundle,
+    FileHistory,
+    Key,
+    Prompt,
+    PromptPart,
+    Session,
+    Snapshot,
+    Stored,
+    Transcript,
+    all_text,
+    one_line,
+    shorten,
+)
+from caduceus_report.processes import helper_pool
+from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot import mask, merge
+from caduceus_report.snapshot.secret_scan import SecretScan
+from caduceus_report.store.spool import Spool
+from caduceus_report.version import __version__
+
+LONGEST_RATIONALE = 1500
+LONGEST_OPENING = 120
+LOG_TAIL_LINES = 60
+
+
+@dataclass(frozen=True)
+class Request:
+    """Sessions last active before `transcripts_since` count in everything, but their messages are not kept."""
+
+    layout: Layout
+    now: float
+    zone: ZoneInfo
+    profile: str | None = None
+    baseline: Path | None = None
+    mask_from: tuple[Path, ...] = ()
+    transcripts_since: float | None = None
+    keeps_transcripts: bool = True
+    masks: bool = True
+    workers: int = 1
+
+
+class _Intake:
+    """The first pass: learn each session's secrets, and set it aside until all secrets are known."""
+
+    def __init__(self, request: Request, scan: SecretScan, spool: Spool, progress: Progress) -> None:
+        self._request = request
+        self._scan = scan
+        self._spool = spool
+        self._progress = progress
+        self._prompt_ids: dict[tuple[str, bytes], str] = {}
+        self._done: Counter[str] = Counter()
+        self.transcripts: dict[Key, Stored] = {}
+        self.prompts: dict[Key, Stored] = {}
+
+    def __call__(self, session: Session, transcript: Transcript, parts: list[PromptPart], total: int) -> None:
+        key = Key(transcript.profile, session.id)
+        self._done[key.profile] += 1
+        self._progress(f"Reading sessions ({key.profile})", self._done[key.profile], total)
+        is_old = session.is_older_than(self._request.transcripts_since)
+        is_kept = self._request.keeps_transcripts and not is_old and not session.unreadable
+        self._take(transcript, key, self.transcripts if is_kept else None)
+        if not parts:
+            return
+        identity = (key.profile, hashlib.sha256(msgspec.json.encode(parts)).digest())
+        if identity not in self._prompt_ids:
+            self._take(Prompt(*key, parts), key, self.prompts if is_kept else None)
+        if is_kept:
+            session.prompt_id = self._prompt_ids.setdefault(identity, session.id)
+
+    def _take(self, body: Transcript | Prompt, key: Key, into: dict[Key, Stored] | None) -> None:
+        stored = None
+        if into is not None:
+            stored = into[key] = self._spool.add(body)
+        if self._request.masks:
+            self._scan.add(body, stored)
+
+
+def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:
+    reader = HomeReader(request.layout, request.profile, request.baseline, request.zone, request.now)
+    masker = Masker(reader.env_keys)
+    for path in request.mask_from:
+        mask.add_listed_values(masker, path)
+    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
+        scan = SecretScan(masker, reader.env_keys, helper)
+        intake = _Intake(request, scan, spool, progress)
+        reading = reader.read(intake, previous.snapshot if previous else None)
+        scan.finish()
+    snapshot = Snapshot(
+        format=FORMAT,
+        generator=f"caduceus-report {__version__}",
+        taken_at=request.now,
+        timezone=request.zone.key,
+        home=display(request.layout.root),
+        system=f"{platform.system()} {platform.machine()}",
+        transcripts_since=request.transcripts_since,
+        profiles=reading.profiles,
+        boards=reading.boards,
+        sources=reading.sources,
+    )
+    bundle = Bundle(snapshot, intake.transcripts, intake.prompts)
+    profiles_in_home = set(request.layout.profiles)
+    if request.masks:
+        masker.learn(dict.fromkeys(all_text(snapshot)))
+        masker.keep_apart(profiles_in_home)
+        profiles_in_home |= set(map(masker.mask, profiles_in_home))  # as the archive may name them
+    if previous:
+        previous = previous if request.keeps_transcripts else Bundle(previous.snapshot)
+        previous = merge.worth_carrying(previous, bundle, profiles_in_home)
+        merge.note_damage(snapshot, merge.without_damage(previous))
+    if request.masks:
+        if previous:
+            mask.recall(masker, previous.snapshot, snapshot)
+            previous = mask.conceal(previous, masker, spool)
+        bundle = mask.conceal(bundle, masker, spool, scan.suspects, progress)
+    _abridge(bundle.snapshot)
+    if previous:
+        merge.carry(previous, bundle, profiles_in_home, spool, is_exact=not request.masks)
+    return bundle
+
+
+def _abridge(snapshot: Snapshot) -> None:
+    """Cut long texts short. This comes after masking, which would not know the half of a secret."""
+    for profile in snapshot.profiles:
+        for session in profile.sessions:
+            session.opening = one_line(session.opening, LONGEST_OPENING)
+        for file in profile.files():
+            _abridge_history(file)
+    for task in (task for board in snapshot.boards for task in board.tasks):
+        task.log_tail = "\n".join(task.log_tail.split("\n")[-LOG_TAIL_LINES:])
+
+
+def _abridge_history(file: FileHistory) -> None:
+    rationales = [revision.rationale for revision in file.revisions] + [attempt.rationale for attempt in file.attempts]
+    for rationale in filter(None, rationales):
+        rationale.text = shorten(rationale.text, LONGEST_RATIONALE)
+    for hint in (hint for revision in file.revisions for hint in revision.hints):
+        hint.detail = shorten(hint.detail, LONGEST_RATIONALE)
+    for attempt in file.attempts:
+        attempt.error = shorten(attempt.error, LONGEST_RATIONALE)

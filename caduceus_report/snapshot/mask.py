@@ -1,0 +1,126 @@
+"""Masking a snapshot, its transcripts and its prompts."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeVar
+
+from caduceus_report.errors import CaduceusError
+from caduceus_report.fs.decoding import decode
+from caduceus_report.hermes.env import assignments
+from caduceus_report.lineage.altered_text import unmasked_values
+from caduceus_report.masking import Masked, Masker
+from caduceus_report.model import (
+    Bundle,
+    Exposure,
+    Key,
+    Place,
+    Presence,
+    Profile,
+    Prompt,
+    Snapshot,
+    Stored,
+    Transcript,
+    all_text,
+    load,
+    map_text,
+    plain,
+)
+from caduceus_report.progress import Progress, silently
+from caduceus_report.store.spool import Spool
+
+T = TypeVar("T")
+
+
+def add_listed_values(masker: Masker, path: Path) -> None:
+    """From a file with one value a line, or in `.env` form."""
+    try:
+        text = plain(decode(path.read_bytes()).text)
+    except OSError as error:
+        raise CaduceusError(f"cannot read --mask-from {path}: {error.strerror}") from error
+    for name, value, _, source in assignments(text):
+        if name and "=" in source:
+            masker.add_named(name, value)
+        # A listed value may itself begin with # or hold an equals sign, so only what is plainly .env is not one.
+        is_env = (name and name.isupper() and "=" in source) or source.startswith(("# ", "##", "export "))
+        if not is_env and not (source.startswith("#") and " " in source):
+            masker.add_named(None, source)
+
+
+def recall(masker: Masker, previous: Snapshot, current: Snapshot) -> None:
+    """The line that gave a password away may have been pruned. Where the archive masked it, it is still a secret."""
+    for profile in current.profiles:
+        earlier = previous.profile(profile.name)
+        masked = {file.path: file.last_text for file in earlier.files()} if earlier else {}
+        for file in profile.files():
+            for label, value in unmasked_values(masked.get(file.path, ""), file.last_text):
+                if " " not in value:
+                    masker.add_if_distinctive(value, label)
+
+
+def conceal(
+    bundle: Bundle,
+    masker: Masker,
+    spool: Spool,
+    suspects: Collection[Stored] | None = None,
+    progress: Progress = silently,
+) -> Bundle:
+    """Where the masker has learnt from the whole document, `suspects` are the bodies in which it found something.
+
+    Any other body is opened only if it holds a known value.
+    """
+    were_learnt = suspects is not None
+
+    def needs_masks(stored: Stored) -> bool:
+        return stored in (suspects or ()) or masker.knows_value_in(stored.read())
+
+    masker.keep_apart(profile.name for profile in bundle.snapshot.profiles)
+    result = Bundle(_conceal_snapshot(bundle.snapshot, masker.mask_all(all_text(bundle.snapshot), were_learnt)))
+    key_masks = masker.mask_all(part for key in (*bundle.transcripts, *bundle.prompts) for part in key)
+    profiles = {profile.name: profile for profile in result.snapshot.profiles}
+    for done, (key, stored) in enumerate(bundle.transcripts.items()):
+        progress("Masking secrets", done, len(bundle.transcripts))
+        key = _masked_key(key, key_masks)
+        if needs_masks(stored):
+            transcript = load(stored, Transcript)
+            if masks := masker.mask_all(all_text(transcript), were_learnt):
+                _add_exposures(profiles[key.profile], key.id, transcript, masks)
+                stored = spool.add(_with_masks(transcript, masks))
+        result.transcripts[key] = stored
+    for key, stored in bundle.prompts.items():
+        if needs_masks(stored):
+            prompt = load(stored, Prompt)
+            stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt), were_learnt)))
+        result.prompts[_masked_key(key, key_masks)] = stored
+    return result
+
+
+def _conceal_snapshot(snapshot: Snapshot, masks: dict[str, Masked]) -> Snapshot:
+    masked = _with_masks(snapshot, masks)
+    masked.timezone = snapshot.timezone  # it is from this machine, not the home, and no page can be made without it
+    for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
+        for exact, file in zip(exact_profile.files(), profile.files(), strict=True):
+            file.note_masks(exact)
+            if exact.presence is Presence.PRESENT and (found := masks.get(exact.last_text)):
+                exposures = [Exposure(kind, file.path, at=file.modified_at) for kind in dict.fromkeys(found.secrets)]
+                profile.exposures = profile.exposures + [e for e in exposures if e not in profile.exposures]
+    return masked
+
+
+def _masked(text: str, masks: dict[str, Masked]) -> str:
+    return masks[text].text if text in masks else text
+
+
+def _masked_key(key: Key, masks: dict[str, Masked]) -> Key:
+    return Key(_masked(key.profile, masks), _masked(key.id, masks))
+
+
+def _with_masks(value: T, masks: dict[str, Masked]) -> T:
+    return map_text(value, lambda text: _masked(text, masks))
+
+
+def _add_exposures(profile: Profile, session_id: str, transcript: Transcript, masks: dict[str, Masked]) -> None:
+    first_seen: dict[str, Exposure] = {}
+    for message in transcript.messages:
+        for kind in sorted({kind for text in all_text(message) if text in masks for kind in masks[text].secrets}):
+            first_seen.setdefault(kind, Exposure(kind, place=Place(session_id, message.number), at=message.at))
+    profile.exposures = [*profile.exposures, *first_seen.values()]

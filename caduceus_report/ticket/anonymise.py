@@ -1,0 +1,79 @@
+"""A ticket's text with identities masked, and with memory and the soul taken out wherever they are quoted."""
+
+import re
+from collections import Counter
+from itertools import chain
+from typing import TypeVar
+
+from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker
+from caduceus_report.model import Personal, Profile, Snapshot, all_text, map_text
+
+T = TypeVar("T")
+
+_SHORTEST_QUOTE = 12
+_CLAIMING_HOST = re.compile(r'"(?:lock|claimer)": ?"([^":]+):\d+"')  # a machine is often named after its owner
+_MASK = re.compile(r"\[masked:([\w-]+)\]")
+
+
+class Scrubber:
+    def __init__(self, whole: Snapshot, allowed: frozenset[Personal], masker: Masker) -> None:
+        profiles = whole.profiles
+        homes = {whole.home, *(path for profile in profiles for path in (profile.path, *profile.known_as))}
+        roots = {re.sub(r"/profiles/[^/]+$", "", home) for home in homes}
+        ids = [item for profile in profiles for item in _ids(profile)]
+        ids += [task.id for board in whole.boards for task in board.tasks]
+        self._anonymiser = Anonymiser(roots, _people(whole), ids)
+        self._masker = masker
+        self.masks: Counter[str] = Counter()
+        for profile in profiles:
+            for kind, line in _personal_lines(profile):
+                if kind not in allowed and len(line.encode()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
+                    masker.add(line, kind.value)
+        masker.keep_apart(profile.name for profile in profiles)
+
+    def scrub(self, value: T) -> T:
+        texts = all_text(value)
+        masked = self._masker.mask_all(texts)
+        clean = {text: self._anonymiser.mask(masked[text].text if text in masked else text) for text in set(texts)}
+        for text in texts:
+            self.masks.update(_MASK.findall(clean[text]))
+            if clean[text] != text and (folders := _home_folders(clean[text]) - _home_folders(text)) > 0:
+                self.masks["home-folder"] += folders
+        return map_text(value, clean.__getitem__)
+
+    def snapshot(self, cut: Snapshot) -> Snapshot:
+        clean = self.scrub(cut)
+        clean.timezone = cut.timezone
+        for before, after in zip(cut.profiles, clean.profiles, strict=True):
+            for original, file in zip(before.files(), after.files(), strict=True):
+                file.note_masks(original)
+        return clean
+
+
+def _ids(profile: Profile) -> list[str]:
+    return [profile.name, *(session.id for session in profile.sessions), *(job.id for job in profile.jobs)]
+
+
+def _home_folders(text: str) -> int:
+    return text.count(HOME_PLACEHOLDER) + text.count("~")
+
+
+def _people(whole: Snapshot) -> set[str]:
+    tasks = [task for board in whole.boards for task in board.tasks]
+    authors = {task.created_by for task in tasks} | {comment.author for task in tasks for comment in task.comments}
+    workers = {profile.name for profile in whole.profiles} | {task.assignee for task in tasks}
+    hosts = {host for task in tasks for event in task.events for host in _CLAIMING_HOST.findall(event.detail)}
+    return (authors - workers).union(hosts, *(profile.identities for profile in whole.profiles))
+
+
+def _personal_lines(profile: Profile) -> set[tuple[Personal, str]]:
+    """Every line that memory or the soul has held, or that a call tried to put there."""
+    waiting = [write for write in profile.pending if write.subsystem == "memory"]
+    texts = [(Personal.MEMORY, fragment.new) for write in waiting for fragment in write.fragments]
+    for file in profile.soul_and_memory():
+        kind = Personal.SOUL if file is profile.soul_file else Personal.MEMORY
+        fragments = [r.fragments for r in file.revisions] + [attempt.fragments for attempt in file.attempts]
+        texts += [(kind, revision.text or "") for revision in file.revisions]
+        texts += [(kind, fragment.new) for fragment in chain.from_iterable(fragments)]
+    lines = {(kind, line) for kind, text in texts for line in text.splitlines() if not line.startswith("#")}
+    return {(kind, line.strip().removeprefix("- ")) for kind, line in lines}

@@ -1,0 +1,152 @@
+"""From what the user asks to share to the things that answer and explain it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from caduceus_report.audit.lookup import find_skill, no_such
+from caduceus_report.errors import CaduceusError
+from caduceus_report.model import FileHistory, Job, JobRun, Personal, Profile, Session, Snapshot, Task, task_key
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """The choices add up. `everything` is for all time, so it is never given with `since`."""
+
+    skills: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    jobs: tuple[str, ...] = ()
+    since: float | None = None
+    everything: bool = False
+    transcripts: bool = False
+    transcripts_since: float | None = None
+    personal: frozenset[Personal] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(
+            self.everything or self.since is not None or self.skills or self.sessions or self.tasks or self.jobs
+        )
+
+    def covers(self, *moments: float | None) -> bool:
+        """Whether `--all` or `--since` takes in something that happened then."""
+        if self.since is None:
+            return self.everything
+        return any(moment is not None and moment >= self.since for moment in moments)
+
+    def names(self, job: Job) -> bool:
+        return job.id in self.jobs or job.title in self.jobs
+
+    def messages_of(self, session: Session) -> bool:
+        return (self.transcripts or session.id in self.sessions) and not session.is_older_than(self.transcripts_since)
+
+    def runs_of(self, job: Job) -> list[JobRun]:
+        return [run for run in job.runs if self.names(job) or self.covers(run.at)]
+
+    def described(self) -> list[str]:
+        named = {"skill": self.skills, "session": self.sessions, "task": self.tasks, "job": self.jobs}
+        parts = [f"{kind} {name}" for kind, names in named.items() for name in names]
+        if self.since is not None:
+            parts.append(f"everything since {datetime.fromtimestamp(self.since, UTC):%Y-%m-%d %H:%M} UTC")
+        return ["every skill, session, task, job and plugin"] if self.everything else parts
+
+
+@dataclass
+class Chosen:
+    """In one profile. `transcripts` are those of the `sessions` whose messages go in too."""
+
+    skills: set[str] = field(default_factory=set)
+    jobs: set[str] = field(default_factory=set)
+    plugins: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    transcripts: set[str] = field(default_factory=set)
+    personal: frozenset[Personal] = frozenset()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.skills or self.jobs or self.plugins or self.sessions)
+
+
+@dataclass
+class Selection:
+    """`tasks` are pairs of a board's slug and a task's id."""
+
+    profiles: dict[str, Chosen]
+    tasks: set[tuple[str, str]]
+
+
+def select(snapshot: Snapshot, wanted: Wanted) -> Selection:
+    _check_names(snapshot, wanted)
+    tasks = {
+        (board.slug, task.id): task
+        for board in snapshot.boards
+        for task in board.tasks
+        if {task.id, task_key(board, task)} & set(wanted.tasks) or wanted.covers(*_moments(task))
+    }
+    named_skills: dict[str, set[str]] = defaultdict(set)
+    for name in wanted.skills:
+        owner, skill = find_skill(snapshot.profiles, name)
+        named_skills[owner.name].add(skill.path)
+    chosen = {
+        profile.name: _choose(profile, wanted, named_skills[profile.name], tasks.values())
+        for profile in snapshot.profiles
+    }
+    if not wanted.everything and not tasks and all(part.is_empty for part in chosen.values()):
+        raise CaduceusError("nothing changed or ran since then, so there is nothing to share; give an earlier --since")
+    first = snapshot.profiles[0].name  # it goes in even when empty, for its pages hold the boards
+    concerned = [name for name, part in chosen.items() if wanted.everything or not part.is_empty] or [first]
+    for name in concerned:
+        chosen[name].personal = wanted.personal
+    return Selection({name: chosen[name] for name in (first, *concerned)}, set(tasks))
+
+
+def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Iterable[Task]) -> Chosen:
+    skills = [
+        skill
+        for skill in profile.skills
+        if skill.path in named_skills or wanted.covers(*(r.moment for file in skill.files for r in file.changes))
+    ]
+    jobs = [job for job in profile.jobs if wanted.everything or wanted.names(job) or wanted.runs_of(job)]
+    named_files = [file for skill in skills if skill.path in named_skills for file in skill.files]
+    explaining: set[str | None] = {session_id for file in named_files for session_id in _sessions_behind(file)}
+    explaining |= {run.session_id for task in tasks for run in task.runs}
+    explaining |= {run.session_id for job in jobs for run in wanted.runs_of(job)}
+    sessions = [
+        session
+        for session in profile.sessions
+        if session.id in explaining
+        or session.id in wanted.sessions
+        or wanted.covers(session.last_active_at, session.started_at)
+    ]
+    called = {tool for session in sessions if session.id in wanted.sessions for tool in session.tools}
+    return Chosen(
+        skills={skill.path for skill in skills},
+        jobs={job.id for job in jobs},
+        plugins={plugin.key for plugin in profile.plugins if wanted.everything or called.intersection(plugin.tools)},
+        sessions={session.id for session in sessions},
+        transcripts={session.id for session in sessions if wanted.messages_of(session)},
+    )
+
+
+def _sessions_behind(file: FileHistory) -> set[str]:
+    places = [revision.place for revision in file.revisions] + [attempt.place for attempt in file.attempts]
+    return {place.session_id for place in places if place}
+
+
+def _moments(task: Task) -> list[float | None]:
+    return [task.created_at, *(event.at for event in task.events), *(run.ended_at for run in task.runs)]
+
+
+def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
+    tasks = [name for board in snapshot.boards for task in board.tasks for name in (task.id, task_key(board, task))]
+    jobs = [name for profile in snapshot.profiles for job in profile.jobs for name in (job.id, job.title)]
+    sessions = [session.id for profile in snapshot.profiles for session in profile.sessions]
+    for kind, names, known in (
+        ("session", wanted.sessions, sessions),
+        ("task", wanted.tasks, tasks),
+        ("job", wanted.jobs, jobs),
+    ):
+        for name in names:
+            if name not in known:
+                raise no_such(kind, name, known)
