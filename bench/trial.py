@@ -147,7 +147,7 @@ def _texts_shown(bundle: Bundle) -> Iterator[str]:
     for stored in bundle.prompts.values():
         yield from (part.text for part in load(stored, Prompt).parts)
     for profile in bundle.snapshot.profiles:
-        yield from (file.last_text for file in profile.files())
+        yield from (file.last_text for file, *_ in profile.files())
 
 
 def _size_of(folder: Path) -> int:

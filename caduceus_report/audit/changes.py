@@ -7,7 +7,7 @@ from msgspec import Struct
 ChangeKind = Literal["added", "changed", "gone"]
 
 
-class Cause(Struct):
+class NewRevision(Struct):
     """A revision that is new in the later snapshot. It came about at `at`, or between `since` and `at`."""
 
     label: str
@@ -27,7 +27,7 @@ class FileChange(Struct):
     added: int
     removed: int
     diff: str
-    causes: list[Cause]
+    causes: list[NewRevision]
 
 
 class SkillChange(Struct):

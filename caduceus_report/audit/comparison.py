@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from caduceus_report.audit.changes import (
-    Cause,
     ChangeKind,
     Changes,
     Failure,
     FileChange,
     MemoryChange,
     NewFinding,
+    NewRevision,
     ProfileChanges,
     SetupChange,
     SkillChange,
@@ -75,7 +75,7 @@ def compare_profile(old: Scope, new: Scope, findings: list[Finding]) -> ProfileC
 def new_findings(old: Scope, new: Scope) -> list[Finding]:
     """An event from before the old snapshot is not news, even if it is told differently now that evidence has gone."""
     known = {(finding.rule, mark) for finding in findings_of(old) for mark in finding.marks}
-    revisions = {mark for file, skill in old.files() for mark in revision_marks(file, skill)}
+    revisions = {mark for file, _, skill, _ in old.profile.files() for mark in revision_marks(file, skill)}
 
     def is_new(finding: Finding) -> bool:
         at = finding.at
@@ -131,11 +131,11 @@ def _binary_file(path: str, *sides: FileHistory | None) -> FileChange | None:
     return None if before == after else FileChange(path, _kind(before, after), 0, 0, "", [])
 
 
-def _causes(old: FileHistory | None, new: FileHistory) -> list[Cause]:
+def _causes(old: FileHistory | None, new: FileHistory) -> list[NewRevision]:
     marks = set(revision_marks(old, None) if old else [])
     keys = {key for revision in (old.revisions if old else []) for key in revision.keys}
     return [
-        Cause(
+        NewRevision(
             label=revision_label(index),
             summary=words.deed(revision),
             actor=revision.actor,

@@ -1,56 +1,46 @@
 """The tracked files of a profile by the names that users call them, and their histories as `log --json` gives them."""
 
 import re
-from typing import NamedTuple
 
 from caduceus_report.audit.lookup import find_skill
 from caduceus_report.errors import CaduceusError
 from caduceus_report.lineage.diff import step
-from caduceus_report.model import FileHistory, Presence, Profile, Revision, Skill, Status, Tool, revision_label
-from caduceus_report.wording import words
+from caduceus_report.model import (
+    FileKind,
+    Presence,
+    Profile,
+    Revision,
+    Status,
+    Tool,
+    TrackedFile,
+    revision_label,
+)
+from caduceus_report.wording import hints, problems
 
 _MOST_LISTED = 20
 _DOCUMENTS = {"soul": "SOUL.md", "memory": "memories/MEMORY.md", "user": "memories/USER.md"}
 
 
-class Named(NamedTuple):
-    file: FileHistory
-    skill: Skill | None
-
-    @property
-    def name(self) -> str:
-        return words.file_name(self.file, self.skill)
-
-    @property
-    def is_supporting(self) -> bool:
-        return self.skill is not None and self.file is not self.skill.main
-
-    @property
-    def status(self) -> Status:
-        """A skill's files have its status. The soul and memory get the nearest word."""
-        if self.skill:
-            return self.skill.status
-        changes = self.file.changes
-        if self.file.presence is Presence.ABSENT:
-            return Status.DELETED
-        if not changes:
-            return Status.UNTOUCHED if self.file.baseline else Status.LOCAL
-        by_tool = [revision.tool is Tool.MEMORY for revision in changes]
-        if all(by_tool):
-            return Status.PATCHED
-        return Status.PATCHED_AND_DRIFTED if any(by_tool) else Status.DRIFTED
+def status_of_file(named: TrackedFile) -> Status:
+    """A skill's files have its status. The soul and memory get the nearest word."""
+    if named.skill:
+        return named.skill.status
+    changes = named.file.changes
+    if named.file.presence is Presence.ABSENT:
+        return Status.DELETED
+    if not changes:
+        return Status.UNTOUCHED if named.file.baseline else Status.LOCAL
+    by_tool = [revision.tool is Tool.MEMORY for revision in changes]
+    if all(by_tool):
+        return Status.PATCHED
+    return Status.PATCHED_AND_DRIFTED if any(by_tool) else Status.DRIFTED
 
 
-def all_files(profile: Profile) -> list[Named]:
-    of_skills = [Named(file, skill) for skill in profile.skills for file in skill.files]
-    return of_skills + [Named(file, None) for file in profile.soul_and_memory()]
-
-
-def files_named(profile: Profile, name: str) -> list[Named]:
+def files_named(profile: Profile, name: str) -> list[TrackedFile]:
     """One file, or all the files of a skill with SKILL.md first."""
     name = name.replace("\\", "/")
     path = next((path for word, path in _DOCUMENTS.items() if name in (word, path.rpartition("/")[2])), name)
-    everything = all_files(profile)
+    everything = list(profile.files())
     if exact := [named for named in everything if named.file.path == path]:
         return exact
     if path in _DOCUMENTS.values() and not any(name in skill.aliases for skill in profile.skills):
@@ -65,15 +55,15 @@ def files_named(profile: Profile, name: str) -> list[Named]:
     if within:
         return within
     skill = find_skill([profile], name)[1]
-    return [Named(file, skill) for file in skill.files]
+    return [TrackedFile(file, FileKind.SKILL, skill) for file in skill.files]
 
 
-def revision_with_text(named: Named, label: str | None) -> tuple[str, Revision]:
+def revision_with_text(named: TrackedFile, label: str | None) -> tuple[str, Revision]:
     """With no label, the last text known."""
     revisions = named.file.revisions
     with_text = [revision_label(i) for i, revision in enumerate(revisions) if revision.text is not None]
     if not with_text:
-        why = f": {named.file.problem}" if named.file.problem else ""
+        why = f": {problems.cause(named.file.problem)}" if named.file.problem else ""
         raise CaduceusError(f"no text of {named.file.path} is known{why}")
     listed = ", ".join(with_text) if len(with_text) <= _MOST_LISTED else f"{with_text[0]} to {with_text[-1]}"
     choices = f"these have a text: {listed}"
@@ -89,11 +79,11 @@ def revision_with_text(named: Named, label: str | None) -> tuple[str, Revision]:
     return revision_label(index), revisions[index]
 
 
-def as_json(named: Named, with_diffs: bool) -> dict[str, object]:
-    file, skill = named
+def as_json(named: TrackedFile, with_diffs: bool) -> dict[str, object]:
+    file, skill = named.file, named.skill
     return {
         "path": file.path,
-        "status": named.status,
+        "status": status_of_file(named),
         "skill": skill and skill.path,
         "on_disk": file.presence is not Presence.ABSENT,
         "revisions": [_revision(file.revisions, index, with_diffs) for index in range(len(file.revisions))],
@@ -135,6 +125,9 @@ def _revision(revisions: list[Revision], index: int, with_diffs: bool) -> dict[s
         "absorbed_into": revision.absorbed_into or None,
         "added": diff and diff.added,
         "removed": diff and diff.removed,
-        "hints": [{"text": hint.text, "detail": hint.detail or None, "at": hint.at} for hint in revision.hints],
+        "hints": [
+            {"kind": hint.kind, "text": hints.hint(hint), "detail": hint.detail or None, "at": hint.at}
+            for hint in revision.hints
+        ],
     }
     return fields | ({"diff": diff and diff.unified()} if with_diffs else {})

@@ -1,14 +1,11 @@
 """One profile within its snapshot: what every view of it starts from."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from caduceus_report.model import (
     Board,
-    FileHistory,
     Profile,
-    Skill,
     Snapshot,
     Source,
     Task,
@@ -45,11 +42,6 @@ class Scope:
 
     def is_recent(self, at: float | None) -> bool:
         return at is not None and at >= self.snapshot.taken_at - WEEK
-
-    def files(self) -> Iterator[tuple[FileHistory, Skill | None]]:
-        for skill in self.profile.skills:
-            yield from ((file, skill) for file in skill.files)
-        yield from ((file, None) for file in self.profile.soul_and_memory())
 
 
 def scopes(snapshot: Snapshot) -> list[Scope]:

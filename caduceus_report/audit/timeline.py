@@ -56,7 +56,7 @@ def _sessions(scope: Scope) -> Iterator[Event]:
 
 
 def _files(scope: Scope) -> Iterator[Event]:
-    for file, skill in scope.files():
+    for file, _, skill, _ in scope.profile.files():
         kind = _kind_of(file, skill, scope)
         memories = _memory_phrases(file) if kind == "memory" else {}
         for index, revision in enumerate(file.revisions):

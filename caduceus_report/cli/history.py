@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from rich.cells import cell_len, set_cell_size
 
-from caduceus_report.audit.file_lookup import Named, all_files, as_json, files_named, revision_with_text
+from caduceus_report.audit.file_lookup import as_json, files_named, revision_with_text, status_of_file
 from caduceus_report.cli import options
 from caduceus_report.cli.terminal import (
     exit_if_strict,
@@ -29,12 +29,13 @@ from caduceus_report.model import (
     Presence,
     Revision,
     Snapshot,
+    TrackedFile,
     one_line,
     revision_label,
 )
 from caduceus_report.pipeline.homes import Home, reading
 from caduceus_report.pipeline.results import troubles
-from caduceus_report.wording import words
+from caduceus_report.wording import hints, problems, words
 from caduceus_report.wording.counts import counted
 from caduceus_report.wording.times import Times, zone_named
 
@@ -43,9 +44,9 @@ _no_mask = click.option("--no-mask", is_flag=True, help="Give the exact text, se
 
 def _read(home: Home, no_mask: bool) -> tuple[Snapshot, list[str]]:
     with progress_bar() as progress, reading(home, progress, for_history=True, masks=not no_mask) as taken:
-        problems, warnings = troubles(taken.bundle.snapshot)
-    warn_of(problems, warnings)
-    return taken.bundle.snapshot, problems
+        faults, warnings = troubles(taken.bundle.snapshot)
+    warn_of(faults, warnings)
+    return taken.bundle.snapshot, faults
 
 
 @click.command()
@@ -60,10 +61,10 @@ def log(name: str | None, patch: bool, wants_json: bool, no_mask: bool, home: Ho
     NAME is a skill, a file in one (deploy/references/notes.md), or one of soul, memory and user. Without it,
     everything that has changed is listed.
     """
-    snapshot, problems = _read(home, no_mask)
+    snapshot, faults = _read(home, no_mask)
     profile = snapshot.profiles[0]
     times = Times(zone_named(snapshot.timezone), snapshot.taken_at)
-    files = files_named(profile, name) if name else all_files(profile)
+    files = files_named(profile, name) if name else list(profile.files())
     if wants_json:
         out_json([as_json(named, patch) for named in files])
     elif name or patch:
@@ -74,10 +75,10 @@ def log(name: str | None, patch: bool, wants_json: bool, no_mask: bool, home: Ho
                 _print_history(named, titles, times, patch)
     else:
         _print_overview(files, times)
-    exit_if_strict(strict, problems)
+    exit_if_strict(strict, faults)
 
 
-def _print_overview(files: list[Named], times: Times) -> None:
+def _print_overview(files: list[TrackedFile], times: Times) -> None:
     changed = [(named, named.file.changes[-1]) for named in files if named.file.changes]
     rows = [
         (named.name, f"{len(named.file.changes):,}", times.day(last.moment), words.deed(last))
@@ -90,10 +91,10 @@ def _print_overview(files: list[Named], times: Times) -> None:
     out(f"{len(changed):,} of {counted(len(files), 'tracked file')} changed. `log NAME` shows the history of one.")
 
 
-def _print_history(named: Named, titles: dict[str, str], times: Times, with_diffs: bool) -> None:
+def _print_history(named: TrackedFile, titles: dict[str, str], times: Times, with_diffs: bool) -> None:
     file = named.file
-    status = "" if named.is_supporting else f" ({words.status_name(named.status)})"
-    problem = file.problem or ("it is not text" if file.presence is Presence.BINARY else "")
+    status = "" if named.is_supporting else f" ({words.status_name(status_of_file(named))})"
+    problem = problems.cause(file.problem) or ("it is not text" if file.presence is Presence.BINARY else "")
     out(f"{file.path}{status}: {problem}" if problem else f"{file.path}{status}", bold=True)
     for index, revision in reversed(list(enumerate(file.revisions))):
         is_now = index == len(file.revisions) - 1 and file.presence is Presence.PRESENT
@@ -133,7 +134,7 @@ def _print_revision(revision: Revision, titles: dict[str, str], times: Times) ->
         _field("Text", words.certainty(revision).removeprefix("text ") + secret)
     for hint in revision.hints:
         when = f"{times.moment(hint.at)}: " if hint.at else ""
-        _field("Hint", f"{when}{hint.text}")
+        _field("Hint", f"{when}{hints.hint(hint)}")
         if hint.detail:
             out_indented(one_line(hint.detail, 240), " " * 9)
     if revision.rationale:
@@ -172,7 +173,7 @@ def show(name: str, revision: str | None, output: Path | None, no_mask: bool, ho
     """
     if output:
         home.refuse_inside(output, "the file")
-    snapshot, problems = _read(home, no_mask)
+    snapshot, faults = _read(home, no_mask)
     named = files_named(snapshot.profiles[0], name)[0]
     label, found = revision_with_text(named, revision)
     if found.masked and no_mask:
@@ -187,7 +188,7 @@ def show(name: str, revision: str | None, output: Path | None, no_mask: bool, ho
         say("warning: secrets in this text are masked; add --no-mask for the exact bytes")
     if found.certainty is Certainty.REPLAYED:
         say(f"warning: this text may differ from what the file held ({words.certainty(found)})")
-    exit_if_strict(strict, problems)
+    exit_if_strict(strict, faults)
 
 
 def _write_new(path: Path, content: bytes) -> None:

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from caduceus_report.fs import private
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import MEGABYTE, as_unreadable, open_regular, real
+from caduceus_report.model import Cause, Why
 
 BLOCK = 256 * 1024
 PATIENCE_FOR_THE_WHOLE = 1.0
@@ -69,10 +70,7 @@ def _copy_in_parts(source: Path, target: Path, deadline: float) -> None:
         if has_moment and not changed:
             return
         if passes >= FEWEST_PASSES and time.monotonic() > deadline:
-            raise Unreadable(
-                f"it changed during each of {passes} attempts to copy it; "
-                "try again when Hermes is less busy, or read an unpacked `hermes backup`"
-            )
+            raise Unreadable(Cause(Why.KEPT_CHANGING, count=passes))
         changing |= changed
         for tries in range(_TRIES_A_PASS):
             if has_moment := _try_copy(source, target, sorted(changing)):

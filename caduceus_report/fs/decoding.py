@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from caduceus_report.model import Cause, Why
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -24,10 +26,10 @@ class Decoded(NamedTuple):
     is_lossy: bool = False
 
     @property
-    def warning(self) -> str:
+    def warning(self) -> Cause | None:
         if self.is_lossy:
-            return "has bytes that are not text; they are shown as \ufffd"
-        return "" if self.encoding == "utf-8" else f"is not UTF-8; read as {self.encoding}"
+            return Cause(Why.BROKEN_BYTES)
+        return None if self.encoding == "utf-8" else Cause(Why.OTHER_ENCODING, self.encoding)
 
 
 def decode(data: bytes) -> Decoded:

@@ -1,8 +1,12 @@
 """The faults of data. Only these are ever caught, so a bug of ours never passes for a damaged home."""
 
+from caduceus_report.model import Cause
+
 
 class Unreadable(Exception):
-    """The message is the cause. It never quotes the content, which may be secret."""
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause)
+        self.cause = cause
 
 
 class Missing(Unreadable):

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Missing, Unreadable
+from caduceus_report.model import Cause, Why
 
 MEGABYTE = 1024 * 1024
 
@@ -20,17 +21,17 @@ def as_unreadable() -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         if error.filename and Path(os.fsdecode(error.filename)).is_symlink():
-            raise Unreadable("it is a link to something that does not exist") from error
-        raise Missing("it does not exist") from error
+            raise Unreadable(Cause(Why.BROKEN_LINK)) from error
+        raise Missing(Cause(Why.DOES_NOT_EXIST)) from error
     except OSError as error:
-        raise Unreadable(error.strerror or type(error).__name__) from error
+        raise Unreadable(Cause(Why.SYSTEM_ERROR, detail=error.strerror or type(error).__name__)) from error
 
 
 @contextmanager
 def open_regular(path: Path) -> Iterator[BinaryIO]:
     with as_unreadable():
         if not stat.S_ISREG(path.stat().st_mode):
-            raise Unreadable("it is not a regular file")
+            raise Unreadable(Cause(Why.NOT_A_FILE))
         # Should it have become a FIFO since, opening it still returns at once.
         descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     with os.fdopen(descriptor, "rb") as file:
@@ -42,13 +43,13 @@ def children(folder: Path) -> list[Path]:
         return sorted(folder.iterdir())
 
 
-def why_unlisted(folder: Path) -> str:
-    """Why a folder that exists cannot be listed; empty if it can."""
+def why_unlisted(folder: Path) -> Cause | None:
+    """Why a folder that exists cannot be listed; None if it can."""
     try:
         children(folder)
     except Unreadable as error:
-        return "" if isinstance(error, Missing) else str(error)
-    return ""
+        return None if isinstance(error, Missing) else error.cause
+    return None
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -73,8 +74,8 @@ def display(*parts: str | Path) -> str:
     return well_formed(Path(*parts).as_posix())
 
 
-def too_large(size: int, limit: int) -> str:
-    return f"it is {math.ceil(size / MEGABYTE):,} MB, over the limit of {limit // MEGABYTE} MB"
+def too_large(size: int, limit: int) -> Cause:
+    return Cause(Why.TOO_LARGE, count=math.ceil(size / MEGABYTE), limit=limit // MEGABYTE)
 
 
 def real(path: Path) -> Path:

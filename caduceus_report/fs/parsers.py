@@ -9,7 +9,7 @@ import yaml
 
 from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Unreadable
-from caduceus_report.model import plain
+from caduceus_report.model import Cause, Why, plain
 
 DEEPEST_NESTING = 100
 MOST_YAML_NODES = 200_000
@@ -17,9 +17,7 @@ MOST_YAML_CHARACTERS = 10_000_000
 
 _LENIENT = json.JSONDecoder(strict=False)
 _FRONTMATTER = re.compile(r"---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\Z)", re.S)
-_FENCE = "```"
-_YAML_FAULTS = {"\t": "a tab as indentation", _FENCE: "a Markdown code fence"}  # by how the line opens
-_TOO_DEEP = "it is nested too deeply"
+_TOO_DEEP = Cause(Why.TOO_DEEP)
 
 
 def parse_json(text: str) -> Any:
@@ -28,7 +26,7 @@ def parse_json(text: str) -> Any:
     except (msgspec.DecodeError, RecursionError):
         value, rest = leading_json(text)
     if rest.strip():
-        raise Unreadable("it is not valid JSON: more follows the first value")
+        raise Unreadable(Cause(Why.NOT_JSON, count=text.count("\n", 0, len(text) - len(rest.lstrip())) + 1))
     return value
 
 
@@ -37,33 +35,19 @@ def leading_json(text: str) -> tuple[Any, str]:
     try:
         value, end = _LENIENT.raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:
-        raise Unreadable(f"it is not valid JSON: {_json_fault(text, error)}") from error
+        raise Unreadable(Cause(Why.NOT_JSON, count=error.lineno) if text.strip() else Cause(Why.EMPTY)) from error
     except ValueError as error:
-        raise Unreadable("it has a number that is too long") from error
+        raise Unreadable(Cause(Why.NUMBER_TOO_LONG)) from error
     except RecursionError as error:
         raise Unreadable(_TOO_DEEP) from error
     return _cleaned(value, DEEPEST_NESTING), text[end:]
-
-
-def _json_fault(text: str, error: json.JSONDecodeError) -> str:
-    if not text.strip():
-        return "it is empty"
-    before, after = text[: error.pos].rstrip(), text[error.pos : error.pos + 3]
-    fault = error.msg.lower().removesuffix(" at").removesuffix(" starting")
-    if before.endswith(",") and after.startswith(("]", "}")):
-        fault = "a comma after the last item"
-    elif after.startswith(("//", "/*", "#")):
-        fault = "a comment"
-    elif after == _FENCE:
-        fault = "a Markdown code fence"
-    return fault + (f" at line {error.lineno}" if "\n" in text.strip() else f" at column {error.colno}")
 
 
 def to_json(value: object) -> str:
     try:
         return msgspec.json.encode(value).decode()
     except (RecursionError, TypeError, OverflowError) as error:
-        raise Unreadable("it cannot be shown as text") from error
+        raise Unreadable(Cause(Why.BINARY)) from error
 
 
 def _cleaned(value: Any, depth: int) -> Any:
@@ -90,18 +74,11 @@ def parse_yaml(text: str) -> Any:
         return _cleaned(yaml.load(text, Loader=_Loader), DEEPEST_NESTING)
     except (yaml.YAMLError, ValueError, KeyError) as error:  # a constructor raises these last two for a mistagged value
         is_too_deep = "nesting depth" in str(error)  # some builds of libyaml notice before we do
-        raise Unreadable(_TOO_DEEP if is_too_deep else f"it is not valid YAML{_yaml_fault(text, error)}") from None
-
-
-def _yaml_fault(text: str, error: Exception) -> str:
-    """In our own words, since the parser's can quote a secret."""
-    if isinstance(error, yaml.reader.ReaderError):
-        return ": it has a control character"
-    if not (mark := getattr(error, "problem_mark", None)):
-        return ""
-    line = "".join(text.split("\n")[mark.line : mark.line + 1]).lstrip(" ")
-    fault = next((fault for opening, fault in _YAML_FAULTS.items() if line.startswith(opening)), "a mistake")
-    return f": {fault} at line {mark.line + 1}"
+        mark = getattr(
+            error, "problem_mark", None
+        )  # the parser's own words can quote a secret, so only its line is kept
+        invalid = Cause(Why.NOT_YAML_AT, count=mark.line + 1) if mark else Cause(Why.NOT_YAML)
+        raise Unreadable(_TOO_DEEP if is_too_deep else invalid) from None
 
 
 def _check_size(text: str) -> None:
@@ -121,14 +98,13 @@ def _check_size(text: str) -> None:
             sizes[anchor] = nodes - nodes_before, characters - characters_before
         elif isinstance(event, yaml.AliasEvent):
             if any(anchor == event.anchor for anchor, _, _ in open_nodes):
-                raise Unreadable("an alias in it refers to itself")
+                raise Unreadable(Cause(Why.ALIAS_LOOP))
             more_nodes, more_characters = sizes.get(event.anchor, (0, 0))
             nodes, characters = nodes + more_nodes, characters + more_characters
         if len(open_nodes) > DEEPEST_NESTING:
             raise Unreadable(_TOO_DEEP)
         if nodes > MOST_YAML_NODES or characters > MOST_YAML_CHARACTERS:
-            limits = f"{MOST_YAML_NODES:,} values or {MOST_YAML_CHARACTERS:,} characters"
-            raise Unreadable(f"with its aliases expanded it has over {limits}")
+            raise Unreadable(Cause(Why.ALIASES_TOO_LARGE, count=MOST_YAML_NODES, limit=MOST_YAML_CHARACTERS))
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:

@@ -12,7 +12,7 @@ from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.model import Topic
+from caduceus_report.model import Cause, SourceKind, Topic, Why
 
 AUDITED_SETTINGS = """
     model model.default model.provider timezone context.engine memory.memory_enabled memory.user_profile_enabled
@@ -56,7 +56,7 @@ class Config:
         if name := self.root.text("timezone").strip():
             with suppress(ValueError, KeyError, OSError):
                 return ZoneInfo(name)
-            self._log.warn("config.yaml", "timezone is not the name of a time zone, and is ignored")
+            self._log.warn("config.yaml", Cause(Why.UNKNOWN_ZONE))
         return None
 
     def extra_skill_folders(self) -> list[Path]:
@@ -71,7 +71,9 @@ def hermes_version(checkout: Path | None, guard: Guard) -> str:
     """As the checkout's source states it. The code is read as text, never imported."""
     if checkout:
         with suppress(Unreadable):
-            source = read_text(checkout / "hermes_cli" / "__init__.py", SourceLog("", "", Topic.SETTINGS), guard)
+            source = read_text(
+                checkout / "hermes_cli" / "__init__.py", SourceLog(SourceKind.SETTINGS, "", Topic.SETTINGS), guard
+            )
             if match := re.search(r"""^__version__\s*=\s*["']([\w.+-]{1,32})["']""", source, re.M):
                 return match[1]
     return ""

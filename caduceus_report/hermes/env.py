@@ -11,6 +11,7 @@ from dotenv.parser import parse_stream
 from caduceus_report.fs.files import MEGABYTE
 from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.source_log import SourceLog
+from caduceus_report.model import Cause, Item, Unit, Why
 
 LARGEST_ENV = MEGABYTE
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
@@ -45,6 +46,6 @@ def read_env_keys(home: Path, log: SourceLog) -> dict[str, bool] | None:
             if name:
                 keys[name] = bool(value.strip())
             elif not source.startswith("#"):
-                log.warn(f"line {line}", "is not an assignment, and is ignored")
+                log.warn(Item("", Unit.LINE, str(line)), Cause(Why.NOT_AN_ASSIGNMENT))
         log.found(count=len(keys))
     return None if log.is_lost else dict(sorted(keys.items()))

@@ -12,7 +12,7 @@ from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.engine import trace
 from caduceus_report.lineage.evidence import NOW, Change, Clue, Evidence, Fidelity, Witness
-from caduceus_report.model import Attempt, FileHistory, Presence, Proof
+from caduceus_report.model import Attempt, Cause, FileHistory, Presence, Proof
 
 _SESSION_VARIABLE = "${HERMES_SESSION_ID}"
 
@@ -25,7 +25,7 @@ class Copy:
     decoded: Decoded | None = None
     size: int | None = None
     modified_at: float | None = None
-    problem: str = ""
+    problem: Cause | None = None
 
     @classmethod
     def of(cls, data: bytes, modified_at: float | None = None) -> "Copy":
@@ -55,10 +55,10 @@ def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy
     except Missing:
         return ABSENT, None
     except Withheld as error:
-        return Copy(Presence.WITHHELD, problem=str(error)), None
+        return Copy(Presence.WITHHELD, problem=error.cause), None
     except Unreadable as error:
-        log.problem(item, str(error))
-        return Copy(Presence.UNREADABLE, problem=str(error)), None
+        log.problem(item, error.cause)
+        return Copy(Presence.UNREADABLE, problem=error.cause), None
     copy = Copy.of(data, modified_at)
     if copy.decoded and copy.decoded.warning:
         log.warn(item, copy.decoded.warning)

@@ -31,6 +31,7 @@ from caduceus_report.lineage.evidence import Change
 from caduceus_report.model import (
     Attempt,
     Board,
+    Component,
     Place,
     Profile,
     PromptPart,
@@ -38,6 +39,7 @@ from caduceus_report.model import (
     Setback,
     Snapshot,
     Source,
+    SourceKind,
     Topic,
     Transcript,
 )
@@ -62,7 +64,7 @@ class HomeReader:
         self._homes = layout.select(profile)
         self._sources = {name: Sources() for name in layout.profiles}
         self._env_keys = {
-            name: read_env_keys(home, self._sources[name].open("Environment keys", ".env", Topic.SETTINGS))
+            name: read_env_keys(home, self._sources[name].open(SourceKind.ENV_KEYS, ".env", Topic.SETTINGS))
             for name, home in layout.profiles.items()
         }
         self._created_in: dict[str, Place] = {}
@@ -75,7 +77,7 @@ class HomeReader:
         profiles = [self._read_profile(self._context(name, previous), sink) for name in self._homes]
         sources = Sources()
         if problem := self._layout.profiles_problem():
-            sources.open("Profiles", "profiles/", Topic.SESSIONS).problem("profiles/", problem)
+            sources.open(SourceKind.PROFILES, "profiles/", Topic.SESSIONS).problem("profiles/", problem)
         boards = read_boards(self._layout.root, self._layout.guard, sources)
         link_sessions(boards, profiles, self._created_in)
         return Reading(profiles, boards, sources.close())
@@ -88,7 +90,7 @@ class HomeReader:
             checkout=self._layout.checkout(),
             baseline=self._baseline,
             guard=self._layout.guard,
-            config=Config(home, sources.open("Settings", "config.yaml", Topic.SETTINGS)),
+            config=Config(home, sources.open(SourceKind.SETTINGS, "config.yaml", Topic.SETTINGS)),
             clock=Clock(self._zone),
             sources=sources,
             now=self._now,
@@ -118,9 +120,9 @@ class HomeReader:
         profile.hooks = read_hooks(context)
         profile.mcp_servers = read_mcp_servers(context.config, profile.sessions)
         versions = {
-            "Hermes": hermes_version(context.checkout, context.guard),
-            "database schema": reader.schema_version,
-            "config": context.config.root.text("_config_version"),
+            Component.HERMES: hermes_version(context.checkout, context.guard),
+            Component.DATABASE_SCHEMA: reader.schema_version,
+            Component.CONFIG: context.config.root.text("_config_version"),
         }
         profile.versions = {name: version for name, version in versions.items() if version}
         profile.sources = context.sources.close()
@@ -130,10 +132,12 @@ class HomeReader:
 
 
 def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> None:
-    profile.pending = read_pending(context.home, context.guard, context.sources.open("Staged writes", "pending/"))
+    profile.pending = read_pending(
+        context.home, context.guard, context.sources.open(SourceKind.STAGED_WRITES, "pending/")
+    )
     notes = list(_with_waiting(notes, {pending_key(write.id) for write in profile.pending}))
     recorded = sorted(note.at for note in notes if isinstance(note.fact, Change | Attempt))
-    log = context.sources.open("Agent log", "logs/agent.log")
+    log = context.sources.open(SourceKind.AGENT_LOG, "logs/agent.log")
     review_calls = read_review_calls(context.home, context.guard, context.clock, recorded, log)
     paths = HomePaths(context.home, context.name)
     profile.skills = read_skills(context, paths, notes, review_calls)  # it learns the home's former paths

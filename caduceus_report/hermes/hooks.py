@@ -11,13 +11,13 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.model import Hook, McpServer, Session, Topic
+from caduceus_report.model import Hook, McpServer, Session, SourceKind, Topic
 
 _ALLOWLIST = "shell-hooks-allowlist.json"
 
 
 def read_hooks(context: Context) -> list[Hook]:
-    log = context.sources.open("Hooks", "hooks/", Topic.PLUGINS)
+    log = context.sources.open(SourceKind.HOOKS, "hooks/", Topic.PLUGINS)
     hooks = []
     with log.whole():
         for folder in subfolders(context.home / "hooks"):
@@ -45,9 +45,8 @@ def _shell_hooks(config: Config, approvals: set[tuple[str, str]] | None) -> Iter
     for event in configured.fields:
         for entry in configured.quiet().records(event):  # not every key here is an event
             if command := entry.text("command"):
-                matcher = entry.text("matcher")
                 approved = accepts_all or (None if approvals is None else (event, command) in approvals)
-                yield Hook(command, "shell", [event], matcher and f"For tools matching {matcher}", approved)
+                yield Hook(command, "shell", [event], approved=approved, matcher=entry.text("matcher"))
 
 
 def read_mcp_servers(config: Config, sessions: list[Session]) -> list[McpServer]:

@@ -13,7 +13,24 @@ from caduceus_report.hermes.io.files import read_tail
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.hermes.io.source_log import SourceLog, Sources
-from caduceus_report.model import Board, Comment, Place, Profile, Task, TaskEvent, TaskRun, Topic
+from caduceus_report.model import (
+    Board,
+    Cause,
+    Comment,
+    Item,
+    Place,
+    Profile,
+    SourceKind,
+    Task,
+    TaskEvent,
+    TaskEventKind,
+    TaskOutcome,
+    TaskRun,
+    TaskStatus,
+    Topic,
+    Unit,
+    Why,
+)
 
 LOG_TAIL_BYTES = 32_768
 _TASK_COLUMNS = """
@@ -37,7 +54,7 @@ class _Site(NamedTuple):
 def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
     boards = []
     for board, database_path, description_path, logs in _locate(root, sources):
-        log = sources.open(f"Kanban board {board.slug}", display(database_path.relative_to(root)), Topic.TASKS)
+        log = sources.open(SourceKind.BOARD, display(database_path.relative_to(root)), Topic.TASKS, board.slug)
         with log.item("board.json"):
             about = read_json(description_path, log, guard)
             board.name, board.description = about.text("name"), about.text("description")
@@ -45,7 +62,7 @@ def read_boards(root: Path, guard: Guard, sources: Sources) -> list[Board]:
         with log.whole(), open_database(database_path, log) as database:
             board.tasks = _read_tasks(database, log)
         for task in board.tasks:
-            with log.item(f"the log of {task.id}"):
+            with log.item(Item("", Unit.TASK_LOG, task.id)):
                 tail = read_tail(logs / f"{Path(task.id).name}.log", LOG_TAIL_BYTES, guard)
                 task.log_tail = _TERMINAL_CODES.sub("", tail).strip()
         if board.tasks or board.name:
@@ -63,7 +80,7 @@ def _locate(root: Path, sources: Sources) -> Iterator[_Site]:
             continue
         except Unreadable as error:
             path = display(parent.relative_to(root))
-            sources.open("Kanban boards", path, Topic.TASKS).problem(path, str(error))
+            sources.open(SourceKind.BOARDS, path, Topic.TASKS).problem(path, error.cause)
             continue
         for folder in folders:
             if folder.name != "_archived" and (parent != others or folder.name != "default"):
@@ -81,12 +98,12 @@ def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
             if task := tasks.get(row.text(columns[0])):
                 yield task, row
             else:
-                log.warn(row.item, "belongs to no task")
+                log.warn(row.item, Cause(Why.NO_TASK))
 
     for task, row in rows_of("task_runs", _RUN_COLUMNS):
         task.runs.append(_run(row))
     for task, row in rows_of("task_events", ("task_id", "kind", "payload", "created_at")):
-        event = TaskEvent(row.text("kind"), row.time("created_at"), row.text("payload"))
+        event = TaskEvent(TaskEventKind(row.text("kind")), row.time("created_at"), row.text("payload"))
         if event.kind == "heartbeat" and task.events and task.events[-1].kind == "heartbeat":
             event.count += task.events.pop().count
         task.events.append(event)
@@ -105,7 +122,7 @@ def _task(row: Record) -> Task:
         id=row.text("id") or f"(row {row.text(ROWID)})",
         title=row.text("title"),
         body=row.text("body"),
-        status=row.text("status"),
+        status=TaskStatus(row.text("status")),
         assignee=row.text("assignee"),
         priority=row.text("priority"),
         created_by=row.text("created_by"),
@@ -120,7 +137,7 @@ def _task(row: Record) -> Task:
 
 def _run(row: Record) -> TaskRun:
     return TaskRun(
-        outcome=row.text("outcome"),
+        outcome=TaskOutcome(row.text("outcome")),
         profile=row.text("profile"),
         started_at=row.time("started_at"),
         ended_at=row.time("ended_at"),

@@ -12,6 +12,8 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import children, is_folder, real, subfolders, why_unlisted
 from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.model import Cause
+from caduceus_report.wording import problems
 
 DEFAULT_PROFILE = "default"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -43,9 +45,9 @@ class Layout:
             found |= {f.name: f for f in folders if _PROFILE_NAME.fullmatch(f.name) and f.name != DEFAULT_PROFILE}
         return found | {self.own_profile: self.home}
 
-    def profiles_problem(self) -> str:
+    def profiles_problem(self) -> Cause | None:
         """Why there may be more profiles than were found."""
-        return why_unlisted(self.root / "profiles") if self.home == self.root else ""
+        return why_unlisted(self.root / "profiles") if self.home == self.root else None
 
     @cached_property
     def guard(self) -> Guard:
@@ -94,7 +96,7 @@ def find_home(given: Path | None) -> Layout:
         except Missing:
             continue
         except Unreadable as error:
-            raise CaduceusError(f"cannot read the Hermes home {home}: {error}") from error
+            raise CaduceusError(f"cannot read the Hermes home {home}: {problems.cause(error.cause)}") from error
         return Layout(home)
     looked = " or ".join(map(str, candidates))
     raise CaduceusError(f"no Hermes home at {looked}; name yours with --home DIR, or try --demo")

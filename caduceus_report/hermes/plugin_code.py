@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Unreadable
+from caduceus_report.model import Cause, Why
 
 _REGISTRARS = {"register_tool": ("name",), "register_hook": ("hook_name", "event", "name")}
 
@@ -32,7 +33,7 @@ def _parse(source: str) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise Unreadable("it is not Python that this version can parse") from error
+        raise Unreadable(Cause(Why.NOT_PYTHON)) from error
 
 
 class _Binding(NamedTuple):

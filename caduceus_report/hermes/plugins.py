@@ -13,7 +13,7 @@ from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.plugin_code import registered
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
-from caduceus_report.model import EnvKey, Plugin, Topic
+from caduceus_report.model import Cause, EnvKey, Plugin, PluginOrigin, PluginReason, SourceKind, Topic, Why
 
 _MANIFESTS = ("plugin.yaml", "plugin.yml", "plugin.json")
 _TEMPLATES = (".env.template", ".env.example")
@@ -22,10 +22,10 @@ LARGEST_FILE = 2 * MEGABYTE  # parsing Python takes hundreds of times its size i
 
 
 def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plugin]:
-    log = context.sources.open("Plugins", "plugins/", Topic.PLUGINS)
-    roots = {"bundled": context.checkout / "plugins"} if context.checkout else {}
+    log = context.sources.open(SourceKind.PLUGINS, "plugins/", Topic.PLUGINS)
+    roots = {PluginOrigin.BUNDLED: context.checkout / "plugins"} if context.checkout else {}
     plugins: dict[str, Plugin] = {}
-    for origin, root in {**roots, "user": context.home / "plugins"}.items():
+    for origin, root in {**roots, PluginOrigin.USER: context.home / "plugins"}.items():
         with log.whole():
             for manifest in _manifests(root, log):
                 plugin = _read_plugin(manifest, root, origin, context.guard, log)
@@ -34,7 +34,7 @@ def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plu
     known = {name for plugin in plugins.values() for name in (plugin.key, plugin.name)}
     for name in context.config.section("plugins").strings("enabled"):
         if name not in known and log.is_whole:
-            plugins[name] = Plugin(name, name, origin="elsewhere")
+            plugins[name] = Plugin(name, name, origin=PluginOrigin.ELSEWHERE)
     for plugin in plugins.values():
         if context.config.is_readable:
             plugin.enabled, plugin.reason = _is_on(plugin, context.config)
@@ -56,7 +56,7 @@ def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     return found
 
 
-def _read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log: SourceLog) -> Plugin:
+def _read_plugin(manifest_path: Path, root: Path, origin: PluginOrigin, guard: Guard, log: SourceLog) -> Plugin:
     folder = manifest_path.parent
     relative = display(folder.relative_to(root))
     plugin = Plugin(relative, display(folder.name), origin=origin, path=display(folder))
@@ -65,7 +65,7 @@ def _read_plugin(manifest_path: Path, root: Path, origin: str, guard: Guard, log
             plugin.modified_at = modified_at(manifest_path)
             _describe(plugin, _manifest(manifest_path, guard, log))
         except Unreadable as error:
-            plugin.problem = f"{manifest_path.name}: {error}"
+            plugin.problem = Cause(Why.IN_FILE, manifest_path.name, cause=error.cause)
             raise
     plugin.key = relative if "/" in relative else plugin.name
     with log.item(relative):
@@ -132,18 +132,18 @@ def _add_template(plugin: Plugin, text: str) -> None:
             is_group_required = is_required
 
 
-def _is_on(plugin: Plugin, config: Config) -> tuple[bool, str]:
+def _is_on(plugin: Plugin, config: Config) -> tuple[bool, PluginReason | None]:
     """With the setting that decides it, or no reason where it is Hermes's default."""
     names = {plugin.key, plugin.name}
     lists = config.section("plugins")
     if names.intersection(lists.strings("disabled")):
-        return False, "listed in plugins.disabled"
+        return False, PluginReason.PLUGINS_DISABLED
     for section, key in (("memory", "provider"), ("context", "engine")):
         if config.section(section).text(key) in names | {plugin.key.rpartition("/")[2]}:
-            return True, f"selected by {section}.{key}"
+            return True, PluginReason(f"{section}.{key}")
     if plugin.kind == "exclusive":
-        return False, ""
+        return False, None
     if names.intersection(lists.strings("enabled")):
-        return True, "listed in plugins.enabled"
+        return True, PluginReason.PLUGINS_ENABLED
     needs_no_listing = plugin.origin == "bundled" and plugin.kind in ("backend", "platform")
-    return needs_no_listing or plugin.kind == "model-provider", ""
+    return needs_no_listing or plugin.kind == "model-provider", None

@@ -15,13 +15,16 @@ from caduceus_report.model import (
     ENTRY_SEPARATOR,
     Action,
     Actor,
+    Cause,
     FileHistory,
     Memory,
     Presence,
     Proof,
     Soul,
+    SourceKind,
     Tool,
     Topic,
+    Why,
     split_entries,
 )
 
@@ -43,18 +46,18 @@ class SoulAndMemory:
             self._tracked[path].add(fact)
 
     def soul(self) -> Soul | None:
-        history = self._history(SOUL_PATH, self._context.sources.open("Soul", SOUL_PATH, Topic.SOUL))
+        history = self._history(SOUL_PATH, self._context.sources.open(SourceKind.SOUL, SOUL_PATH, Topic.SOUL))
         for index, revision in enumerate(history.revisions):
             if revision.action in (Action.FIRST_SEEN, Action.UNEXPLAINED) and stock_name(revision.text or ""):
                 if not index:
                     revision.action, revision.actor = Action.SHIPPED, Actor.HERMES
                 elif history.revisions[index - 1].actor is Actor.HERMES:  # it replaces an old stock text itself
                     revision.action, revision.actor, revision.inferred = Action.UPDATED, Actor.HERMES, True
-        stock = stock_name(history.last_text) if history.presence is Presence.PRESENT else ""
+        stock = stock_name(history.last_text) if history.presence is Presence.PRESENT else None
         return Soul(history, stock) if _is_worth_keeping(history) else None
 
     def memories(self, review_calls: list[Clue]) -> list[Memory]:
-        log = self._context.sources.open("Memory", "memories/", Topic.MEMORY)
+        log = self._context.sources.open(SourceKind.MEMORY, "memories/", Topic.MEMORY)
         targets = {path: target for target, path in MEMORY_PATHS.items()}
         paths = {*targets, *(path for path in self._tracked if path != SOUL_PATH), *self._survey(log)}
         for path in targets:
@@ -90,9 +93,9 @@ class SoulAndMemory:
         if copy.decoded:
             log.found(copy.modified_at)
             if path in MEMORY_PATHS.values() and _LOOSE_SEPARATOR.search(copy.text):
-                log.warn(path, "has a space beside a § separator, so Hermes reads the entries around it as one")
+                log.warn(path, Cause(Why.LOOSE_SEPARATOR))
         elif copy.presence in (Presence.BINARY, Presence.WITHHELD) and path in _OWN_PATHS:
-            log.problem(path, copy.problem or "it is not text")
+            log.problem(path, copy.problem or Cause(Why.BINARY))
         return self._tracked[path].history(path, copy, self._context.now)
 
 

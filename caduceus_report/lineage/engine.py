@@ -26,7 +26,7 @@ from caduceus_report.lineage.order import in_order
 from caduceus_report.lineage.replay import Path, backward, forward
 from caduceus_report.lineage.revisions import finish
 from caduceus_report.lineage.unconfirmed_calls import landings
-from caduceus_report.model import Action, Attempt, Certainty, Hint, Proof, Revision, Setback
+from caduceus_report.model import Action, Attempt, Certainty, Hint, HintKind, Proof, Revision, Setback
 
 _WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record of the call that wrote it
 _SAME_REMOVAL = 120.0  # seconds within which two records of a removal are of the same one
@@ -242,7 +242,7 @@ class _Tracer:
         link = self.chain.links[-1]
         self.chain.credit(link, witness)
         if not is_last_write:
-            link.revision.hints.append(Hint("This is the next text on record. It may hold later, unrecorded changes."))
+            link.revision.hints.append(Hint(HintKind.MAY_HOLD_LATER))
         self._unchecked = []
         return True
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from caduceus_report.lineage.evidence import Change
-from caduceus_report.model import Hint, Setback
+from caduceus_report.model import Hint, HintKind, Setback
 
 MOST_DOUBTS_TRIED = 8
 MOST_PLACES_TRIED = 12
@@ -44,7 +44,7 @@ def _landings_of(requests: list[Change], certain: list[Change], until: float) ->
     postponed = ([*others[:place], *staged, *others[place:]] for place in places)
     for order in (in_time, *postponed):
         *earlier, last = _landed(order, until)
-        hint = Hint("A staged write was approved at an unknown time, so these changes may have come in another order.")
+        hint = Hint(HintKind.ORDER_UNKNOWN)
         yield Landing(requests, [*earlier, replace(last, hints=[*last.hints, hint])], first)
 
 

@@ -1,6 +1,7 @@
 """What every part of the model is made of."""
 
-from typing import Annotated
+from enum import StrEnum
+from typing import Annotated, Any, Self
 
 import msgspec
 
@@ -14,6 +15,32 @@ Dollars = Annotated[float, msgspec.Meta(ge=0, le=LARGEST_COUNT)]
 
 class Model(msgspec.Struct, omit_defaults=True, gc=False):
     """A field that has its default value is left out of the JSON. The model holds no cycles, hence `gc=False`."""
+
+
+class Value(msgspec.Struct, omit_defaults=True, gc=False, frozen=True):
+    """A part of the model that never changes, and so can be a key."""
+
+
+class Word(StrEnum):
+    """A word that a snapshot holds and logic reads. One that this release does not know is kept as it was written."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        if not isinstance(value, str):
+            return None
+        word = str.__new__(cls, value)
+        word._name_, word._value_ = "", value
+        return word
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (self.value,)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.name)
 
 
 class Place(Model):

@@ -1,6 +1,7 @@
 """What extends the agent: plugins, MCP servers and hooks."""
 
-from caduceus_report.model.base import Model, Time
+from caduceus_report.model.base import Model, Time, Word
+from caduceus_report.model.sources import Cause
 
 
 class EnvKey(Model):
@@ -12,6 +13,22 @@ class EnvKey(Model):
     description: str = ""
 
 
+class PluginOrigin(Word):
+    BUNDLED = "bundled"
+    USER = "user"
+    ELSEWHERE = "elsewhere"
+    NONE = ""
+
+
+class PluginReason(Word):
+    """The setting that turns a plugin on or off."""
+
+    PLUGINS_ENABLED = "plugins.enabled"
+    PLUGINS_DISABLED = "plugins.disabled"
+    MEMORY_PROVIDER = "memory.provider"
+    CONTEXT_ENGINE = "context.engine"
+
+
 class Plugin(Model):
     """`enabled` is null when the configuration could not be read. The lists of tools and hooks may be incomplete."""
 
@@ -21,16 +38,16 @@ class Plugin(Model):
     description: str = ""
     author: str = ""
     kind: str = ""
-    origin: str = ""
+    origin: PluginOrigin = PluginOrigin.NONE
     path: str = ""
     enabled: bool | None = None
-    reason: str = ""
+    reason: PluginReason | None = None
     tools: list[str] = []
     hooks: list[str] = []
     env: list[EnvKey] = []
     readme: str = ""
     modified_at: Time | None = None
-    problem: str = ""
+    problem: Cause | None = None
 
     @property
     def missing_keys(self) -> list[str]:
@@ -64,3 +81,4 @@ class Hook(Model):
     events: list[str] = []
     description: str = ""
     approved: bool | None = None
+    matcher: str = ""

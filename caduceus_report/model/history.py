@@ -1,12 +1,12 @@
 """The revisions of one file: a skill's, the soul or a memory file."""
 
 import hashlib
-from enum import StrEnum
 
-from caduceus_report.model.base import Count, Model, Place, Time
+from caduceus_report.model.base import Count, Model, Place, Time, Value, Word
+from caduceus_report.model.sources import Cause
 
 
-class Certainty(StrEnum):
+class Certainty(Word):
     """From best to worst."""
 
     OBSERVED = "observed"
@@ -15,7 +15,7 @@ class Certainty(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Actor(StrEnum):
+class Actor(Word):
     AGENT = "agent"
     BACKGROUND_REVIEW = "background-review"
     CURATOR = "curator"
@@ -29,7 +29,7 @@ class Actor(StrEnum):
         return self in (Actor.AGENT, Actor.BACKGROUND_REVIEW, Actor.CURATOR)
 
 
-class Action(StrEnum):
+class Action(Word):
     SHIPPED = "shipped"
     FIRST_SEEN = "first-seen"
     CREATED = "created"
@@ -43,14 +43,15 @@ class Action(StrEnum):
     ARCHIVED = "archived"
 
 
-class Tool(StrEnum):
+class Tool(Word):
     SKILL_MANAGE = "skill_manage"
     WRITE_FILE = "write_file"
     PATCH = "patch"
     MEMORY = "memory"
+    CRONJOB = "cronjob"
 
 
-class Proof(StrEnum):
+class Proof(Word):
     """Where a text was seen."""
 
     DISK = "disk"
@@ -65,9 +66,11 @@ class Proof(StrEnum):
     MEMORY_RESULT = "memory-result"
     PROMPT = "system-prompt"
     SNAPSHOT = "snapshot"
+    GIT = "git"
+    CONFIG_BACKUP = "config-backup"
 
 
-class Voice(StrEnum):
+class Voice(Word):
     """Whose words a rationale is, and how near to the call they stand."""
 
     MESSAGE = "same-message"
@@ -82,13 +85,36 @@ class Rationale(Model):
     voice: Voice
 
 
-class Hint(Model):
-    """Something that may explain a revision and proves nothing."""
+class HintKind(Word):
+    AS_WRITTEN = "as-written"
+    COUNTED_PATCHES = "counted-patches"
+    COMMAND_NAMES_FILE = "command-names-file"
+    SCRIPT_NAMES_FILE = "script-names-file"
+    REVIEW_CHANGED_SKILL = "review-changed-skill"
+    REVIEW_WROTE_MEMORY = "review-wrote-memory"
+    CURATOR_CHANGED_SKILL = "curator-changed-skill"
+    CURATOR_WROTE_MEMORY = "curator-wrote-memory"
+    CURATOR_LISTS_CALL = "curator-lists-call"
+    TREE_ROLLED_BACK = "tree-rolled-back"
+    COUNTED_CREATION = "counted-creation"
+    HASH_DIFFERS = "hash-differs"
+    ORDER_UNKNOWN = "order-unknown"
+    MAY_HOLD_LATER = "may-hold-later"
+    REVIEW_WROTE_FILE = "review-wrote-file"
+    CURATOR_WROTE_FILE = "curator-wrote-file"
+    COMMAND_SETS_CONFIG = "command-sets-config"
+    CURATOR_RAN = "curator-ran"
 
-    text: str
+
+class Hint(Model):
+    """Something that may explain a revision and proves nothing. Only one of format 1 can have a `text`."""
+
+    kind: HintKind
     detail: str = ""
     at: Time | None = None
     place: Place | None = None
+    count: Count = 0
+    text: str = ""
 
 
 class Fragment(Model):
@@ -96,6 +122,13 @@ class Fragment(Model):
 
     old: str = ""
     new: str = ""
+
+
+class Binary(Value, frozen=True):
+    """Content that is not text. An archive may keep its bytes, under `sha256`."""
+
+    sha256: str
+    size: Count
 
 
 class Revision(Model):
@@ -129,6 +162,9 @@ class Revision(Model):
     keys: list[str] = []
     masked: bool = False
     secret_changed: bool = False
+    binary: Binary | None = None
+    executable: bool | None = None
+    commit: str = ""
 
     @property
     def is_gone(self) -> bool:
@@ -158,7 +194,7 @@ class Revision(Model):
         return None if (content := self.content) is None else hashlib.sha256(content).hexdigest()
 
 
-class Setback(StrEnum):
+class Setback(Word):
     FAILED = "failed"
     SKIPPED = "skipped"
     ROLLED_BACK = "rolled-back"
@@ -182,7 +218,7 @@ class Attempt(Model):
     keys: list[str] = []
 
 
-class Presence(StrEnum):
+class Presence(Word):
     """What was on the disk. `binary` and `withheld` files are listed, but their content is not kept."""
 
     PRESENT = "present"
@@ -197,7 +233,7 @@ class FileHistory(Model):
 
     path: str
     presence: Presence = Presence.PRESENT
-    problem: str = ""
+    problem: Cause | None = None
     size: Count | None = None
     modified_at: Time | None = None
     revisions: list[Revision] = []

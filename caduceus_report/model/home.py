@@ -1,62 +1,18 @@
 """A whole home at one moment, without the transcripts."""
 
 from collections.abc import Iterator
-from enum import StrEnum
+from typing import NamedTuple
 
-from caduceus_report.model.base import Count, Model, Place, Time
+from caduceus_report.model.base import Count, Model, Place, Time, Word
 from caduceus_report.model.extensions import Hook, McpServer, Plugin
 from caduceus_report.model.history import Actor, FileHistory, Fragment
 from caduceus_report.model.sessions import Personal, Session, Storage
 from caduceus_report.model.skills import Skill
+from caduceus_report.model.sources import Source, SourceState, Topic
 from caduceus_report.model.work import Board, Job
 
-FORMAT = 1
+FORMAT = 2
 ENTRY_SEPARATOR = "\n§\n"
-
-
-class SourceState(StrEnum):
-    READ = "read"
-    PARTIAL = "partial"
-    UNREADABLE = "unreadable"
-    ABSENT = "absent"
-
-
-class Topic(StrEnum):
-    """What a source tells about. `history` is evidence for lineage that no view shows by itself."""
-
-    SESSIONS = "sessions"
-    SKILLS = "skills"
-    HISTORY = "history"
-    MEMORY = "memory"
-    SOUL = "soul"
-    TASKS = "tasks"
-    JOBS = "jobs"
-    PLUGINS = "plugins"
-    SETTINGS = "settings"
-
-
-class Problem(Model):
-    item: str
-    cause: str
-
-
-class Source(Model):
-    """`problems` lists the first of `problem_count` things that were lost; `warnings` cost nothing."""
-
-    name: str
-    path: str
-    topic: Topic
-    state: SourceState
-    count: Count = 0
-    first_at: Time | None = None
-    last_at: Time | None = None
-    problems: list[Problem] = []
-    problem_count: Count = 0
-    warnings: list[Problem] = []
-
-    @property
-    def is_faulty(self) -> bool:
-        return self.state in (SourceState.PARTIAL, SourceState.UNREADABLE)
 
 
 class Memory(Model):
@@ -78,11 +34,19 @@ def split_entries(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, plain.split(ENTRY_SEPARATOR)))))
 
 
+class StockSoul(Word):
+    DEFAULT = "default"
+    INSTALLER = "installer"
+    SHORT_INSTALLER = "short-installer"
+    DEFAULT_2026_08 = "default-2026-08"
+    WINDOWS_DEFAULT_2026_08 = "windows-default-2026-08"
+
+
 class Soul(Model):
     """`stock` names the stock text that the file equals, if any."""
 
     file: FileHistory
-    stock: str = ""
+    stock: StockSoul | None = None
 
 
 class PendingWrite(Model):
@@ -106,6 +70,57 @@ class Exposure(Model):
     at: Time | None = None
 
 
+class FileKind(Word):
+    SKILL = "skill"
+    SOUL = "soul"
+    MEMORY = "memory"
+    SCRIPT = "script"
+    PLUGIN = "plugin"
+    HOOK = "hook"
+    JOB = "job"
+    SETTINGS = "settings"
+
+
+class SetupFile(Model):
+    """Code that runs, or a definition, with its history. `owner` is a plugin's key, a hook's folder or a job's id.
+
+    A job's definition and the audited settings are held as a text of `name: value` lines, which is no file's own.
+    """
+
+    kind: FileKind
+    file: FileHistory
+    owner: str = ""
+    title: str = ""
+
+
+class TrackedFile(NamedTuple):
+    """Anything that has a history, with what it belongs to."""
+
+    file: FileHistory
+    kind: FileKind
+    skill: Skill | None = None
+    setup: SetupFile | None = None
+
+    @property
+    def name(self) -> str:
+        """What users call it."""
+        if skill := self.skill:
+            return f"{skill.folder_name}/{skill.relative(self.file)}" if self.is_supporting else skill.folder_name
+        if self.setup:
+            return self.setup.title or self.file.path
+        return self.file.path.rpartition("/")[2]
+
+    @property
+    def is_supporting(self) -> bool:
+        return self.skill is not None and self.file is not self.skill.main
+
+
+class Component(Word):
+    HERMES = "hermes"
+    DATABASE_SCHEMA = "database-schema"
+    CONFIG = "config"
+
+
 class Profile(Model):
     """`known_as` lists other paths that its records give it; `identities` are chat ids, user ids and display names.
 
@@ -116,7 +131,7 @@ class Profile(Model):
     path: str
     read_at: Time
     known_as: list[str] = []
-    versions: dict[str, str] = {}
+    versions: dict[Component, str] = {}
     settings: dict[str, str] = {}
     env_keys: dict[str, bool] = {}
     identities: list[str] = []
@@ -131,6 +146,7 @@ class Profile(Model):
     hooks: list[Hook] = []
     exposures: list[Exposure] = []
     sources: list[Source] = []
+    setup: list[SetupFile] = []
 
     @property
     def live_sessions(self) -> list[Session]:
@@ -149,11 +165,13 @@ class Profile(Model):
         """Whether something that is missing from this topic was really not there."""
         return not any(source.is_faulty for source in self.sources if source.topic is topic)
 
-    def files(self) -> Iterator[FileHistory]:
-        """Every tracked file."""
+    def files(self) -> Iterator[TrackedFile]:
         for skill in self.skills:
-            yield from skill.files
-        yield from self.soul_and_memory()
+            yield from (TrackedFile(file, FileKind.SKILL, skill) for file in skill.files)
+        if self.soul:
+            yield TrackedFile(self.soul.file, FileKind.SOUL)
+        yield from (TrackedFile(memory.file, FileKind.MEMORY) for memory in self.memories)
+        yield from (TrackedFile(part.file, part.kind, setup=part) for part in self.setup)
 
     def soul_and_memory(self) -> Iterator[FileHistory]:
         """The soul and the memory files."""
@@ -163,10 +181,27 @@ class Profile(Model):
             yield memory.file
 
 
+class ChoiceKind(Word):
+    SKILL = "skill"
+    SESSION = "session"
+    TASK = "task"
+    JOB = "job"
+    SINCE = "since"
+    EVERYTHING = "everything"
+
+
+class Choice(Model):
+    """One thing that a ticket was asked to hold: by `name`, or whatever happened from `at` on."""
+
+    kind: ChoiceKind
+    name: str = ""
+    at: Time | None = None
+
+
 class Ticket(Model):
     """Marks a snapshot as a cut made by `share`."""
 
-    asked_for: list[str] = []
+    asked_for: list[Choice] = []
     holds: list[Personal] = []
     transcripts: bool = False
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import StrEnum
 
 import msgspec
 
-from caduceus_report.model.base import Count, Dollars, Model, Time
+from caduceus_report.model.base import Count, Dollars, Model, Time, Word
 
 
 class Tokens(Model):
@@ -27,7 +26,7 @@ class Tokens(Model):
         return cls(*map(sum, zip(*map(msgspec.structs.astuple, parts), strict=True)))
 
 
-class Pricing(StrEnum):
+class Pricing(Word):
     ACTUAL = "actual"
     ESTIMATED = "estimated"
     INCLUDED = "included"
@@ -50,14 +49,27 @@ class ToolUse(Model):
     failures: Count = 0
 
 
-class Relation(StrEnum):
+class Relation(Word):
     BRANCH = "branch"
     SUBAGENT = "subagent"
     RESET = "reset"
     CONTINUATION = "continuation"
 
 
-class Storage(StrEnum):
+class Channel(Word):
+    """Those of Hermes's words for where a session came from that logic reads."""
+
+    CLI = "cli"
+    CRON = "cron"
+    KANBAN = "kanban"
+    CURATOR = "curator"
+    SUBAGENT = "subagent"
+    TOOL = "tool"
+    UNKNOWN = "unknown"
+    NONE = ""
+
+
+class Storage(Word):
     """Where a session was read from. `archive` means that Hermes no longer has it."""
 
     DATABASE = "database"
@@ -71,7 +83,7 @@ class Session(Model):
     id: str
     title: str = ""
     opening: str = ""
-    source: str = ""
+    source: Channel = Channel.NONE
     model: str = ""
     started_at: Time | None = None
     last_active_at: Time | None = None
@@ -90,6 +102,8 @@ class Session(Model):
     job_id: str | None = None
     task_id: str | None = None
     prompt_id: str | None = None
+    cwd: str = ""
+    yolo: bool = False
 
     @property
     def name(self) -> str:
@@ -112,15 +126,24 @@ class Session(Model):
         return sum(use.failures for use in self.tools.values())
 
 
-class Outcome(StrEnum):
+class Outcome(Word):
     OK = "ok"
     FAILED = "failed"
     SKIPPED = "skipped"
     STAGED = "staged"
+    DENIED = "denied"
+    WAITING = "waiting"
     UNKNOWN = "unknown"
 
 
-class Personal(StrEnum):
+class Approver(Word):
+    """Who let a command through that Hermes took for dangerous."""
+
+    USER = "user"
+    MODEL = "model"
+
+
+class Personal(Word):
     """Text that a ticket holds only when asked to."""
 
     MEMORY = "memory"
@@ -141,9 +164,10 @@ class ToolCall(Model):
     bridged: bool = False
     carries: list[Personal] = []
     withheld: bool = False
+    approved_by: Approver | None = None
 
 
-class Role(StrEnum):
+class Role(Word):
     """`notice` is text that Hermes put in the conversation, `summary` a compaction, `tool` a result with no call."""
 
     USER = "user"

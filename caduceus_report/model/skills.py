@@ -1,14 +1,12 @@
 """Skills: where each came from, who used it, and the history of its files."""
 
-from enum import StrEnum
-
-from caduceus_report.model.base import Count, Model, Place, Time
+from caduceus_report.model.base import Count, Model, Place, Time, Word
 from caduceus_report.model.history import Action, FileHistory, Revision
 
 SKILL_FILE = "SKILL.md"
 
 
-class Status(StrEnum):
+class Status(Word):
     """Of SKILL.md alone."""
 
     UNTOUCHED = "untouched"
@@ -22,7 +20,7 @@ class Status(StrEnum):
     DELETED = "deleted"
 
 
-class Origin(StrEnum):
+class Origin(Word):
     BUNDLED = "bundled"
     HUB = "hub"
     LOCAL = "local"
@@ -59,7 +57,7 @@ class Counters(Model):
     pinned: bool = False
 
 
-class UseKind(StrEnum):
+class UseKind(Word):
     LOADED = "loaded"
     INVOKED = "invoked"
     SCHEDULED = "scheduled"

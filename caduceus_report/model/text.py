@@ -1,4 +1,4 @@
-"""The one way to reach all the text of a model, so that a new field cannot escape masking."""
+"""Text in the model: the one way to reach all of it, so that no field escapes masking, and its plain forms."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from caduceus_report.model.base import Word
+
 T = TypeVar("T")
 
 
 def map_text(value: T, change: Callable[[str], str]) -> T:
-    """A copy with `change` applied to every string, keys included. Enums are our own words, and stay."""
+    """A copy with `change` applied to every string, keys included. Words that this release knows stay as they are."""
 
     def visit(item: Any) -> Any:
         kind = type(item)
@@ -22,6 +24,8 @@ def map_text(value: T, change: Callable[[str], str]) -> T:
             return {visit(key): visit(element) for key, element in item.items()}
         if isinstance(item, Struct):
             return kind(*[visit(element) if element else element for element in astuple(item)])
+        if isinstance(item, Word) and not item.is_known:
+            return kind(change(item.value))
         return item
 
     mapped: T = visit(value)
@@ -43,6 +47,8 @@ def all_text(value: object) -> list[str]:
             waiting += [*item, *item.values()]
         elif isinstance(item, Struct):
             waiting += filter(None, astuple(item))
+        elif isinstance(item, Word) and not item.is_known:
+            found.append(item.value)
     return found
 
 

@@ -1,16 +1,80 @@
 """Unattended work: kanban tasks and cron jobs."""
 
-from enum import StrEnum
+from caduceus_report.model.base import Count, Model, Place, Time, Word
 
-from caduceus_report.model.base import Count, Model, Place, Time
 
-FAILED_OUTCOMES = frozenset({"crashed", "timed_out", "spawn_failed", "gave_up", "failed"})
+class TaskStatus(Word):
+    """Hermes's own words."""
+
+    TRIAGE = "triage"
+    TODO = "todo"
+    SCHEDULED = "scheduled"
+    READY = "ready"
+    RUNNING = "running"
+    BLOCKED = "blocked"
+    REVIEW = "review"
+    DONE = "done"
+    ARCHIVED = "archived"
+    NONE = ""
+
+
+class TaskOutcome(Word):
+    """Hermes's own words for how a task's run ended."""
+
+    COMPLETED = "completed"
+    BLOCKED = "blocked"
+    SCHEDULED = "scheduled"
+    RATE_LIMITED = "rate_limited"
+    RECLAIMED = "reclaimed"
+    REVIEW_REQUESTED = "review_requested"
+    CHANGES_REQUESTED = "changes_requested"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed_out"
+    SPAWN_FAILED = "spawn_failed"
+    GAVE_UP = "gave_up"
+    FAILED = "failed"
+    NONE = ""
+
+
+class TaskEventKind(Word):
+    """Those of Hermes's own words that logic reads."""
+
+    HEARTBEAT = "heartbeat"
+    BLOCKED = "blocked"
+    BLOCK_LOOP_DETECTED = "block_loop_detected"
+
+
+class JobState(Word):
+    """Hermes's own words; and `gone` where only the job's runs are left, `unknown` if the list is unreadable."""
+
+    SCHEDULED = "scheduled"
+    RUNNING = "running"
+    PAUSED = "paused"
+    COMPLETED = "completed"
+    ERROR = "error"
+    GONE = "gone"
+    UNKNOWN = "unknown"
+    NONE = ""
+
+
+class JobStatus(Word):
+    """Hermes's own words for how a job's last run ended."""
+
+    OK = "ok"
+    DELIVERY_FAILED = "delivery_failed"
+    DELIVERY_QUEUED = "delivery_queued"
+    ERROR = "error"
+    BLOCKED_CONFIG = "blocked_config"
+    NONE = ""
+
+
+FAILED_OUTCOMES = frozenset(map(TaskOutcome, ("crashed", "timed_out", "spawn_failed", "gave_up", "failed")))
 
 
 class TaskRun(Model):
-    """`outcome` is Hermes's own word, and empty while the run lasts. The session is in `profile`."""
+    """One attempt at a task. `outcome` is empty while the run lasts. The session is in `profile`."""
 
-    outcome: str = ""
+    outcome: TaskOutcome = TaskOutcome.NONE
     profile: str = ""
     started_at: Time | None = None
     ended_at: Time | None = None
@@ -26,7 +90,7 @@ class TaskRun(Model):
 class TaskEvent(Model):
     """Heartbeats in a row are one event, repeated `count` times."""
 
-    kind: str
+    kind: TaskEventKind
     at: Time | None = None
     detail: str = ""
     count: Count = 1
@@ -42,7 +106,7 @@ class Task(Model):
     id: str
     title: str = ""
     body: str = ""
-    status: str = ""
+    status: TaskStatus = TaskStatus.NONE
     assignee: str = ""
     priority: str = ""
     created_by: str = ""
@@ -58,6 +122,7 @@ class Task(Model):
     events: list[TaskEvent] = []
     comments: list[Comment] = []
     log_tail: str = ""
+    only_in_archive: bool = False
 
     @property
     def name(self) -> str:
@@ -76,7 +141,7 @@ class Board(Model):
     tasks: list[Task] = []
 
 
-class RunOutcome(StrEnum):
+class RunOutcome(Word):
     OK = "ok"
     SILENT = "silent"
     FAILED = "failed"
@@ -91,6 +156,7 @@ class JobRun(Model):
     output: str = ""
     error: str = ""
     session_id: str | None = None
+    only_in_archive: bool = False
 
     @property
     def at(self) -> float | None:
@@ -102,14 +168,14 @@ class JobRun(Model):
 
 
 class Job(Model):
-    """`state` is Hermes's own word; `gone` where only the job's runs are left, `unknown` if the list is unreadable."""
+    """A cron job. Whatever is `only_in_archive`, here and in tasks and runs, Hermes no longer has."""
 
     id: str
     title: str = ""
     prompt: str = ""
     script: str = ""
     schedule: str = ""
-    state: str = ""
+    state: JobState = JobState.NONE
     enabled: bool = True
     model: str = ""
     skills: list[str] = []
@@ -117,10 +183,12 @@ class Job(Model):
     created_in: Place | None = None
     next_run_at: Time | None = None
     last_run_at: Time | None = None
-    last_status: str = ""
+    last_status: JobStatus = JobStatus.NONE
     last_error: str = ""
     delivery_error: str = ""
     runs: list[JobRun] = []
+    deliver: str = ""
+    only_in_archive: bool = False
 
     @property
     def name(self) -> str:

@@ -18,7 +18,7 @@ from caduceus_report.fs.files import display, real
 from caduceus_report.hermes.io.clock import as_time
 from caduceus_report.hermes.layout import Layout, find_home
 from caduceus_report.lineage.altered_text import could_be
-from caduceus_report.model import Bundle, Problem, Snapshot, Source, SourceState, Topic
+from caduceus_report.model import Bundle, Cause, Item, Problem, Snapshot, Source, SourceKind, SourceState, Topic, Why
 from caduceus_report.pipeline import demo
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
@@ -150,10 +150,10 @@ def _check_same_home(previous: Snapshot, layout: Layout, archive: Archive, has_m
 def _remarks(archive: Archive | None, layout: Layout) -> list[Source]:
     notes = []
     if archive and not archive.exists:
-        notes.append(Problem(display(archive.folder), "is not an archive yet, so no earlier snapshot was used"))
+        notes.append(Problem(Item(display(archive.folder)), Cause(Why.NOT_AN_ARCHIVE_YET)))
     if not layout.looks_like_a_home:
-        notes.append(Problem(display(layout.home), "has none of Hermes's files in it; is --home right?"))
-    return [Source("Home", "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
+        notes.append(Problem(Item(display(layout.home)), Cause(Why.NOT_A_HOME)))
+    return [Source(SourceKind.HOME, "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
 
 
 def _only(bundle: Bundle, request: Request) -> Bundle:

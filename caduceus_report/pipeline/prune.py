@@ -5,9 +5,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from caduceus_report.errors import plain_errors
 from caduceus_report.masking import Masker
 from caduceus_report.model import Bundle, Key, Stored
-from caduceus_report.pipeline.results import plain_errors
 from caduceus_report.snapshot.mask import add_listed_values, conceal
 from caduceus_report.store.archive import Archive, SnapshotName, naming_the_remedy
 from caduceus_report.store.retention import Policy, reasons_to_keep

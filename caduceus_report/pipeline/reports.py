@@ -7,12 +7,12 @@ import msgspec
 
 from caduceus_report.audit.changes import Changes
 from caduceus_report.audit.comparison import compare
-from caduceus_report.errors import CaduceusError
+from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs.files import is_folder
 from caduceus_report.hermes.layout import Layout
 from caduceus_report.model import Bundle
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
-from caduceus_report.pipeline.results import Result, plain_errors, result_of
+from caduceus_report.pipeline.results import Result, result_of
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render.output import check_output, staged

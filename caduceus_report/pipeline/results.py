@@ -1,14 +1,13 @@
 """What a command reports back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from caduceus_report.errors import CaduceusError
 from caduceus_report.model import Problem, Snapshot, Source, Topic
 from caduceus_report.wording.counts import counted
+from caduceus_report.wording.problems import cause, item, source_name
 
 _MOST_PER_SOURCE = 5
 _MAY_BE_UNMASKED = (
@@ -48,11 +47,11 @@ def troubles(snapshot: Snapshot) -> Troubles:
 
 
 def _lines(source: Source, listed: list[Problem], count: int) -> Iterator[str]:
-    name = source.path or source.name.lower()
+    name = source.path or source_name(source).lower()
     shown = listed[:_MOST_PER_SOURCE]
     for problem in shown:
-        subject = name if name.endswith(problem.item) else f"{name}: {problem.item}"
-        yield f"{subject}: {problem.cause}"
+        part = item(problem.item)
+        yield f"{name if name.endswith(part) else f'{name}: {part}'}: {cause(problem.cause)}"
     if count > len(shown):
         yield f"{name}: {counted(count - len(shown), 'more item')} like these; see the Sources page"
 
@@ -60,15 +59,3 @@ def _lines(source: Source, listed: list[Problem], count: int) -> Iterator[str]:
 def result_of(path: Path, snapshot: Snapshot) -> Result:
     problems, warnings = troubles(snapshot)
     return Result(path=path, problems=problems, warnings=warnings)
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """Readers deal with the home's faults, so what is left is the user's own disk: full, read-only or mistyped."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else "cannot write: "
-        raise CaduceusError(f"{where}{error.strerror or error}") from error

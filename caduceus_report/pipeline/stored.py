@@ -9,6 +9,7 @@ from caduceus_report.pipeline.homes import PathLike
 from caduceus_report.store.archive import Archive, SnapshotName
 from caduceus_report.store.file import read_file
 from caduceus_report.store.spool import Spool
+from caduceus_report.wording import problems
 
 
 @dataclass(frozen=True)
@@ -43,4 +44,4 @@ class Location:
     def nearest_whole_before(self) -> tuple[Snapshot | None, list[str]]:
         """With what is wrong with any that had to be passed over."""
         bundle, damage = Archive(self.path).newest_whole(before=self.entry)
-        return bundle.snapshot if bundle else None, [problem.cause for problem in damage]
+        return bundle.snapshot if bundle else None, [problems.cause(problem.cause) for problem in damage]

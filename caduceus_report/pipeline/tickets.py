@@ -9,13 +9,13 @@ from datetime import datetime
 from pathlib import Path
 
 from caduceus_report.audit.lookup import no_such
-from caduceus_report.errors import CaduceusError
+from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import private
 from caduceus_report.masking import Masker
 from caduceus_report.model import Bundle, Key, Personal, Prompt, Snapshot, Transcript, load
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
 from caduceus_report.pipeline.reports import DEFAULT_HOME, check_output_file, look_for, refuse_inside_its_home
-from caduceus_report.pipeline.results import Result, plain_errors, troubles
+from caduceus_report.pipeline.results import Result, troubles
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render.site import render_site

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Topic, split_entries
+from caduceus_report.wording import problems
 
 # What each view is made from. Uses, reasons and most history come from the sessions.
 _TOPICS = {
@@ -72,7 +73,7 @@ def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: st
         home=re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|/root)(?=/)", "~", profile.path),
         generator=snapshot.generator,
         groups=groups,
-        faults={view: [s.path or s.name for s in scope.faults(*topics)] for view, topics in _TOPICS.items()},
+        faults={view: [problems.source_place(s) for s in scope.faults(*topics)] for view, topics in _TOPICS.items()},
         is_demo=snapshot.is_demo,
         is_ticket=snapshot.ticket is not None,
         has_archive=since is not None,

@@ -94,7 +94,7 @@ class Index:
                 s.id: _SessionEntry.of(s, bundle.transcripts.get(Key(profile.name, s.id))) for s in profile.sessions
             },
             prompts=frozenset(key.id for key in bundle.prompts if key.profile == profile.name),
-            files=frozenset(file.path for file in profile.files()),
+            files=frozenset(file.path for file, *_ in profile.files()),
             skill_pages={skill.path: position // SKILLS_PER_PAGE for position, skill in enumerate(skills)},
             skill_aliases={alias: skill.path for skill in reversed(skills) for alias in skill.aliases},
             task_pages={task_key(*pair): position // TASKS_PER_PAGE for position, pair in enumerate(tasks)},

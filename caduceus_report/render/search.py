@@ -66,7 +66,7 @@ def write_catalogue(writer: Writer, scope: Scope) -> list[str]:
 
 
 def _entries(scope: Scope, links: Links) -> Iterator[SearchItem]:
-    for file, skill in scope.files():
+    for file, _, skill, _ in scope.profile.files():
         name = words.file_name(file, skill)
         url = links.skill(skill.path) if skill and file is skill.main else links.file(file.path)
         kind = SearchKind.SOUL if file is scope.profile.soul_file else SearchKind.MEMORY

@@ -17,8 +17,9 @@ from caduceus_report.render.fields import in_one_line
 from caduceus_report.render.markdown import as_inline, render_markdown
 from caduceus_report.render.markup import as_text
 from caduceus_report.render.names import slug
-from caduceus_report.wording import times, words
+from caduceus_report.wording import hints, problems, setup, times, words
 from caduceus_report.wording.counts import counted
+from caduceus_report.wording.language import translations
 
 BUILT_IN = Path(str(files("caduceus_report.themes")))
 ECHARTS = "vendor/echarts.min.js"
@@ -52,6 +53,7 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
     env = jinja2.Environment(
         loader=jinja2.ChoiceLoader([*own, built_in, jinja2.PrefixLoader({"built-in": built_in})]),
         autoescape=True,
+        extensions=["jinja2.ext.i18n"],
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -59,10 +61,15 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
         optimized=False,  # folding constants costs more than it saves
         bytecode_cache=_COMPILED,
     )
-    env.globals.update(names, words=words, tones=tones, duration=times.duration)
+    env.install_gettext_translations(translations(), newstyle=True)  # type: ignore[attr-defined]
+    env.globals.update(
+        names, words=words, problems=problems, hints=hints, setup=setup, tones=tones, duration=times.duration
+    )
 
     def draw(macro: str, item: object) -> Markup:
-        return Markup(getattr(env.get_template("rows.html").module, macro)(item))
+        """`work.job_run` names the macro `job_run` in `rows/work.html`."""
+        family, _, name = macro.partition(".")
+        return Markup(getattr(env.get_template(f"rows/{family}.html").module, name)(item))
 
     @cache  # it is the same on thousands of pages
     def navigation(view: str) -> Markup:
@@ -71,6 +78,7 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
     env.globals.update(draw=draw, navigation=navigation)
     env.filters.update(
         text=as_text,
+        cause=problems.cause,
         markdown=render_markdown,
         inline=as_inline,
         slug=slug,

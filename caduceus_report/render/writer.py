@@ -52,7 +52,7 @@ class Listing(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """The first of `total` items, the macro in `rows.html` that draws one, and the page with all if these are not."""
+    """The first of `total` items, the macro in `rows/` that draws one, and the page with all if these are not."""
 
     macro: str
     first: Sequence[Any]
@@ -100,12 +100,13 @@ class Writer:
     def listings(
         self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
     ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
-        """For each page of a list: its name, its rows as drawn by a macro in `rows.html`, and its items."""
-        links, draw = self.links_from(stem), getattr(self._template(stem, "rows.html").module, macro)
+        """For each page of a list: its name, its rows as drawn by a macro in `rows/`, and its items."""
+        links, (family, _, name) = self.links_from(stem), macro.partition(".")
+        draw = getattr(self._template(stem, f"rows/{family}.html").module, name)
         rows = [draw(item) for item in items]
         count = max(-(-len(items) // size), fewest_pages)
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
-        script = f"{stem}.{macro}.js" if len(items) > size else ""
+        script = f"{stem}.{name}.js" if len(items) > size else ""
         if script:
             write_file(self.folder, self.links.own.folder + script, as_script(list(map(str, rows))))
         for number in range(count):

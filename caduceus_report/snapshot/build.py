@@ -141,7 +141,7 @@ def _abridge(snapshot: Snapshot) -> None:
     for profile in snapshot.profiles:
         for session in profile.sessions:
             session.opening = one_line(session.opening, LONGEST_OPENING)
-        for file in profile.files():
+        for file, *_ in profile.files():
             _abridge_history(file)
     for task in (task for board in snapshot.boards for task in board.tasks):
         task.log_tail = "\n".join(task.log_tail.split("\n")[-LOG_TAIL_LINES:])

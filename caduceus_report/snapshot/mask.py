@@ -50,8 +50,8 @@ def recall(masker: Masker, previous: Snapshot, current: Snapshot) -> None:
     """The line that gave a password away may have been pruned. Where the archive masked it, it is still a secret."""
     for profile in current.profiles:
         earlier = previous.profile(profile.name)
-        masked = {file.path: file.last_text for file in earlier.files()} if earlier else {}
-        for file in profile.files():
+        masked = {file.path: file.last_text for file, *_ in earlier.files()} if earlier else {}
+        for file, *_ in profile.files():
             for label, value in unmasked_values(masked.get(file.path, ""), file.last_text):
                 if " " not in value:
                     masker.add_if_distinctive(value, label)
@@ -98,7 +98,7 @@ def _conceal_snapshot(snapshot: Snapshot, masks: dict[str, Masked]) -> Snapshot:
     masked = _with_masks(snapshot, masks)
     masked.timezone = snapshot.timezone  # it is from this machine, not the home, and no page can be made without it
     for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
-        for exact, file in zip(exact_profile.files(), profile.files(), strict=True):
+        for (exact, *_), (file, *_) in zip(exact_profile.files(), profile.files(), strict=True):
             file.note_masks(exact)
             if exact.presence is Presence.PRESENT and (found := masks.get(exact.last_text)):
                 exposures = [Exposure(kind, file.path, at=file.modified_at) for kind in dict.fromkeys(found.secrets)]

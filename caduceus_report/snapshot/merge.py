@@ -10,7 +10,9 @@ from caduceus_report.lineage.merge import Meeting, mark_new_file, merge
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import (
     Bundle,
+    Cause,
     FileHistory,
+    Item,
     Key,
     Memory,
     Place,
@@ -23,19 +25,20 @@ from caduceus_report.model import (
     Snapshot,
     Soul,
     Source,
+    SourceKind,
     SourceState,
     Storage,
     Topic,
+    Unit,
+    Why,
     load,
 )
 from caduceus_report.store.objects import Object
 from caduceus_report.store.spool import Spool
 
-_ARCHIVE = "Archive"
-
 
 def _places(profile: Profile) -> Iterator[Place | None]:
-    for file in profile.files():
+    for file, *_ in profile.files():
         yield from (attempt.place for attempt in file.attempts)
         for revision in file.revisions:
             yield from (revision.place, revision.seen_at, *(hint.place for hint in revision.hints))
@@ -84,16 +87,20 @@ def without_damage(bundle: Bundle) -> list[Problem]:
                 if not (isinstance(stored, Object) and stored.is_intact):
                     stored.read()
             except CaduceusError as error:
-                problems.append(Problem(f"session {key.id}", str(error)))
+                problems.append(Problem(Item("", Unit.SESSION, key.id), Cause(Why.ARCHIVE_DAMAGED, detail=str(error))))
                 del bodies[key]
     return problems
 
 
 def note_damage(snapshot: Snapshot, problems: list[Problem]) -> None:
-    problems = problems + [p for source in snapshot.sources if source.name == _ARCHIVE for p in source.problems]
+    problems = problems + [
+        p for source in snapshot.sources if source.kind is SourceKind.ARCHIVE for p in source.problems
+    ]
     if problems:
-        noted = Source(_ARCHIVE, "", Topic.HISTORY, SourceState.PARTIAL, problems=problems, problem_count=len(problems))
-        snapshot.sources = [*(source for source in snapshot.sources if source.name != _ARCHIVE), noted]
+        noted = Source(
+            SourceKind.ARCHIVE, "", Topic.HISTORY, SourceState.PARTIAL, problems=problems, problem_count=len(problems)
+        )
+        snapshot.sources = [*(source for source in snapshot.sources if source.kind is not SourceKind.ARCHIVE), noted]
 
 
 def carry(previous: Bundle, current: Bundle, profiles_in_home: Collection[str], spool: Spool, is_exact: bool) -> None:
@@ -118,8 +125,8 @@ def carry(previous: Bundle, current: Bundle, profiles_in_home: Collection[str], 
 
 def _as_removed(profile: Profile) -> Profile:
     """In the form that `Profile.is_removed` looks for."""
-    remark = Problem(profile.path, "is gone; the profile is shown as the archive last saw it")
-    source = Source("Profile", profile.path, Topic.HISTORY, SourceState.ABSENT, warnings=[remark])
+    remark = Problem(Item(profile.path), Cause(Why.PROFILE_GONE))
+    source = Source(SourceKind.PROFILE, profile.path, Topic.HISTORY, SourceState.ABSENT, warnings=[remark])
     return replace(profile, sessions=[], exposures=[], pending=[], sources=[source])
 
 

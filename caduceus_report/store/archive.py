@@ -14,7 +14,7 @@ import msgspec
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
-from caduceus_report.model import FORMAT, Bundle, Count, Key, Model, Problem, Snapshot, Stored
+from caduceus_report.model import FORMAT, Bundle, Cause, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit, Why
 from caduceus_report.progress import Progress, silently
 from caduceus_report.store.objects import (
     Damaged,
@@ -127,7 +127,8 @@ class Archive:
                 try:
                     return self.read(entry), problems
                 except Damaged as error:
-                    problems.append(Problem(f"the snapshot of {entry.stamp}", str(error)))
+                    cause = Cause(Why.ARCHIVE_DAMAGED, detail=str(error))
+                    problems.append(Problem(Item("", Unit.SNAPSHOT, entry.stamp), cause))
         return None, problems
 
     @contextmanager

@@ -2,16 +2,19 @@
 
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 from caduceus_report import model
-from caduceus_report.model import Model
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=Struct)
 
-_FIELDS: dict[type[Model], str] = {
+_FIELDS: dict[type[Struct], str] = {
     model.Snapshot: "format generator taken_at timezone home system is_demo transcripts_since",
     model.Profile: "name path read_at versions",
-    model.Source: "name path topic state count first_at last_at problem_count",
+    model.Source: "kind name path topic state count first_at last_at problem_count",
     model.Problem: "item cause",
+    model.Item: "name unit key",
+    model.Cause: "code name count limit detail cause",
     model.Place: "session_id message call",
     model.Session: "id title source model started_at last_active_at end_reason parent_id relation stored_in "
     "message_count copy_count unreadable tokens cost pricing usage tools job_id task_id",
@@ -32,7 +35,7 @@ _FIELDS: dict[type[Model], str] = {
     "tool place proofs seen_at between_snapshots hints fragments absorbed_into masked secret_changed",
     model.Attempt: "action setback at actor place error fragments",
     model.Rationale: "text voice",
-    model.Hint: "text at place",
+    model.Hint: "kind count text at place",
     model.Fragment: "old new",
     model.Soul: "stock",
     model.Memory: "target used limit",
@@ -50,7 +53,7 @@ _FIELDS: dict[type[Model], str] = {
     "problem",
     model.EnvKey: "name required configured description",
     model.McpServer: "name enabled transport env_names tools",
-    model.Hook: "name kind events description approved",
+    model.Hook: "name kind events description approved matcher",
 }
 ALLOWED = {kind: names.split() for kind, names in _FIELDS.items()}
 
@@ -65,4 +68,4 @@ def _allowed_in(value: Any) -> Any:
         return list(map(_allowed_in, value))
     if isinstance(value, dict):
         return {key: _allowed_in(item) for key, item in value.items()}
-    return allowed(value) if isinstance(value, Model) else value
+    return allowed(value) if isinstance(value, Struct) else value

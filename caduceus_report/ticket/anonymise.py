@@ -45,7 +45,7 @@ class Scrubber:
         clean = self.scrub(cut)
         clean.timezone = cut.timezone
         for before, after in zip(cut.profiles, clean.profiles, strict=True):
-            for original, file in zip(before.files(), after.files(), strict=True):
+            for (original, *_), (file, *_) in zip(before.files(), after.files(), strict=True):
                 file.note_masks(original)
         return clean
 

@@ -54,7 +54,7 @@ class Cut:
     def snapshot(self, whole: Snapshot) -> Snapshot:
         return allowed(
             whole,
-            ticket=Ticket(self.wanted.described(), sorted(self.wanted.personal), self.wanted.transcripts),
+            ticket=Ticket(self.wanted.choices(), sorted(self.wanted.personal), self.wanted.transcripts),
             profiles=[self._profile(profile) for profile in whole.profiles if profile.name in self.selection.profiles],
             boards=[allowed(board, tasks=tasks) for board in whole.boards if (tasks := self._tasks(board))],
             sources=self._sources(whole.sources, [task_id for _, task_id in self.selection.tasks]),
@@ -95,8 +95,8 @@ class Cut:
                 allowed(problem)
                 for problem in problems
                 if self.wanted.everything
-                or source.path.rstrip("/").endswith(problem.item.rstrip("/"))
-                or any(word in names for word in re.split(r"[/ ,]", problem.item))
+                or (problem.item.unit is None and source.path.rstrip("/").endswith(problem.item.name.rstrip("/")))
+                or any(word in names for word in (*problem.item.name.split("/"), problem.item.key))
             ]
 
         return [allowed(s, problems=relevant(s, s.problems), warnings=relevant(s, s.warnings)) for s in sources]

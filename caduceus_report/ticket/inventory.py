@@ -14,7 +14,7 @@ class Inventory(NamedTuple):
 
 def inventory_of(cut: Snapshot, transcript_count: int, prompt_count: int) -> Inventory:
     profiles = cut.profiles
-    files = [file for profile in profiles for file in profile.files()]
+    files = [file for profile in profiles for file, *_ in profile.files()]
     counts = [
         (sum(len(profile.skills) for profile in profiles), "skill", ""),
         (sum(revision.text is not None for file in files for revision in file.revisions), "revision", "in full"),

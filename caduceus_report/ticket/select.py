@@ -3,11 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from caduceus_report.audit.lookup import find_skill, no_such
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import FileHistory, Job, JobRun, Personal, Profile, Session, Snapshot, Task, task_key
+from caduceus_report.model import (
+    Choice,
+    ChoiceKind,
+    FileHistory,
+    Job,
+    JobRun,
+    Personal,
+    Profile,
+    Session,
+    Snapshot,
+    Task,
+    task_key,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,12 +55,12 @@ class Wanted:
     def runs_of(self, job: Job) -> list[JobRun]:
         return [run for run in job.runs if self.names(job) or self.covers(run.at)]
 
-    def described(self) -> list[str]:
+    def choices(self) -> list[Choice]:
+        if self.everything:
+            return [Choice(ChoiceKind.EVERYTHING)]
         named = {"skill": self.skills, "session": self.sessions, "task": self.tasks, "job": self.jobs}
-        parts = [f"{kind} {name}" for kind, names in named.items() for name in names]
-        if self.since is not None:
-            parts.append(f"everything since {datetime.fromtimestamp(self.since, UTC):%Y-%m-%d %H:%M} UTC")
-        return ["every skill, session, task, job and plugin"] if self.everything else parts
+        since = [] if self.since is None else [Choice(ChoiceKind.SINCE, at=max(self.since, 0))]
+        return [Choice(ChoiceKind(kind), name) for kind, names in named.items() for name in names] + since
 
 
 @dataclass

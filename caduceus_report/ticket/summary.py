@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from caduceus_report.model import Outcome, Profile, Snapshot, Task, Transcript, one_line, revision_label
-from caduceus_report.wording import words
+from caduceus_report.model import Component, Outcome, Profile, Snapshot, Task, Transcript, one_line, revision_label
+from caduceus_report.wording import problems, setup, tickets, words
 from caduceus_report.wording.times import Times
 
 MOST_LINES = 15
@@ -42,7 +42,7 @@ def summary_of(cut: Snapshot, failed_calls: list[str], zone: ZoneInfo) -> str:
         "## Hermes report\n\n" + "\n".join(f"- **{name}:** {value}" for name, value in _facts(cut, times).items()),
         _section("Errors", errors) or "### Errors\n\nNone in what is attached.",
         _section("Changes to skills, newest first", _changes(cut, times)),
-        _section("Could not be read in full", [_code(s.path or s.name) for s in sources if s.is_faulty]),
+        _section("Could not be read in full", [_code(problems.source_place(s)) for s in sources if s.is_faulty]),
         "Unzip the attachment and open `index.html` for the rest.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
@@ -50,16 +50,16 @@ def summary_of(cut: Snapshot, failed_calls: list[str], zone: ZoneInfo) -> str:
 
 def _facts(cut: Snapshot, times: Times) -> dict[str, str]:
     settings = cut.profiles[0].settings
-    versions = {"Hermes": "unknown"} | cut.profiles[0].versions
+    versions = {Component.HERMES: "unknown"} | cut.profiles[0].versions
     used = sorted({session.model for profile in cut.profiles for session in profile.sessions if session.model})
     models = used or filter(None, [settings.get("model.default") or settings.get("model")])
     provider = f" (provider {_code(settings['model.provider'])})" if "model.provider" in settings else ""
     return {
-        "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
+        "Versions": ", ".join(f"{setup.component(name)} {version}" for name, version in versions.items()),
         "System": cut.system or "unknown",
         "Model": (", ".join(map(_code, models)) or "unknown") + provider,
         "Snapshot": f"{times.full(cut.taken_at)}, by {cut.generator}" + (", of invented data" if cut.is_demo else ""),
-        "Holds": ", ".join(map(_code, cut.ticket.asked_for if cut.ticket else [])),
+        "Holds": ", ".join(map(_code, map(tickets.choice, cut.ticket.asked_for if cut.ticket else []))),
     }
 
 
@@ -79,7 +79,7 @@ def _profile_errors(profile: Profile) -> Iterator[str]:
     for plugin in profile.plugins:
         if plugin.is_unconfigured:
             yield f"Plugin {_code(plugin.key)} is on, but .env lacks {_code(', '.join(plugin.missing_keys))}"
-    for file in profile.files():
+    for file, *_ in profile.files():
         for error in filter(None, (attempt.error for attempt in reversed(file.attempts))):
             yield f"A change to {_code(file.path)} failed{_quoted(error)}"
 

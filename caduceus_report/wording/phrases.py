@@ -1,8 +1,11 @@
 """A sentence in pieces that a page can style and a terminal can print."""
 
+from collections.abc import Mapping
+from string import Formatter
 from typing import Literal, NamedTuple
 
 from caduceus_report.model import Ref, one_line
+from caduceus_report.wording.language import translations
 from caduceus_report.wording.words import last_line
 
 LONGEST_QUOTE = 90
@@ -25,3 +28,21 @@ def phrase(*parts: str | Piece | None) -> Phrase:
 def quoted(error: str) -> Piece | None:
     """The line of an error that says most, which is its last."""
     return Piece(f" {one_line(last_line(error), LONGEST_QUOTE)}", "quote") if error.strip() else None
+
+
+def composed(text: str, /, **values: str | Piece | Phrase | None) -> Phrase:
+    """A whole sentence in the language in use, whose `{named}` values may be styled or linked."""
+    return _filled(translations().gettext(text), values)
+
+
+def composed_n(one: str, many: str, count: int, /, **values: str | Piece | Phrase | None) -> Phrase:
+    """Like `composed`, in the form that suits `count`, which the sentence has as `{count}`."""
+    return _filled(translations().ngettext(one, many, count), {"count": f"{count:,}", **values})
+
+
+def _filled(sentence: str, values: Mapping[str, str | Piece | Phrase | None]) -> Phrase:
+    pieces: Phrase = []
+    for literal, name, _, _ in Formatter().parse(sentence):
+        value = values[name] if name else None
+        pieces += phrase(literal, *value) if isinstance(value, list) else phrase(literal, value)
+    return pieces

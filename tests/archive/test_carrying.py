@@ -213,7 +213,7 @@ def test_reading_with_an_archive_does_not_change_it(keeper):
 
 def test_the_archive_of_a_recorded_home_repeats_it_exactly(recorded, tmp_path):
     def chains(snapshot):
-        return [(file.path, file.revisions, file.attempts) for p in snapshot.profiles for file in p.files()]
+        return [(file.path, file.revisions, file.attempts) for p in snapshot.profiles for file, *_ in p.files()]
 
     now = int(max(state["time"] for state in recorded.truth["memory"])) + 40 * 86_400
     with environment(SOURCE_DATE_EPOCH=now):

@@ -122,7 +122,7 @@ class Month(Keeper):
 
     def pairs(self):
         """Each known text in the lineage with its entry in the diary. One that is false or doubled has none left."""
-        for file in self.newest.profiles[0].files():
+        for file, *_ in self.newest.profiles[0].files():
             states = iter(self.diary[file.path])
             for revision in file.revisions:
                 if revision.text is not None or revision.is_gone:

@@ -12,7 +12,8 @@ import click
 import pytest
 
 import caduceus_report
-from caduceus_report.cli import cli, main
+from caduceus_report.cli import main
+from caduceus_report.cli.group import cli
 from tests.support.running import run, start
 
 WATCHING_THE_NETWORK = """

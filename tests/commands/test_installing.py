@@ -4,22 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
 from tests.support.needs import REPOSITORY, need
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
-    folders = [
-        path.parent.relative_to(REPOSITORY)
-        for top in ("caduceus_report", "examples", "themes")
-        for path in (REPOSITORY / top).rglob("__init__.py")
-    ]
-    found = {".".join(dict.fromkeys(["caduceus_report", *folder.parts])) for folder in folders}
-    assert found == set(listed)
 
 
 def call(*command, **options):

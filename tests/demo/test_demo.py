@@ -86,7 +86,7 @@ def test_one_skill_has_every_kind_of_link_in_its_chain(profile):
 
 
 def test_it_has_texts_of_every_certainty(profile):
-    assert {revision.certainty for file in profile.files() for revision in file.revisions} == set(Certainty)
+    assert {revision.certainty for file, *_ in profile.files() for revision in file.revisions} == set(Certainty)
 
 
 def test_its_older_findings_have_folded_away(snapshot, profile):

@@ -45,7 +45,7 @@ def as_documented(day):
 
 
 def texts_by_path(name):
-    files = (file for profile in opened(name)[0].profiles for file in profile.files() if profile.name == "default")
+    files = (file for profile in opened(name)[0].profiles for file, *_ in profile.files() if profile.name == "default")
     return {file.path: [revision.text for revision in file.revisions] for file in files}
 
 

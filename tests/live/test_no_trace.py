@@ -17,7 +17,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, si
 PAUSED = """
 import signal, time
 from caduceus_report.cli import main
-from caduceus_report.hermes.history.harvest import Harvest
+from caduceus_report.hermes.evidence.harvest import Harvest
 
 def pause(*_):
     print("paused", flush=True)

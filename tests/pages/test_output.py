@@ -83,9 +83,9 @@ IN_SMALL_BATCHES = """
 import threading, time
 from caduceus_report.cli import main
 from caduceus_report.render.pages import transcripts
-from caduceus_report.snapshot import screening
+from caduceus_report.snapshot import secret_scan
 
-screening.BATCH_BYTES = transcripts._BATCH_BYTES = 1
+secret_scan.BATCH_BYTES = transcripts._BATCH_BYTES = 1
 {before}
 main()
 """

@@ -124,7 +124,7 @@ def test_a_bad_value_in_any_field_of_any_file_costs_no_other_source(furnished):
             path.write_text(texts[turn % len(texts)], "utf-8")
         seen = read(furnished)
         assert seen.messages("bystander") == clean.messages("bystander")
-        assert any(file.last_text.endswith("Wait 90s.\n") for file in seen.profile.files())
+        assert any(file.last_text.endswith("Wait 90s.\n") for file, *_ in seen.profile.files())
         assert seen.tasks == clean.tasks
         if turn % 8 == 0:
             assert build(furnished).shows("All is well.")

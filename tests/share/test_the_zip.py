@@ -65,7 +65,7 @@ def test_the_account_says_what_went_in_what_was_masked_and_to_read_it(share, sto
 
 
 def test_a_zip_too_big_for_github_gets_a_warning_and_advice(share, monkeypatch):
-    monkeypatch.setattr(share, "GITHUB_LIMIT", 1000)
+    monkeypatch.setattr("caduceus_report.cli.share.GITHUB_LIMIT", 1000)
     assert re.search("warning: .*25 MB.*--skill", share("--all").done.err)
 
 

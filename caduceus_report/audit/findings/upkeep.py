@@ -6,7 +6,7 @@ from typing import NamedTuple
 from caduceus_report.audit.findings.finding import Finding, Severity
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Exposure, Ref, SourceState
-from caduceus_report.wording import words
+from caduceus_report.wording import problems, words
 from caduceus_report.wording.counts import counted
 from caduceus_report.wording.phrases import Piece, phrase, quoted
 
@@ -47,7 +47,7 @@ def exposed_secrets(scope: Scope) -> Iterator[Finding]:
     session_names = {session.id: session.name for session in scope.profile.sessions}
     file_names = {
         file.path: words.file_name(file, skill)
-        for file, skill in scope.files()
+        for file, _, skill, _ in scope.profile.files()
         if file.changes or not (skill and skill.shipped)  # an example in a shipped skill is nobody's secret
     }
     in_files, in_sessions = [], []
@@ -86,12 +86,12 @@ def unreadable_sources(scope: Scope) -> Iterator[Finding]:
         if source.is_faulty:
             is_lost = source.state is SourceState.UNREADABLE
             said = " could not be read" if is_lost else " could be read only in part"
-            cause = quoted(source.problems[0].cause) if source.problems else None
+            cause = quoted(problems.cause(source.problems[0].cause)) if source.problems else None
             yield Finding(
                 "unreadable",
                 Severity.FAULT if is_lost else Severity.WARNING,
-                phrase(Piece(source.path or source.name, "code"), said, cause),
+                phrase(Piece(problems.source_place(source), "code"), said, cause),
                 Ref("view", "sources"),
                 lasts=True,
-                marks={(source.name, is_lost)},
+                marks={(source.kind, source.name, is_lost)},
             )

@@ -13,7 +13,7 @@ from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.sessions.reader import identities_in
-from caduceus_report.model import Job, Session, Topic
+from caduceus_report.model import Cause, Item, Job, JobState, JobStatus, Session, SourceKind, Topic, Unit, Why
 
 
 @dataclass
@@ -31,14 +31,14 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
         if session.job_id and session.parent_id is None:
             clock.learn(session.id, session.started_at)
             by_job[session.job_id].append(session)
-    log = context.sources.open("Cron jobs", "cron/jobs.json", Topic.JOBS)
+    log = context.sources.open(SourceKind.JOBS, "cron/jobs.json", Topic.JOBS)
     identities: set[str] = set()
     jobs = _read_jobs(context, clock, identities, log)
     executions = read_executions(context, clock)
     endings = read_endings(context)
     outputs = read_outputs(context, clock, jobs)
     for job_id in sorted({*executions, *outputs, *by_job} - jobs.keys()):
-        jobs[job_id] = Job(job_id, state="gone" if log.is_whole else "unknown", enabled=False)
+        jobs[job_id] = Job(job_id, state=JobState.GONE if log.is_whole else JobState.UNKNOWN, enabled=False)
     for job in jobs.values():
         job.title = job.title or next((output.job_name for output in reversed(outputs[job.id])), "")
         job.runs = joined_runs(executions[job.id], [output.run for output in outputs[job.id]], by_job[job.id])
@@ -54,14 +54,14 @@ def _read_jobs(context: Context, clock: Clock, identities: set[str], log: Source
         if isinstance(listed, dict):
             listed = [{"id": key, **item} if isinstance(item, dict) else item for key, item in listed.items()]
         if not isinstance(listed, list):
-            raise Unreadable("it has no list of jobs")
+            raise Unreadable(Cause(Why.NO_JOB_LIST))
         for number, fields in enumerate(listed, 1):
-            with log.item(item := f"job {number}"):
+            with log.item(item := Item("", Unit.JOB, str(number))):
                 record = Record.of(fields, item, log)
                 clock.learn_from(record.text("last_run_at"))
                 job = _job(record, f"job-{number}", clock)
                 if job.id in jobs:
-                    log.warn(item, "has the id of an earlier job, under which the runs of both are shown")
+                    log.warn(item, Cause(Why.REPEATED_JOB_ID))
                     job.id += f" (job {number})"
                 jobs[job.id] = job
                 identities |= identities_in(record.quiet().record("origin"))
@@ -79,14 +79,14 @@ def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
         prompt=record.text("prompt"),
         script=record.text("script"),
         schedule=described or _schedule_in_words(schedule) or record.text("schedule"),
-        state=record.text("state") or ("scheduled" if enabled else "paused"),
+        state=JobState(record.text("state") or ("scheduled" if enabled else "paused")),
         enabled=enabled,
         model=record.text("model"),
         skills=record.strings("skills") or record.strings("skill"),
         created_at=record.time("created_at", clock),
         next_run_at=record.time("next_run_at", clock),
         last_run_at=record.time("last_run_at", clock),
-        last_status=record.text("last_status"),
+        last_status=JobStatus(record.text("last_status")),
         last_error=record.text("last_error"),
         delivery_error=record.text("last_delivery_error"),
     )

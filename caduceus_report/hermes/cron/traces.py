@@ -10,7 +10,7 @@ from caduceus_report.hermes.io.clock import Clock, stamp_in
 from caduceus_report.hermes.io.database import open_database
 from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import read_json_lines
-from caduceus_report.model import Job, JobRun, RunOutcome, Topic
+from caduceus_report.model import Job, JobRun, RunOutcome, SourceKind, Topic
 
 _EXECUTION_COLUMNS = ("job_id", "status", "claimed_at", "started_at", "finished_at", "error")
 _OUTCOMES = {
@@ -37,7 +37,7 @@ class Output(NamedTuple):
 
 
 def read_executions(context: Context, clock: Clock) -> dict[str, list[JobRun]]:
-    log = context.sources.open("Cron executions", "cron/executions.db", Topic.JOBS)
+    log = context.sources.open(SourceKind.JOB_EXECUTIONS, "cron/executions.db", Topic.JOBS)
     runs = defaultdict(list)
     with log.whole(), open_database(context.home / "cron" / "executions.db", log) as database:
         database.require(executions=("job_id", "status"))
@@ -52,7 +52,7 @@ def read_executions(context: Context, clock: Clock) -> dict[str, list[JobRun]]:
 
 
 def read_endings(context: Context) -> dict[str, list[Ending]]:
-    log = context.sources.open("Cron usage log", "cron/usage_audit.jsonl", Topic.JOBS)
+    log = context.sources.open(SourceKind.JOB_USAGE, "cron/usage_audit.jsonl", Topic.JOBS)
     endings = defaultdict(list)
     with log.whole():
         for record in read_json_lines(context.home / "cron" / "usage_audit.jsonl", log, context.guard):
@@ -63,7 +63,7 @@ def read_endings(context: Context) -> dict[str, list[Ending]]:
 
 
 def read_outputs(context: Context, clock: Clock, jobs: dict[str, Job]) -> dict[str, list[Output]]:
-    log = context.sources.open("Cron output", "cron/output/", Topic.JOBS)
+    log = context.sources.open(SourceKind.JOB_OUTPUT, "cron/output/", Topic.JOBS)
     outputs = defaultdict(list)
     with log.whole():
         for folder in subfolders(context.home / "cron" / "output"):

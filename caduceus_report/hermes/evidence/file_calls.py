@@ -11,7 +11,7 @@ from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.lineage.altered_text import looks_masked
 from caduceus_report.lineage.edits import GONE, Edit, Opaque, Write
 from caduceus_report.lineage.evidence import Clue, Fidelity, finite
-from caduceus_report.model import Action, Hint, Outcome, Proof, Tool, Use, UseKind
+from caduceus_report.model import Action, Hint, HintKind, Outcome, Proof, Tool, Use, UseKind
 
 _SIGNS = ("skill", "SKILL.md", "SOUL.md", "MEMORY.md", "USER.md")
 _NUMBERED_LINE = re.compile(r" *(\d{1,9})\|(.*)", re.S)
@@ -93,9 +93,9 @@ def ran(call: Call, _: TextPool) -> Iterator[Note]:
         return
     words = dict.fromkeys(word for word in _WORD.findall(command) if any(sign in word for sign in _SIGNS))
     writes = _WRITES.search(command) is not None
-    what = "A terminal command" if call.call.name == "terminal" else "A script"
+    kind = HintKind.COMMAND_NAMES_FILE if call.call.name == "terminal" else HintKind.SCRIPT_NAMES_FILE
     for word in list(words)[:_MOST_PATHS_IN_A_COMMAND]:
-        hint = Hint(f"{what} names this file.", command, finite(call.at), call.place)
+        hint = Hint(kind, command, finite(call.at), call.place)
         yield Note(_absolute(call, word), Clue(call.at, hint, writes and call.succeeded))
         if not writes:
             yield Note(_absolute(call, word), Use(UseKind.CONSULTED, call.place, finite(call.at)))

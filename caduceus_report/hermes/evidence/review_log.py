@@ -11,7 +11,7 @@ from caduceus_report.hermes.io.files import read_tail
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.lineage.evidence import SAME_INSTANT, Clue
-from caduceus_report.model import Actor, Hint, Place, Tool
+from caduceus_report.model import Actor, Hint, HintKind, Place, Tool
 
 _FILES = ("agent.log.3", "agent.log.2", "agent.log.1", "agent.log")
 _MOST_READ = 16 * MEGABYTE
@@ -20,8 +20,12 @@ _LINE = re.compile(
     r"(?:tool (?P<tool>skill_manage|memory) completed|conversation turn: (?P<turn>.*))",
     re.M,
 )
-_WHO = {Actor.BACKGROUND_REVIEW: "a background review", Actor.CURATOR: "the curator"}
-_WHAT = {Tool.SKILL_MANAGE: "changed some skill", Tool.MEMORY: "wrote to memory"}
+_HINTS = {
+    (Actor.BACKGROUND_REVIEW, Tool.SKILL_MANAGE): HintKind.REVIEW_CHANGED_SKILL,
+    (Actor.BACKGROUND_REVIEW, Tool.MEMORY): HintKind.REVIEW_WROTE_MEMORY,
+    (Actor.CURATOR, Tool.SKILL_MANAGE): HintKind.CURATOR_CHANGED_SKILL,
+    (Actor.CURATOR, Tool.MEMORY): HintKind.CURATOR_WROTE_MEMORY,
+}
 
 
 def read_review_calls(home: Path, guard: Guard, clock: Clock, recorded: list[float], log: SourceLog) -> list[Clue]:
@@ -47,7 +51,7 @@ def _unattended_actor(turn: str) -> Actor | None:
 
 def _clue(at: float, actor: Actor, tool: Tool, session_id: str) -> Clue:
     place = Place(session_id) if actor is Actor.BACKGROUND_REVIEW else None
-    hint = Hint(f"The log shows that {_WHO[actor]} {_WHAT[tool]}.", at=at, place=place)
+    hint = Hint(_HINTS[actor, tool], at=at, place=place)
     return Clue(at, hint, tool=tool, actor=actor)
 
 

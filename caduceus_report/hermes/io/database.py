@@ -12,6 +12,7 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import open_regular
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
+from caduceus_report.model import Cause, Item, Unit, Why
 
 ROWID = "_rowid_"
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # SQLite's own message can quote broken bytes
@@ -41,13 +42,13 @@ class Database:
     def require(self, **tables: Collection[str]) -> None:
         """Report each of these tables and columns that is missing, and give up if all the tables are."""
         if not any(map(self.has, tables)):
-            raise Unreadable(f"it has no table `{next(iter(tables))}`")
+            raise Unreadable(Cause(Why.NO_TABLE, next(iter(tables))))
         for table, columns in tables.items():
             if not self.has(table):
-                self._log.problem(table, "the table is missing")
+                self._log.problem(table, Cause(Why.TABLE_MISSING))
             elif missing := [f"`{column}`" for column in columns if column not in self.columns(table)]:
                 self._damaged.add(table)
-                self._log.problem(table, f"it has no column {', '.join(missing)}")
+                self._log.problem(table, Cause(Why.NO_COLUMN, ", ".join(missing)))
 
     def columns(self, table: str) -> list[str]:
         if table not in self._columns:
@@ -91,7 +92,7 @@ class Database:
         return names, f"SELECT {', '.join(f'[{name}]' for name in names)} FROM {table} NOT INDEXED"
 
     def _record(self, table: str, names: list[str], values: tuple[Any, ...]) -> Record:
-        return Record(dict(zip(names, values, strict=True)), f"{table}, row {values[0]}", self._log)
+        return Record(dict(zip(names, values, strict=True)), Item(table, Unit.ROW, str(values[0])), self._log)
 
     def _fetch(self, table: str, select: str, rowids: Sequence[int]) -> list[tuple[Any, ...]]:
         try:
@@ -101,7 +102,7 @@ class Database:
             if len(rowids) > 1:
                 return [values for rowid in rowids for values in self._fetch(table, select, [rowid])]
             self._damaged.add(table)
-            self._log.problem(f"{table}, row {rowids[0]}", _cause(error))
+            self._log.problem(Item(table, Unit.ROW, str(rowids[0])), _cause(error))
             return []
 
     def _scan(self, table: str, select: str) -> Iterator[tuple[Any, ...]]:
@@ -117,7 +118,7 @@ class Database:
                 last = max(last, 0)
                 if not failures:
                     self._damaged.add(table)
-                    self._log.problem(f"{table}, rows after {last}", _cause(error))
+                    self._log.problem(Item(table, Unit.ROWS_AFTER, str(last)), _cause(error))
             failures += 1
             last += 2 ** max(failures - _SINGLE_STEPS, 0)
             with suppress(*_DAMAGE, OverflowError):
@@ -148,15 +149,17 @@ def open_database(path: Path, log: SourceLog) -> Iterator[Database]:
 def _check_length(copy: Path, name: str, log: SourceLog) -> None:
     size = copy.stat().st_size
     if not size:
-        raise Unreadable("the file is empty")
+        raise Unreadable(Cause(Why.EMPTY))
     with copy.open("rb") as file:
         header = file.read(32)
     page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
     page_size = 65_536 if page_size == 1 else page_size
     has_companion = any(path.stat().st_size for path in copy.parent.iterdir() if path != copy)
     if header.startswith(b"SQLite format 3") and size < pages * page_size and not has_companion:
-        log.problem(name, f"the file is cut short by {pages * page_size - size:,} bytes")
+        log.problem(name, Cause(Why.CUT_SHORT, count=pages * page_size - size))
 
 
-def _cause(error: Exception) -> str:
-    return str(error).partition(" - ")[0] if isinstance(error, sqlite3.DatabaseError) else "its schema is damaged"
+def _cause(error: Exception) -> Cause:
+    if isinstance(error, sqlite3.DatabaseError):
+        return Cause(Why.DATABASE_ERROR, detail=str(error).partition(" - ")[0])
+    return Cause(Why.SCHEMA_DAMAGED)

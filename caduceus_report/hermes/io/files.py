@@ -10,7 +10,7 @@ from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, open_regu
 from caduceus_report.hermes.io.clock import as_time
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.model import plain
+from caduceus_report.model import Cause, Why, plain
 
 LARGEST_TEXT = 8 * MEGABYTE
 LARGEST_RECORDS = 128 * MEGABYTE
@@ -18,7 +18,7 @@ LARGEST_RECORDS = 128 * MEGABYTE
 
 class Withheld(Unreadable):
     def __init__(self) -> None:
-        super().__init__("it holds credentials, or links to a file that does, so it was not opened")
+        super().__init__(Cause(Why.HOLDS_CREDENTIALS))
 
 
 class Content(NamedTuple):
@@ -28,7 +28,7 @@ class Content(NamedTuple):
 
 def _check_allowed(path: Path, guard: Guard | None) -> None:
     if "\0" in str(path):
-        raise Missing("no file can have this name")
+        raise Missing(Cause(Why.IMPOSSIBLE_NAME))
     if guard and guard.forbids(path):
         raise Withheld
 

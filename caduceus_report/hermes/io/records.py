@@ -13,6 +13,7 @@ from caduceus_report.hermes.io.clock import Clock, as_time
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
+from caduceus_report.model import Cause, Item, Unit, Why
 
 LARGEST_NUMBER = 10**15  # thousands of these still add up within 64 bits
 MOST_BAD_LINES = 10_000
@@ -24,13 +25,13 @@ class Record:
 
     __slots__ = ("fields", "item", "log")
 
-    def __init__(self, fields: Mapping[str, Any], item: str = "", log: SourceLog | None = None) -> None:
+    def __init__(self, fields: Mapping[str, Any], item: str | Item = "", log: SourceLog | None = None) -> None:
         self.fields, self.item, self.log = fields, item, log
 
     @classmethod
-    def of(cls, value: object, item: str = "", log: SourceLog | None = None) -> "Record":
+    def of(cls, value: object, item: str | Item = "", log: SourceLog | None = None) -> "Record":
         if not isinstance(value, dict):
-            raise Unreadable("it is not a set of named fields")
+            raise Unreadable(Cause(Why.NOT_A_RECORD))
         return cls(value, item, log)
 
     def __contains__(self, key: str) -> bool:
@@ -43,9 +44,9 @@ class Record:
         """For a field that has several lawful shapes, so that a wrong one is no problem."""
         return Record(self.fields)
 
-    def complain(self, key: str, cause: str) -> None:
+    def complain(self, key: str, why: Why, cause: Cause | None = None) -> None:
         if self.log:
-            self.log.problem(self.item, f"{key} {cause}")
+            self.log.problem(self.item, Cause(why, key, cause=cause))
 
     def value(self, key: str) -> Any:
         value = self.fields.get(key)
@@ -56,7 +57,7 @@ class Record:
         except UnicodeDecodeError:
             decoded = decode(value)
             if self.log:
-                self.log.warn(self.item, f"{key} {decoded.warning}")
+                self.log.warn(self.item, Cause(Why.IN_FIELD, key, cause=decoded.warning))
             return decoded.text
 
     def text(self, key: str) -> str:
@@ -67,7 +68,7 @@ class Record:
         try:
             return to_json(value)
         except Unreadable:
-            self.complain(key, "is not text")
+            self.complain(key, Why.FIELD_NOT_TEXT)
             return ""
 
     def as_text(self) -> str:
@@ -83,7 +84,7 @@ class Record:
             number = math.nan
         if 0 <= number <= LARGEST_NUMBER:
             return number
-        self.complain(key, "is not a usable number")
+        self.complain(key, Why.FIELD_NOT_NUMBER)
         return None
 
     def count(self, key: str) -> int | None:
@@ -92,7 +93,7 @@ class Record:
     def time(self, key: str, clock: Clock | None = None) -> float | None:
         value = self.value(key)
         if (moment := as_time(value, clock)) is None and value not in (None, ""):
-            self.complain(key, "is not a time")
+            self.complain(key, Why.FIELD_NOT_TIME)
         return moment
 
     def flag(self, key: str, default: bool = False) -> bool:
@@ -103,7 +104,7 @@ class Record:
             return bool(value)
         if (flag := _FLAGS.get(self.text(key).strip().lower())) is not None:
             return flag
-        self.complain(key, "is neither true nor false")
+        self.complain(key, Why.FIELD_NOT_FLAG)
         return default
 
     def structure(self, key: str) -> Any:
@@ -115,14 +116,14 @@ class Record:
                     break
                 value = parse_json(value) if value.strip() else None
         except Unreadable as error:
-            self.complain(key, f"cannot be read: {error}")
+            self.complain(key, Why.FIELD_UNREADABLE, error.cause)
             return None
         return value
 
     def record(self, key: str) -> "Record":
         value = self.structure(key)
         if value and not isinstance(value, dict):
-            self.complain(key, "is not a set of named fields")
+            self.complain(key, Why.FIELD_NOT_RECORD)
         return Record(value if isinstance(value, dict) else {}, self.item, self.log)
 
     def records(self, key: str) -> list["Record"]:
@@ -130,7 +131,7 @@ class Record:
         items = [] if value is None else _as_list(value)
         records = [Record(item, self.item, self.log) for item in items if isinstance(item, dict)]
         if len(records) < len(items):
-            self.complain(key, "has an entry that is not a set of named fields")
+            self.complain(key, Why.FIELD_NOT_RECORDS)
         return records
 
     def items(self, key: str) -> list[Any]:
@@ -143,7 +144,7 @@ class Record:
     def strings(self, key: str) -> list[str]:
         items = [item for item in self.items(key) if item is not None]
         if any(isinstance(item, dict | list) for item in items):
-            self.complain(key, "is not a list of names")
+            self.complain(key, Why.FIELD_NOT_NAMES)
         return [name for item in items if not isinstance(item, dict | list) and (name := str(item).strip())]
 
 
@@ -156,10 +157,10 @@ def read_json(path: Path, log: SourceLog, guard: Guard) -> Record:
     return Record.of(value, log.current_item or display(path.name), log)
 
 
-def yaml_record(text: str, item: str, log: SourceLog) -> Record:
+def yaml_record(text: str, item: str | Item, log: SourceLog) -> Record:
     if (pasted := text.find(":\xa0")) >= 0:
         line = text.count("\n", 0, pasted) + 1
-        log.warn(item, f"has a no-break space after a colon in line {line}, so YAML sees no key there")
+        log.warn(item, Cause(Why.NO_BREAK_SPACE, count=line))
     value = parse_yaml(text)
     return Record.of({} if value is None else value, item, log)
 
@@ -170,13 +171,13 @@ def read_json_lines(path: Path, log: SourceLog, guard: Guard) -> list[Record]:
     for number, line in enumerate(read_text(path, log, guard, LARGEST_RECORDS).split("\n"), 1):
         if not line.strip():
             continue
-        item = f"{display(path.name)}, line {number}"
+        item = Item(display(path.name), Unit.LINE, str(number))
         if bad_lines == MOST_BAD_LINES:
-            log.problem(item, f"reading stopped here, after {MOST_BAD_LINES:,} bad lines")
+            log.problem(item, Cause(Why.TOO_MANY_BAD_LINES, limit=MOST_BAD_LINES))
             break
         try:
             records.append(Record.of(parse_json(line), item, log))
         except Unreadable as error:
-            log.problem(item, str(error))
+            log.problem(item, error.cause)
             bad_lines += 1
     return records

@@ -11,7 +11,7 @@ from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json, read_json_lines
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.sessions.rows import REVIEW_OPENING, Row, read_row
-from caduceus_report.model import Session, Storage
+from caduceus_report.model import Channel, Session, Storage
 
 
 @dataclass
@@ -74,7 +74,7 @@ class SessionFiles:
         first_at = rows[0].at if rows else None
         session = Session(
             id=session_id,
-            source=head.text("platform"),
+            source=Channel(head.text("platform")),
             model=head.text("model"),
             started_at=head.time("session_start", self.clock) or first_at or stamp_in(session_id, self.clock),
             last_active_at=head.time("last_updated", self.clock),

@@ -16,7 +16,7 @@ from caduceus_report.hermes.sessions.copies import Originals, may_hold_copies, w
 from caduceus_report.hermes.sessions.files import SessionFiles
 from caduceus_report.hermes.sessions.rows import Row, read_row
 from caduceus_report.hermes.sessions.transcript import messages_of, summarise
-from caduceus_report.model import Message, Session, Topic
+from caduceus_report.model import Cause, Channel, Item, Message, Session, SourceKind, Topic, Unit, Why
 
 IDENTITY_FIELDS = ("user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "thread_id", "display_name")
 _COLUMNS = spending.COLUMNS.union(
@@ -46,8 +46,8 @@ class Conversation:
 class SessionReader:
     def __init__(self, home: Path, guard: Guard, clock: Clock, sources: Sources) -> None:
         self._home, self._clock = home, clock
-        self._log = sources.open("Sessions", "state.db", Topic.SESSIONS)
-        self._files = SessionFiles(guard, clock, sources.open("Session files", "sessions/", Topic.SESSIONS))
+        self._log = sources.open(SourceKind.SESSIONS, "state.db", Topic.SESSIONS)
+        self._files = SessionFiles(guard, clock, sources.open(SourceKind.SESSION_FILES, "sessions/", Topic.SESSIONS))
         self._database: Database | None = None
         self._sessions: dict[str, Session] = {}
         self._records: dict[str, Record] = {}
@@ -84,7 +84,7 @@ class SessionReader:
         if strays := self._message_ids.pop("", None):
             self._message_ids["(no session)"] = strays
         for session_id in sorted(self._message_ids.keys() - self._sessions.keys()):
-            self._log.problem(f"session {session_id}", "it has messages but no row of its own")
+            self._log.problem(Item("", Unit.SESSION, session_id), Cause(Why.NO_SESSION_ROW))
             self._sessions[session_id] = Session(session_id, started_at=stamp_in(session_id, self._clock))
             self._log.found()
         for session_id, record in self._records.items():
@@ -95,7 +95,7 @@ class SessionReader:
         session = Session(
             id=record.text("id") or f"(row {record.text(ROWID)})",
             title=record.text("title"),
-            source=record.text("source"),
+            source=Channel(record.text("source")),
             model=record.text("model"),
             started_at=record.time("started_at"),
             last_active_at=record.time("ended_at"),

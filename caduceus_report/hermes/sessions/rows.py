@@ -9,7 +9,7 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.model import ToolCall
+from caduceus_report.model import ToolCall, Why
 
 COLUMNS = frozenset(
     """
@@ -63,7 +63,7 @@ def read_row(record: Record, clock: Clock | None = None) -> Row:
         row.is_notice = text.startswith(_NOTICE_OPENINGS) or record.text("display_kind") in _NOTICE_KINDS
     else:
         if not role.isidentifier():
-            record.complain("role", "is not the name of a role")
+            record.complain("role", Why.FIELD_NOT_ROLE)
         row.reasoning, row.calls = _reasoning(record), _calls(record)
         row.is_notice = role != "assistant" and not row.calls
     return row
@@ -75,7 +75,7 @@ def _content(record: Record) -> str:
         try:
             content = parse_json(content[len(_STRUCTURED) :])
         except Unreadable as error:
-            record.complain("content", f"is shown as stored: {error}")
+            record.complain("content", Why.FIELD_AS_STORED, error.cause)
             content = content[1:]
     if content is None:
         return ""

@@ -21,7 +21,7 @@ from caduceus_report.hermes.io.records import read_json
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, Folder, is_tracked
 from caduceus_report.hermes.skills.sidecars import parse_manifest
-from caduceus_report.model import SKILL_FILE, Presence
+from caduceus_report.model import SKILL_FILE, Cause, Presence, SourceKind, Why
 
 LARGEST_UNPACKED = 512 * MEGABYTE
 MOST_KEPT = 64 * MEGABYTE
@@ -45,7 +45,7 @@ class _Member(NamedTuple):
 
 
 def read_backups(context: Context, is_supplied: Callable[[Folder], bool]) -> list[Backup]:
-    log = context.sources.open("Curator backups", "skills/.curator_backups/")
+    log = context.sources.open(SourceKind.CURATOR_BACKUPS, "skills/.curator_backups/")
     backups = []
     with log.whole():
         for folder in subfolders(context.home / "skills" / ".curator_backups"):
@@ -61,7 +61,7 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
         manifest = read_json(folder / "manifest.json", log, context.guard)
         at, reason = manifest.time("created_at") or at, manifest.text("reason")
     if at is None:
-        raise Unreadable("neither its name nor its manifest gives its time")
+        raise Unreadable(Cause(Why.UNDATED_BACKUP))
     backup = Backup(at, reason)
     members: dict[str, _Member] = {}
     with log.item(display(folder.name, "skills.tar.gz")):
@@ -85,7 +85,7 @@ def _copy(member: _Member) -> Copy:
 class _Capped(gzip.GzipFile):
     def read(self, size: int | None = -1) -> bytes:
         if self.tell() > LARGEST_UNPACKED:
-            raise Unreadable(f"it unpacks to over {LARGEST_UNPACKED // MEGABYTE} MB; the rest was not read")
+            raise Unreadable(Cause(Why.UNPACKS_TOO_LARGE, limit=LARGEST_UNPACKED // MEGABYTE))
         return super().read(size)
 
 
@@ -100,7 +100,7 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
         ):
             for count, member in enumerate(tar):
                 if kept > MOST_KEPT or count > MOST_MEMBERS or member.offset_data + member.size > LARGEST_UNPACKED:
-                    raise Unreadable("it unpacks to more than a set of skills can be; the rest was not read")
+                    raise Unreadable(Cause(Why.MORE_THAN_SKILLS))
                 name = normalised(well_formed(member.name))
                 if member.isdir() or not is_tracked(name):
                     continue
@@ -109,7 +109,7 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
                 members[name] = _Member(content.read() if content else None, as_time(member.mtime))
                 kept += member.size if content else 0
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
-        raise Unreadable("it is damaged, or is not a gzipped tarball") from error
+        raise Unreadable(Cause(Why.NOT_A_TARBALL)) from error
 
 
 def _by_skill(members: dict[str, _Member]) -> dict[str, dict[str, _Member]]:

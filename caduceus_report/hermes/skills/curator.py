@@ -11,7 +11,7 @@ from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.lineage.edits import GONE, Write
 from caduceus_report.lineage.evidence import Change, Clue
-from caduceus_report.model import Action, Actor, Hint, Rationale, Setback, Tool, Voice
+from caduceus_report.model import Action, Actor, Cause, Hint, HintKind, Rationale, Setback, SourceKind, Tool, Voice, Why
 
 _SLACK = 60.0
 
@@ -46,7 +46,7 @@ class CuratorRun:
                     change = Change(self.started_at, action, edit, Actor.CURATOR, Tool.SKILL_MANAGE)
                     notes.append(Note(address, self._doubtful(change, str(index), None)))
             if not call.record("arguments") and (name := _name_in(call.text("arguments"))):
-                hint = Hint("The curator's report lists a call on this skill.", call.text("arguments"), self.ended_at)
+                hint = Hint(HintKind.CURATOR_LISTS_CALL, call.text("arguments"), self.ended_at)
                 notes.append(Note(SkillAddress(name), Clue(self.ended_at, hint)))
         for name, removal in self.removals.items():
             change = Change(self.ended_at, Action.DELETED, Write(GONE), Actor.CURATOR, absorbed_into=removal.into)
@@ -60,7 +60,7 @@ class CuratorRun:
 
 
 def read_curator_runs(context: Context) -> list[CuratorRun]:
-    log = context.sources.open("Curator reports", "logs/curator/")
+    log = context.sources.open(SourceKind.CURATOR_REPORTS, "logs/curator/")
     runs = []
     with log.whole():
         for folder in subfolders(context.home / "logs" / "curator"):
@@ -73,7 +73,7 @@ def read_curator_runs(context: Context) -> list[CuratorRun]:
 def _run(report: Record, folder_name: str) -> CuratorRun:
     started_at = report.time("started_at") or stamp_in(folder_name)
     if started_at is None:
-        raise Unreadable("neither its name nor its report gives its time")
+        raise Unreadable(Cause(Why.UNDATED_REPORT))
     removals = dict.fromkeys(report.strings("archived") + report.strings("pruned_names"), Removal("", ""))
     for entry in report.records("pruned") + report.records("consolidated"):
         removals[entry.text("name")] = Removal(entry.text("into"), entry.text("reason"))

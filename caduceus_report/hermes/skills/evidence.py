@@ -18,7 +18,7 @@ from caduceus_report.hermes.skills.registry import Draft, Registry
 from caduceus_report.hermes.skills.supply import Supply
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Clue, Fidelity, Witness
-from caduceus_report.model import SKILL_FILE, Action, Hint, Proof, Topic, Use, UseKind
+from caduceus_report.model import SKILL_FILE, Action, Cause, Hint, HintKind, Proof, SourceKind, Topic, Use, UseKind, Why
 
 _ARCHIVE_STAMP = re.compile(r"-\d{14}$")
 _PLAIN_NAME = re.compile(r"[^/\\:]+")
@@ -29,7 +29,7 @@ class SkillEvidence:
 
     def __init__(self, context: Context, paths: HomePaths, notes: list[Note]) -> None:
         self._context, self._paths = context, paths
-        self._log = context.sources.open("Skills", "skills/", Topic.SKILLS)
+        self._log = context.sources.open(SourceKind.SKILLS, "skills/", Topic.SKILLS)
         self.registry = Registry()
         self.supply = Supply(context)
         self.unsearched: list[str] = []
@@ -81,7 +81,7 @@ class SkillEvidence:
         if self.supply.covers(folder) or any(folder.path == shipped.path for shipped in self.supply.shipped.values()):
             folder.fingerprint(data)
         if folder.main.decoded is None and not folder.main.problem:
-            self._log.problem(f"{path}/{SKILL_FILE}", "it is not text")
+            self._log.problem(f"{path}/{SKILL_FILE}", Cause(Why.BINARY))
         return folder
 
     def _sight_supplied(self) -> None:
@@ -148,7 +148,7 @@ class SkillEvidence:
             elif backup.is_whole and not _was_elsewhere(draft, backup.at):
                 draft.file(SKILL_FILE).add(Witness(backup.at, GONE, Proof.BACKUP))
             if backup.reason.startswith("pre-rollback"):
-                hint = Hint("All skills were rolled back to a curator backup.", backup.reason, backup.at)
+                hint = Hint(HintKind.TREE_ROLLED_BACK, backup.reason, backup.at)
                 draft.file(SKILL_FILE).add(Clue(backup.at + 1, hint))
 
     def _add_note(self, note: Note) -> None:

@@ -15,7 +15,7 @@ from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.hashes import folder_hashes, is_litter
-from caduceus_report.model import SKILL_FILE, Presence
+from caduceus_report.model import SKILL_FILE, Cause, Presence, Why
 
 EXCLUDED_FOLDERS = frozenset(
     """
@@ -107,7 +107,7 @@ def find_skills(root: Path, log: SourceLog) -> Search:
                 if entry.name not in skipped and is_folder(Path(entry)):
                     (links if entry.is_symlink() else folders).append(Path(entry))
     if folders or links:
-        log.problem(display(root.name), f"it has over {MOST_FOLDERS:,} folders; the rest were not searched")
+        log.problem(display(root.name), Cause(Why.TOO_MANY_FOLDERS, limit=MOST_FOLDERS))
     return Search(sorted(found), [*filter(is_folder, unsearched), *folders, *links])
 
 
@@ -119,12 +119,12 @@ def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[
     problems_before = log.problem_count
     for name, file, is_nested in _walk(folder, path, log):
         if len(data) >= MOST_FILES or size > MOST_BYTES:
-            log.problem(path, f"only its first {MOST_FILES:,} files or {MOST_BYTES // MEGABYTE} MB were read")
+            log.problem(path, Cause(Why.TOO_MANY_FILES, count=MOST_FILES, limit=MOST_BYTES // MEGABYTE))
             break
         if name != SKILL_FILE and file.is_symlink() and not real(file).is_relative_to(real(folder)):
-            copy, content = Copy(Presence.WITHHELD, problem="it links to a place outside the skill"), None
+            copy, content = Copy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE)), None
         elif is_credential_name(name):
-            copy, content = Copy(Presence.WITHHELD, problem="it may hold credentials, so it was not opened"), None
+            copy, content = Copy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS)), None
         else:
             copy, content = read_copy(file, f"{path}/{name}", guard, log)
         if content is not None:

@@ -9,8 +9,7 @@ from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import JUST_BEFORE, LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
-from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, Proof, Tool
-from caduceus_report.wording.counts import counted
+from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, HintKind, Proof, Tool
 
 _CREATORS = ("agent", "learn")
 _STAMP_LENGTH = len("YYYYMMDDHHMMSS")  # it ends the folder's name where `.archive` had that name already
@@ -25,7 +24,7 @@ def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -
     logged = next((clue for clue in review_calls if abs(clue.at - at) <= SAME_INSTANT), None)
     if counters.created_by in _CREATORS or (logged and counters.created_by):
         change = Change(at, Action.CREATED, Opaque(), tool=Tool.SKILL_MANAGE, inferred=True, keys=[f"counter {at}"])
-        change.hints = [Hint("Hermes's counters say that the agent created this skill.", at=at)]
+        change.hints = [Hint(HintKind.COUNTED_CREATION, at=at)]
         change.unattended = counters.created_by != "learn"
         if logged:
             change.actor, change.place = logged.actor, logged.hint.place
@@ -51,11 +50,12 @@ def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: lis
     at = counters.last_patched_at if counters else None
     if not at or any(abs(change.at - at) <= SAME_INSTANT for change in found):
         return
-    text = f"Hermes counted {counted(missed, 'patch', 'patches')} that no transcript shows; this is its latest."
     for name, tracked in draft.files.items():
         modified_at = copy.modified_at if (copy := draft.on_disk(name)) else None
         is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
-        tracked.add(Clue(at, Hint(text, at=at), writes=is_this_file, tool=Tool.SKILL_MANAGE))
+        tracked.add(
+            Clue(at, Hint(HintKind.COUNTED_PATCHES, at=at, count=missed), writes=is_this_file, tool=Tool.SKILL_MANAGE)
+        )
 
 
 def add_archived_copies(draft: Draft, counters: Counters | None) -> None:

@@ -12,7 +12,7 @@ from caduceus_report.hermes.io.files import read_bytes
 from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json_lines
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, is_tracked
-from caduceus_report.model import SKILL_FILE, Place, Presence
+from caduceus_report.model import SKILL_FILE, Cause, Item, Place, Presence, SourceKind, Unit, Why
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _ARCHIVE = "/.archive/"
@@ -42,7 +42,7 @@ class LedgerEntry:
 class Ledger:
     def __init__(self, context: Context, paths: HomePaths) -> None:
         self._context = context
-        self._log = context.sources.open("Skill ledger", "skills/.curator_ledger.jsonl")
+        self._log = context.sources.open(SourceKind.LEDGER, "skills/.curator_ledger.jsonl")
         self._blobs: dict[str, Copy] = {}
         self.entries: list[LedgerEntry] = []
         with self._log.whole():
@@ -66,23 +66,24 @@ class Ledger:
                 self._blobs[sha256] = self._read_blob(sha256)
             except Unreadable as error:
                 # Never named by its hash, against which a guess at a secret in the text could be tested.
-                self._log.problem(f"entry {entry.id}, {entry.skill}/{file}", f"its blob is unavailable: {error}")
+                item = Item(f"{entry.skill}/{file}", Unit.ENTRY, entry.id)
+                self._log.problem(item, Cause(Why.BLOB_UNAVAILABLE, cause=error.cause))
                 self._blobs[sha256] = Copy(Presence.UNREADABLE)
         return self._blobs[sha256]
 
     def _read_blob(self, sha256: str) -> Copy:
         if not _SHA256.fullmatch(sha256):
-            raise Unreadable("its name is not a hash")
+            raise Unreadable(Cause(Why.NAME_NOT_A_HASH))
         data = read_bytes(self._context.home / ".curator_backups" / "blobs" / sha256, self._context.guard).data
         if hashlib.sha256(data).hexdigest() != sha256:
-            raise Unreadable("its content does not have its hash")
+            raise Unreadable(Cause(Why.HASH_DIFFERS))
         return Copy.of(data)
 
 
 def _entry(record: Record, paths: HomePaths) -> LedgerEntry:
     at, skill, evidence = record.time("ts"), record.text("skill"), record.record("evidence")
     if at is None or not skill:
-        raise Unreadable("it lacks a time or a skill")
+        raise Unreadable(Cause(Why.BAD_LEDGER_ENTRY))
     before, after = (
         {normalised(file.text("path")): file.text("sha256") for file in record.records(side)}
         for side in ("before", "after")

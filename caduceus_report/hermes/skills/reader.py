@@ -14,6 +14,7 @@ from caduceus_report.lineage.status import status_of
 from caduceus_report.model import (
     SKILL_FILE,
     Action,
+    Cause,
     Certainty,
     Counters,
     FileHistory,
@@ -23,9 +24,10 @@ from caduceus_report.model import (
     Revision,
     Skill,
     Tool,
+    Why,
 )
 
-_NOT_REACHED = Copy(Presence.UNREADABLE, problem="its folder could not be read")
+_NOT_REACHED = Copy(Presence.UNREADABLE, problem=Cause(Why.FOLDER_UNREADABLE))
 
 
 def read_skills(context: Context, paths: HomePaths, notes: list[Note], review_calls: list[Clue]) -> list[Skill]:

@@ -7,7 +7,7 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.paths import normalised
 from caduceus_report.hermes.io.files import read_text
 from caduceus_report.hermes.io.records import Record, read_json
-from caduceus_report.model import Counters
+from caduceus_report.model import Cause, Counters, SourceKind, Why
 
 _MANIFEST_LINE = re.compile(r"([^\0-\x1f]+?)(?:\s*:\s*([0-9a-fA-F]{32})?)?")
 
@@ -26,14 +26,14 @@ def parse_manifest(text: str) -> dict[str, str]:
 
 
 def read_manifest(context: Context) -> dict[str, str]:
-    log = context.sources.open("Manifest of shipped skills", "skills/.bundled_manifest")
+    log = context.sources.open(SourceKind.MANIFEST, "skills/.bundled_manifest")
     with log.whole():
         text = read_text(context.home / "skills" / ".bundled_manifest", log, context.guard)
         entries = parse_manifest(text)
         # In a file of hashed lines, one without a hash is damage and not the name of a skill.
         manifest = {name: digest for name, digest in entries.items() if digest or re.fullmatch(r"\w[\w .-]*", name)}
         if len(manifest) < len({line.strip() for line in text.split("\n")} - {""}):
-            log.problem(".bundled_manifest", "some lines are not `name:hash`")
+            log.problem(".bundled_manifest", Cause(Why.BAD_MANIFEST_LINES))
         log.found(count=len(manifest))
         return manifest
     return {}
@@ -41,7 +41,7 @@ def read_manifest(context: Context) -> dict[str, str]:
 
 def read_hub(context: Context) -> dict[str, HubEntry]:
     """By the skill's path in the home."""
-    log = context.sources.open("Hub installs", "skills/.hub/lock.json")
+    log = context.sources.open(SourceKind.HUB, "skills/.hub/lock.json")
     entries = {}
     with log.whole():
         installed = read_json(context.home / "skills" / ".hub" / "lock.json", log, context.guard).record("installed")
@@ -56,7 +56,7 @@ def read_hub(context: Context) -> dict[str, HubEntry]:
 
 
 def read_counters(context: Context) -> dict[str, Counters]:
-    log = context.sources.open("Skill counters", "skills/.usage.json")
+    log = context.sources.open(SourceKind.COUNTERS, "skills/.usage.json")
     counters = {}
     with log.whole():
         usage = read_json(context.home / "skills" / ".usage.json", log, context.guard)

@@ -16,11 +16,13 @@ from caduceus_report.model import (
     Actor,
     Certainty,
     Hint,
+    HintKind,
     Origin,
     Proof,
     Revision,
     Shipped,
     Skill,
+    SourceKind,
     Tool,
     plain,
 )
@@ -31,7 +33,7 @@ class Supply:
         self._context = context
         self.manifest = read_manifest(context)
         self.hub = read_hub(context)
-        self._log = context.sources.open("Shipped skills", display(context.baseline or "hermes-agent/skills"))
+        self._log = context.sources.open(SourceKind.SHIPPED_SKILLS, display(context.baseline or "hermes-agent/skills"))
         self.shipped = self._read(context.baseline) if context.baseline else {}
         self._optional: dict[str, Folder] = {}
         if context.baseline and any(entry.source.startswith("official") for entry in self.hub.values()):
@@ -156,7 +158,7 @@ def _add_lost_baseline(skill: Skill, now: float) -> None:
     """The folder no longer has its hash, and nothing on record says what changed."""
     first = skill.main.revisions[0]
     first.action, first.at = Action.UNEXPLAINED, first.at or now
-    first.hints.append(Hint("The folder differs from the hash that Hermes recorded. That hash names no file."))
+    first.hints.append(Hint(HintKind.HASH_DIFFERS))
     if skill.counters and skill.counters.patches:
         first.action, first.tool, first.inferred = Action.PATCHED, Tool.SKILL_MANAGE, True
     skill.main.revisions.insert(0, Revision(Action.SHIPPED, Certainty.UNKNOWN, actor=Actor.HERMES))

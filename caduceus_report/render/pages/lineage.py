@@ -40,7 +40,7 @@ def write_lineage(writer: Writer, file: FileHistory, skill: Skill | None, view: 
         overall=diff_view(TextDiff(known[0].revision.text, file.last_text), fill_folds=True) if known[1:] else None,
         upstream=None if upstream is None else diff_view(TextDiff(file.last_text, upstream), fill_folds=True),
         authorship=_authorship(lineage),
-        attempts=writer.excerpt("attempt_row", file.attempts[::-1], f"Attempts on {lineage.name}", owner),
+        attempts=writer.excerpt("skills.attempt_row", file.attempts[::-1], f"Attempts on {lineage.name}", owner),
         data=as_embedded_json(_texts(lineage)),
         **context,
     )

@@ -44,7 +44,7 @@ def write(writer: Writer, scope: Scope, events: list[Event]) -> None:
         ticket=ticket_inventory(writer, scope),
         findings=current[:_MOST_FINDINGS],
         current_count=len(current),
-        folded=writer.excerpt("finding_row", folded, "More that needs a look", Ref("view", "index")),
+        folded=writer.excerpt("findings.finding_row", folded, "More that needs a look", Ref("view", "index")),
         period=writer.times.days(min(starts), max(starts)) if starts else "",
         figures=[_skills(scope), *_sessions(scope, sessions_unknown), _memory(scope)],
         sessions_unknown=sessions_unknown,

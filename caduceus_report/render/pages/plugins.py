@@ -33,7 +33,7 @@ def write(writer: Writer, scope: Scope) -> None:
         callers.sort(key=lambda caller: -(caller.session.started_at or 0))
         total, sessions = sum(caller.use.calls for caller in callers), {caller.session.id for caller in callers}
         in_words = f"{counted(total, 'call')} in {counted(len(sessions), 'session')}" if total else no_calls
-        return Calls(writer.excerpt("caller_row", callers, f"Calls to {name}", owner), total, in_words)
+        return Calls(writer.excerpt("plugins.caller_row", callers, f"Calls to {name}", owner), total, in_words)
 
     plugins = [(plugin, calls(plugin.key, plugin.tools, Ref("plugin", plugin.key))) for plugin in profile.plugins]
     chosen = sorted((pair for pair in plugins if not pair[0].is_built_in), key=lambda pair: not pair[0].enabled)

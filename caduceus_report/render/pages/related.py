@@ -41,7 +41,7 @@ def related_to_sessions(scope: Scope, events: list[Event]) -> dict[str, Related]
     for event in reversed(events):
         if event.place:
             related[event.place.session_id].changes.append(event)
-    for file, skill in scope.files():
+    for file, _, skill, _ in scope.profile.files():
         _add_history(related, file, words.file_name(file, skill))
     for board in scope.snapshot.boards:
         for task in board.tasks:

@@ -40,5 +40,5 @@ def write(writer: Writer, scope: Scope) -> None:
         "tools": by_tool(live),
         "faults": scope.faults(Topic.SESSIONS),
     }
-    for page, listing, _ in writer.listings("sessions", "session_row", listed, _PER_PAGE):
+    for page, listing, _ in writer.listings("sessions", "sessions.session_row", listed, _PER_PAGE):
         writer.page(page, "sessions.html", "sessions", listing=listing, **shared)

@@ -85,7 +85,7 @@ def write(writer: Writer, scope: Scope) -> None:
         "living_count": len(living),
         "changed_count": sum(card.is_edited for card in living),
         "gone_count": len(cards) - len(living),
-        "written": writer.excerpt("creation_row", written, "Skills that the agent wrote", Ref("view", "skills")),
+        "written": writer.excerpt("skills.creation_row", written, "Skills that the agent wrote", Ref("view", "skills")),
         "domains": domains,
         "chart": domain_map(domains) if domains else None,
         "edited": edited[:_MOST_PILLS],
@@ -94,7 +94,7 @@ def write(writer: Writer, scope: Scope) -> None:
         "statuses": sorted({card.status for card in cards}),
         "pending": [write for write in scope.profile.pending if write.subsystem == "skills"],
     }
-    for page, listing, own in writer.listings("skills", "skill_card", cards, SKILLS_PER_PAGE):
+    for page, listing, own in writer.listings("skills", "skills.skill_card", cards, SKILLS_PER_PAGE):
         drawers = [_write_skill(writer, scope, card) for card in own]
         writer.page(page, "skills.html", "skills", listing=listing, drawers=drawers, **shared)
 
@@ -120,7 +120,7 @@ def _domains(cards: list[Card]) -> list[Domain]:
 def _write_skill(writer: Writer, scope: Scope, card: Card) -> Drawer:
     """Write the pages of its own, and return its drawer."""
     skill, owner = card.skill, Ref("skill", card.skill.path)
-    uses = writer.excerpt("use_row", skill.uses[::-1], f"Uses of {skill.folder_name}", owner)
+    uses = writer.excerpt("skills.use_row", skill.uses[::-1], f"Uses of {skill.folder_name}", owner)
     for file in skill.supporting:
         write_lineage(writer, file, skill, "skills", uses=uses, usage=card.usage)
     lineage = write_lineage(writer, skill.main, skill, "skills", uses=uses, usage=card.usage)
@@ -137,8 +137,10 @@ def _write_skill(writer: Writer, scope: Scope, card: Card) -> Drawer:
         frontmatter=frontmatter,
         body=render_markdown(text, resolve) if len(frontmatter) + len(text) <= _LONGEST_IN_A_DRAWER else None,
         uses=uses,
-        files=writer.excerpt("file_row", files, f"Files of {skill.folder_name}", owner),
-        named_by=writer.excerpt("connection_row", _named_by(skill, scope), f"What names {skill.folder_name}", owner),
+        files=writer.excerpt("skills.file_row", files, f"Files of {skill.folder_name}", owner),
+        named_by=writer.excerpt(
+            "sessions.connection_row", _named_by(skill, scope), f"What names {skill.folder_name}", owner
+        ),
     )
 
 

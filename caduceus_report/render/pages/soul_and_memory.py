@@ -66,7 +66,7 @@ def _write_memory(writer: Writer, memory: Memory) -> MemoryView:
         lineage=lineage,
         current=[view for view in entries if not view.vanished and lineage.is_on_disk],
         forgotten=writer.excerpt(
-            "memory_entry", forgotten, f"Forgotten from {lineage.name}", Ref("file", memory.file.path)
+            "memory.memory_entry", forgotten, f"Forgotten from {lineage.name}", Ref("file", memory.file.path)
         ),
     )
 

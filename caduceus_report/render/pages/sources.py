@@ -3,6 +3,7 @@
 from caduceus_report.audit.scope import Scope
 from caduceus_report.render.writer import Writer
 from caduceus_report.ticket.inventory import inventory_of
+from caduceus_report.wording import tickets
 
 
 def write(writer: Writer, scope: Scope) -> None:
@@ -18,7 +19,7 @@ def ticket_inventory(writer: Writer, scope: Scope) -> dict[str, list[str]] | Non
     transcripts = sum(entry.has_transcript for index in indexes for entry in index.sessions.values())
     inventory = inventory_of(scope.snapshot, transcripts, sum(len(index.prompts) for index in indexes))
     return {
-        "Asked for": scope.snapshot.ticket.asked_for,
+        "Asked for": list(map(tickets.choice, scope.snapshot.ticket.asked_for)),
         "Inside": inventory.inside,
         "Left out": [*inventory.left_out, "whatever was not asked for"],
     }

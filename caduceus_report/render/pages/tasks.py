@@ -104,8 +104,8 @@ def write(writer: Writer, scope: Scope) -> None:
         "task_faults": scope.faults(Topic.TASKS),
         "job_faults": scope.faults(Topic.JOBS),
     }
-    task_pages = writer.listings("tasks", "task_row", tasks, TASKS_PER_PAGE, pages)
-    job_pages = writer.listings("tasks", "job_row", jobs, TASKS_PER_PAGE, pages)
+    task_pages = writer.listings("tasks", "work.task_row", tasks, TASKS_PER_PAGE, pages)
+    job_pages = writer.listings("tasks", "work.job_row", jobs, TASKS_PER_PAGE, pages)
     for (page, task_listing, own_tasks), (_, job_listing, own_jobs) in zip(task_pages, job_pages, strict=True):
         writer.page(
             page,
@@ -144,11 +144,11 @@ def _task_drawer(writer: Writer, view: TaskView) -> TaskDrawer:
     task, owner = view.task, Ref("task", view.key)
     return TaskDrawer(
         view=view,
-        runs=writer.excerpt("task_run", task.runs[::-1], f"{task.name}: runs", owner),
-        events=writer.excerpt("task_event", task.events[::-1], f"{task.name}: events", owner),
-        comments=writer.excerpt("task_comment", task.comments[::-1], f"{task.name}: comments", owner),
+        runs=writer.excerpt("work.task_run", task.runs[::-1], f"{task.name}: runs", owner),
+        events=writer.excerpt("work.task_event", task.events[::-1], f"{task.name}: events", owner),
+        comments=writer.excerpt("work.task_comment", task.comments[::-1], f"{task.name}: comments", owner),
     )
 
 
 def _job_runs(writer: Writer, job: Job) -> Excerpt:
-    return writer.excerpt("job_run", job.runs[::-1], f"{job.name}: runs", Ref("job", job.id))
+    return writer.excerpt("work.job_run", job.runs[::-1], f"{job.name}: runs", Ref("job", job.id))

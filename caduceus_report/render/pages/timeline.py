@@ -12,7 +12,7 @@ _PER_PAGE = 300
 
 def write(writer: Writer, scope: Scope, events: list[Event]) -> None:
     kinds = sorted(Counter(event.kind for event in events).items())
-    for page, listing, own in writer.listings("timeline", "event_row", events, _PER_PAGE):
+    for page, listing, own in writer.listings("timeline", "timeline.event_row", events, _PER_PAGE):
         days = [writer.times.day(event.at) for event in own]
         headings = [day if day != previous else "" for day, previous in zip(days, ["", *days], strict=False)]
         rows = list(zip(headings, listing.rows, strict=True))

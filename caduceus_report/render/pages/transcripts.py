@@ -90,7 +90,7 @@ def write_batch(writer: Writer, batch: Batch) -> str:
 def _write_prompt(writer: Writer, job: _PromptJob) -> None:
     text = "".join(part.text for part in load(job.prompt, Prompt).parts)
     owner = Ref("session", job.session_ids[0])
-    holders = writer.excerpt("holder_row", job.session_ids, "Sessions with this system prompt", owner)
+    holders = writer.excerpt("sessions.holder_row", job.session_ids, "Sessions with this system prompt", owner)
     writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
@@ -136,9 +136,11 @@ def _summary(writer: Writer, job: _SessionJob, messages: list[Message]) -> Summa
     ]
     return Summary(
         spending=_spending(session) if len(session.usage) > 1 else [],
-        connections=writer.excerpt("connection_row", list(job.related.connections.values()), "Connections", owner),
-        changes=writer.excerpt("change_row", job.related.changes, "What it changed", owner),
-        failures=writer.excerpt("failure_row", failures, "What failed", owner),
+        connections=writer.excerpt(
+            "sessions.connection_row", list(job.related.connections.values()), "Connections", owner
+        ),
+        changes=writer.excerpt("sessions.change_row", job.related.changes, "What it changed", owner),
+        failures=writer.excerpt("sessions.failure_row", failures, "What failed", owner),
     )
 
 
