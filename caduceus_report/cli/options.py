@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,12 +9,12 @@ from typing import Any
 
 import click
 
-from caduceus_report.pipeline.homes import Home, local_zone, now
+from caduceus_report.pipeline.homes import Home
+from caduceus_report.pipeline.moments import ago, local_zone
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 PATH = click.Path(path_type=Path, readable=False)
-_UNITS = {"h": 3600, "d": 86_400, "w": 604_800}
 _MOST_WORKERS = 8
 
 
@@ -23,8 +22,8 @@ class Moment(click.ParamType):  # type: ignore[type-arg]
     name = "date"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        if ago := re.fullmatch(r"(\d{1,4})([hdw])", str(value)):
-            return datetime.fromtimestamp(max(now() - int(ago[1]) * _UNITS[ago[2]], 0), UTC)
+        if (then := ago(str(value))) is not None:
+            return datetime.fromtimestamp(then, UTC)
         try:
             moment = datetime.fromisoformat(str(value))
         except ValueError:
@@ -45,8 +44,21 @@ mask_from = click.option(
     type=PATH,
     multiple=True,
     metavar="FILE",
-    help="Also mask the values in this file: one a line, or in .env form.",
+    help="Also mask the values in this file: one a line, or as .env, YAML or JSON.",
 )
+
+
+def from_snapshot(command: Command) -> Command:
+    """The command gets `snapshot`, for `pipeline.bundles.home_or_snapshot`. It goes above `home`."""
+
+    @functools.wraps(command)
+    def with_snapshot(**values: Any) -> None:
+        if values["snapshot"] is not None and (values["path"] or values["demo"]):
+            raise click.UsageError("--from reads a snapshot, so it cannot go with --home or --demo")
+        command(**values)
+
+    explanation = "Read a saved snapshot in place of the home: a file, an archive, ARCHIVE@DATE or ARCHIVE@7d."
+    return click.option("--from", "snapshot", metavar="SNAPSHOT", help=explanation)(with_snapshot)
 
 
 def home(command: Command) -> Command:
@@ -74,6 +86,12 @@ def home(command: Command) -> Command:
         ),
         click.option("--home-moved", is_flag=True, help="The archive is of this home, although made at another path."),
         mask_from,
+        click.option(
+            "--keys-only",
+            is_flag=True,
+            help="Use no value of the home's credential files, not even to mask it. "
+            "A password that stands bare in a chat or a skill then stays in clear.",
+        ),
         click.option(
             "--transcripts-since",
             type=Moment(),

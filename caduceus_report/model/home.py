@@ -207,7 +207,10 @@ class Ticket(Model):
 
 
 class Snapshot(Model):
-    """`timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home."""
+    """`timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home.
+
+    `archive`, `package` (a zip or tar that was read as the home) and `baseline` are the options' absolute paths.
+    """
 
     format: Count
     generator: str
@@ -221,6 +224,9 @@ class Snapshot(Model):
     profiles: list[Profile] = []
     boards: list[Board] = []
     sources: list[Source] = []
+    archive: str = ""
+    package: str = ""
+    baseline: str = ""
 
     @property
     def profiles_read(self) -> list[Profile]:

@@ -1,25 +1,20 @@
 """Reading a home, real or invented, with whatever its archive remembers."""
 
 import os
-import time
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
-
-import tzlocal
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
 from caduceus_report.fs.files import display, real
-from caduceus_report.hermes.io.clock import as_time
 from caduceus_report.hermes.layout import Layout, find_home
 from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.model import Bundle, Cause, Item, Problem, Snapshot, Source, SourceKind, SourceState, Topic, Why
 from caduceus_report.pipeline import demo
+from caduceus_report.pipeline.moments import local_zone, now
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
 from caduceus_report.snapshot.merge import note_damage
@@ -40,6 +35,7 @@ class Home:
     archive: PathLike | None = None
     home_moved: bool = False
     mask_from: PathLike | Sequence[PathLike] = ()
+    keys_only: bool = False
     transcripts_since: datetime | None = None
 
     @property
@@ -70,18 +66,6 @@ class Taken:
 
 def as_path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path)
-
-
-def local_zone() -> ZoneInfo:
-    with suppress(KeyError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
-        tzlocal.reload_localzone()  # it caches, and a long-lived caller may have changed TZ
-        return ZoneInfo(tzlocal.get_localzone_name() or "")
-    hours, rest = divmod(time.localtime().tm_gmtoff, 3600)
-    return ZoneInfo(f"Etc/GMT{-hours:+}" if hours and not rest else "UTC")
-
-
-def now() -> float:
-    return as_time(os.environ.get("SOURCE_DATE_EPOCH")) or time.time()
 
 
 @contextmanager
@@ -117,6 +101,8 @@ def reading(
                 demo.relabel(bundle, layout)
             bundle.snapshot.sources += _remarks(archive, layout)
             note_damage(bundle.snapshot, damage)
+            bundle.snapshot.archive = archive.place if archive else ""
+            bundle.snapshot.baseline = display(Path(home.baseline).absolute()) if home.baseline else ""
             entry = archive.add(bundle, progress) if archive and archives else None
         yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool)
 

@@ -1,4 +1,4 @@
-"""Opening a stored snapshot by the name that a user gives it: a file, an archive, or `DIR@DATE`."""
+"""Opening a stored snapshot by the name that a user gives it: a file, an archive, `DIR@DATE` or `DIR@7d`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import Bundle, Snapshot
 from caduceus_report.pipeline.homes import PathLike
+from caduceus_report.pipeline.moments import ago
 from caduceus_report.store.archive import Archive, SnapshotName
 from caduceus_report.store.file import read_file
 from caduceus_report.store.spool import Spool
@@ -24,7 +25,7 @@ class Location:
             folder, _, when = str(path).rpartition("@")
             path = Path(folder)
         if path.is_dir():
-            return cls(path, Archive(path).find(when))
+            return cls(path, Archive(path).find(when, ago(when)))
         if when or not path.is_file():
             raise CaduceusError(
                 f"there is no snapshot at {name}; name a file from `snapshot -o`, an archive, or ARCHIVE@DATE"

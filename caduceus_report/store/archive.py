@@ -14,6 +14,7 @@ import msgspec
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
+from caduceus_report.fs.files import display
 from caduceus_report.model import FORMAT, Bundle, Cause, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit, Why
 from caduceus_report.progress import Progress, silently
 from caduceus_report.store.objects import (
@@ -61,6 +62,10 @@ class SnapshotName:
     path: Path
 
     @property
+    def taken_at(self) -> float:
+        return datetime.fromisoformat(self.path.name.partition("-")[2].removesuffix(".json.gz")).timestamp()
+
+    @property
     def stamp(self) -> str:
         return f"{self.day}T{self.time[:2]}:{self.time[2:4]}:{self.time[4:]}"
 
@@ -69,6 +74,11 @@ class Archive:
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.expanduser(folder))  # noqa: PTH111 - this one leaves an unknown ~name alone
         self._objects = self.folder.absolute() / "objects"
+
+    @property
+    def place(self) -> str:
+        """Its path as a snapshot holds it."""
+        return display(os.path.abspath(self.folder))  # noqa: PTH100 - this one also resolves `..`
 
     @property
     def exists(self) -> bool:
@@ -94,10 +104,14 @@ class Archive:
         except ValueError as error:
             raise Damaged(self.folder / "snapshots", "has a file named for an impossible date") from error
 
-    def find(self, when: str = "") -> SnapshotName:
-        """The last snapshot of that day, or of all."""
+    def find(self, when: str = "", latest: float | None = None) -> SnapshotName:
+        """The last snapshot of the day `when`, or of all. If `when` is an age, `latest` is the time it names."""
         if not (entries := self.entries()):
             raise CaduceusError(f"{self.folder} holds no snapshot yet; add one with `snapshot --archive`")
+        if latest is not None:
+            if old_enough := [entry for entry in entries if entry.taken_at <= latest]:
+                return old_enough[-1]
+            raise CaduceusError(f"{self.folder} has no snapshot as old as {when}; it has: {_listed(entries)}")
         digits = when.replace(":", "")
         matches = [entry for entry in entries if entry.stamp.replace(":", "").startswith(digits)]
         if matches and (not when or _WHEN.fullmatch(digits)):
@@ -113,6 +127,7 @@ class Archive:
             check_sense(contents.snapshot)
         except DECODING_ERRORS as error:
             raise Damaged(entry.path, f"is not a snapshot: {error}") from error
+        contents.snapshot.archive = self.place  # it may have been moved since
         used.update(body.object for body in (*contents.transcripts, *contents.prompts))
         return Bundle(contents.snapshot, self._stored(contents.transcripts), self._stored(contents.prompts))
 
