@@ -8,6 +8,7 @@ from caduceus_report.model import (
     Profile,
     Snapshot,
     Source,
+    SourceState,
     Task,
     Topic,
 )
@@ -36,9 +37,15 @@ class Scope:
     def faults(self, *topics: Topic) -> list[Source]:
         return [source for source in self.sources if source.is_faulty and source.topic in topics]
 
+    @property
+    def lacks_sessions(self) -> bool:
+        """Whether the home holds no record of sessions at all, as a backup may, which is not a record of none."""
+        states = {source.state for source in self.profile.sources if source.topic is Topic.SESSIONS}
+        return states == {SourceState.ABSENT}
+
     def is_unknown(self, count: int, *topics: Topic) -> bool:
-        """Whether a count of nothing may only mean that nothing could be read."""
-        return not count and bool(self.faults(*topics))
+        """Whether a count of nothing may only mean that its source is absent or could not be read."""
+        return not count and (bool(self.faults(*topics)) or (Topic.SESSIONS in topics and self.lacks_sessions))
 
     def is_recent(self, at: float | None) -> bool:
         return at is not None and at >= self.snapshot.taken_at - WEEK

@@ -1,10 +1,12 @@
 """A finding, and how repeats fold into one."""
 
+import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import KW_ONLY, dataclass, field, replace
-from enum import IntEnum
 
+from caduceus_report.audit.severity import Severity
 from caduceus_report.model import (
     FileHistory,
     Ref,
@@ -14,11 +16,11 @@ from caduceus_report.model import (
 from caduceus_report.wording import words
 from caduceus_report.wording.phrases import Phrase, Piece
 
+__all__ = ["Finding", "Severity", "as_one", "earliest", "revision_marks", "way_of_failing"]
 
-class Severity(IntEnum):
-    NOTICE = 0
-    WARNING = 1
-    FAULT = 2
+_TELLING = re.compile(r"\b(?:[^\W\d]+|[45]\d\d)\b")  # words and HTTP statuses, but no ids, times or counts
+_DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b")
+_DECIMALS = re.compile(r"\d+(?:[.,:]\d+)+")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,12 @@ def revision_marks(file: FileHistory, skill: Skill | None) -> list[object]:
         seen[revision.text] += 1
         marks.append((words.file_name(file, skill), revision.text, seen[revision.text]))
     return marks
+
+
+def way_of_failing(error: str) -> int:
+    """Tell errors apart by their wording, in one byte: too little to test a guess at a secret in one."""
+    line = _DECIMALS.sub("", _DATE_WORDS.sub("", words.last_line(error)))
+    return zlib.crc32(" ".join(_TELLING.findall(line)).encode(errors="replace")) % 256
 
 
 def earliest(revision: Revision) -> float | None:
