@@ -11,6 +11,14 @@ from .skills import Skills, failure, skill_text
 
 _INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
 MODEL = "example-large"
+_APPROVED: dict[str | None, str] = {
+    "user": "Asked (a risky command) and was approved by the user.",
+    "model": "Asked (a risky command) and auto-approved by smart approval.",
+}
+_HELD_BACK: dict[str | None, Json] = {
+    "denied": {"status": "blocked", "error": "BLOCKED: the user said no."},
+    "waiting": {"status": "pending_approval", "approval_pending": True, "error": ""},
+}
 
 
 class Why(TypedDict, total=False):
@@ -175,14 +183,20 @@ class Session(Agent):
         output: str = "",
         exit_code: int = 0,
         writes: Mapping[str, str] | None = None,
+        approval: str | None = None,
         **why: Unpack[Why],
     ) -> str:
-        """Nothing is run: `writes` says what files the command leaves in the home."""
+        """Nothing is run: `writes` says what files the command leaves in the home.
+
+        `approval` is what came of asking: `user` or `model` approved it, it was `denied`, or it is still `waiting`.
+        """
 
         def effect() -> Json:
+            if approval in _HELD_BACK:
+                return {"output": "", "exit_code": -1} | _HELD_BACK[approval]
             for path, text in (writes or {}).items():
                 self.home.write(path, text)
-            return {"output": output, "exit_code": exit_code, "error": None}
+            return {"output": output, "exit_code": exit_code, "error": None} | _given(approval=_APPROVED.get(approval))
 
         return self._act("terminal", {"command": command}, effect, **why)
 

@@ -7,8 +7,9 @@ from html import unescape
 
 import msgspec
 
-from caduceus_report.model import Snapshot
+from caduceus_report.model import Cause, Snapshot
 from caduceus_report.pipeline.results import troubles
+from caduceus_report.wording.problems import cause
 from examples.home_writer import START, skill_text
 from tests.support.running import environment, read_home, run
 
@@ -103,6 +104,8 @@ class Report:
     pages: dict
 
     def shows(self, text, page=None):
+        """`text` may be the `Cause` of a problem."""
+        text = cause(text) if isinstance(text, Cause) else text
         return any(text in unescape(html) for name, html in self.pages.items() if page in (None, name))
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from caduceus_report.model import Role
 from tests.readers.homes import read
 
@@ -26,11 +28,12 @@ def test_a_row_stored_three_times_is_one_message_and_one_edit(home):
     assert [revision.text for revision in seen.profile.skills[0].files[0].revisions] == ["Wait 30s.\n", "Wait 90s.\n"]
 
 
-def test_a_copy_that_was_cut_short_gives_way_to_the_whole_original(home):
+@pytest.mark.parametrize("mark", ["...[truncated]", "⟪HERMES-CONTEXT-COMPRESSION: 995 left out⟫"])
+def test_a_copy_that_was_cut_short_gives_way_to_the_whole_original(home, mark):
     chat = home.session()
     call_id = chat.call("write", {"content": "long " * 200}, "written")
     chat.compact("Summary.", keep=0)
-    cut = json.dumps({"content": "long ...[truncated]"})
+    cut = json.dumps({"content": f"long {mark}"})
     chat.assistant("", tool_calls=[{"id": call_id, "function": {"name": "write", "arguments": cut}}])
     chat.message("tool", "[write] a digest", tool_call_id=call_id)
     [call] = read(home).calls(chat)

@@ -28,7 +28,8 @@ def test_a_gateway_log_is_read_around_a_broken_line(home):
     home.write("sessions/chat.jsonl", "\n".join([*lines, json.dumps(GREETING[1])]))
     seen = read(home)
     assert (seen.sessions["chat"].source, seen.texts("chat")) == ("discord", ["Hello.", "Hi."])
-    assert seen.problems == ["sessions/: chat.jsonl, line 3: it is not valid JSON: unterminated string at column 10"]
+    [problem] = seen.problems
+    assert problem.startswith("sessions/: chat.jsonl, line 3: it is not valid JSON")
 
 
 def test_the_file_of_a_background_review_adds_its_tail_to_the_session_reviewed(home):

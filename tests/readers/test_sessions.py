@@ -111,8 +111,21 @@ def test_what_hermes_put_in_the_conversation_is_not_taken_for_the_user(home):
     chat.message("system", "Rules.")
     chat.user("[System: carry on]")
     chat.user("Switched.", display_kind="model_switch")
+    chat.user("The build ended.", display_kind="process_complete")
+    for opening in ("[IMPORTANT: Background", "[ASYNC DELEGATION", "[Planning state preserved", "Cronjob Response:"):
+        chat.user(f"{opening} and so on")
     chat.user("Hello.")
-    assert [message.role for message in read(home).messages(chat)] == [Role.NOTICE] * 3 + [Role.USER]
+    assert [message.role for message in read(home).messages(chat)] == [Role.NOTICE] * 8 + [Role.USER]
+
+
+def test_a_change_after_a_notice_is_explained_by_the_users_words(home):
+    home.skills.ship("deploy", "Wait 30s.\n")
+    chat = home.session()
+    chat.user("[OUT-OF-BAND USER MESSAGE, just now]\nWait longer.\n[/OUT-OF-BAND USER MESSAGE]", display_kind="steer")
+    chat.user("[IMPORTANT: Background process 7 ended.]")
+    chat.patch_skill("deploy", "30s", "90s")
+    seen = read(home)
+    assert seen.texts(chat)[0] == seen.profile.skills[0].main.revisions[-1].rationale.text == "Wait longer."
 
 
 @pytest.mark.parametrize(
@@ -138,6 +151,14 @@ def test_an_unmarked_child_that_began_before_a_compression_is_a_subagent(home):
     late = parent.child(kind="compression")
     sessions = read(home).sessions
     assert (sessions[early.id].relation, sessions[late.id].relation) == (Relation.SUBAGENT, Relation.CONTINUATION)
+
+
+@pytest.mark.parametrize(("key", "relation"), [("chat:1", Relation.RESET), (None, Relation.SUBAGENT)])
+def test_an_unmarked_child_in_the_chat_of_a_parent_that_went_idle_is_a_reset(home, key, relation):
+    parent = home.session(session_key="chat:1")
+    parent.end("idle")
+    child = home.session(parent_session_id=parent.id, session_key=key)
+    assert read(home).sessions[child.id].relation is relation
 
 
 def test_a_cycle_of_parents_is_cut(home):

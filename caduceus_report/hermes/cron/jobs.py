@@ -89,6 +89,7 @@ def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
         last_status=JobStatus(record.text("last_status")),
         last_error=record.text("last_error"),
         delivery_error=record.text("last_delivery_error"),
+        deliver=", ".join(record.strings("deliver")),
     )
 
 

@@ -1,10 +1,10 @@
-"""Compaction and branching write old messages again, sometimes cut short. Each counts once, as first written."""
+"""Drops the copies of old messages that compaction and branching write, so that each counts once, as first written."""
 
 from bisect import bisect_right
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
-from caduceus_report.hermes.sessions.results import CUT_MARK, is_digest
+from caduceus_report.hermes.sessions.results import has_cut_arguments, is_digest
 from caduceus_report.hermes.sessions.rows import Row
 
 _LONGEST_KEPT_HEAD = 24
@@ -27,7 +27,7 @@ class Originals:
 
     def find(self, row: Row, after: int = -1) -> int | None:
         # Cutting re-encodes the JSON, so only the calls' ids and names are left to go by.
-        is_cut = any(CUT_MARK in call.arguments for call in row.calls)
+        is_cut = any(map(has_cut_arguments, row.calls))
         found = self.positions.get(_outline(row) if is_cut else _fingerprint(row), [])
         index = bisect_right(found, after)
         return found[index] if index < len(found) else None

@@ -7,6 +7,7 @@ from caduceus_report.hermes.sessions.copies import Originals
 from caduceus_report.model import Relation, Session
 
 _MARKERS = {"_branched_from": Relation.BRANCH, "_delegate_from": Relation.SUBAGENT, "_reset_from": Relation.RESET}
+_RESETS = ("session_reset", "session_switch", "idle", "daily", "suspended", "resume_pending_expired")
 _HANDOVER = 5.0
 
 
@@ -21,7 +22,9 @@ def relate(session: Session, row: Record, parent_row: Record | None) -> None:
     ended_at, reason = parent_row.time("ended_at"), parent_row.text("end_reason")
     follows = ended_at is None or session.started_at is None or session.started_at >= ended_at - _HANDOVER
     by_ending = {"branched": Relation.BRANCH, "compression": Relation.CONTINUATION}.get(reason) if follows else None
-    session.relation = marked or by_ending or Relation.SUBAGENT
+    chat = row.text("session_key")
+    is_reset = reason in _RESETS and chat and chat == parent_row.text("session_key")
+    session.relation = marked or by_ending or (Relation.RESET if is_reset else Relation.SUBAGENT)
 
 
 def with_originals(ordered: list[Session]) -> Iterator[tuple[Session, Originals | None]]:

@@ -23,7 +23,7 @@ _COLUMNS = spending.COLUMNS.union(
     IDENTITY_FIELDS,
     """
     id source model_config parent_session_id end_reason title started_at ended_at cwd origin_json
-    system_prompt_hash
+    system_prompt_hash session_key
     """.split(),
 )
 
@@ -101,6 +101,8 @@ class SessionReader:
             last_active_at=record.time("ended_at"),
             end_reason=record.text("end_reason"),
             parent_id=record.text("parent_session_id") or None,
+            cwd=record.text("cwd"),
+            yolo=record.quiet().record("model_config").flag("yolo_mode"),
         )
         spending.add_usage(session, record, self._usage.get(session.id, []))
         self._sessions[session.id], self._records[session.id] = session, record

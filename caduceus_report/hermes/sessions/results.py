@@ -1,5 +1,6 @@
-"""What became of a tool call. No column says so: it has to be read from the result."""
+"""Reads from a tool call's result what became of the call, since no column says so."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,9 +9,13 @@ import msgspec
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import leading_json, parse_json
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.model import Outcome, Personal, ToolCall
+from caduceus_report.model import Approver, Outcome, Personal, ToolCall
 
 CUT_MARK = "...[truncated]"
+_NEW_CUT_MARK = "HERMES-CONTEXT-COMPRESSION:"  # without its brackets, which JSON may escape
+_CUT_ENDING = re.compile(rf"⟪{_NEW_CUT_MARK}[^⟪⟫]*⟫\Z")
+_COMMAND_TOOLS = ("terminal", "execute_code")
+_APPROVALS = {"approved by the user": Approver.USER, "auto-approved by smart approval": Approver.MODEL}
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
 _CLEARED = ("[Duplicate tool output", "[Old tool output cleared", "[Result from earlier conversation")
 _SIGNS = {
@@ -28,6 +33,7 @@ class _Verdict(msgspec.Struct):
     error: Any = None
     exit_code: Any = None
     staged: Any = None
+    status: Any = None
 
 
 _read_verdict = msgspec.json.Decoder(_Verdict).decode
@@ -42,11 +48,39 @@ def outcome_of(tool: str, result: str, disposition: str = "") -> Outcome:
         verdict = _read_verdict(result)
     except (msgspec.DecodeError, RecursionError):
         verdict = _Verdict(*map(result_fields(result).fields.get, _Verdict.__struct_fields__))
+    if tool in _COMMAND_TOOLS and (held_back := _held_back(verdict)):
+        return held_back
     if verdict.success is False or verdict.error or _unwrapped(result).startswith("Error"):
         return Outcome.FAILED
     if verdict.staged is True:
         return Outcome.STAGED
     return Outcome.FAILED if tool == "terminal" and verdict.exit_code else Outcome.OK
+
+
+def _held_back(verdict: _Verdict) -> Outcome | None:
+    """Whether Hermes's approval step kept a command from running. `execute_code` says so only in its error."""
+    error = verdict.error if isinstance(verdict.error, str) else ""
+    if verdict.status == "blocked" or error.startswith("BLOCKED"):
+        return Outcome.DENIED
+    is_asking = error.startswith("⚠") and "Asking the user for approval" in error
+    return Outcome.WAITING if is_asking or verdict.status in ("pending_approval", "approval_required") else None
+
+
+def approver_of(tool: str, result: str) -> Approver | None:
+    """Who let a dangerous command through. Hermes's note names them after the reason, which can quote anything."""
+    if tool not in _COMMAND_TOOLS or '"approval"' not in result:
+        return None
+    verdict = result_fields(result).text("approval").rpartition(") and ")[2]
+    return next((approver for words, approver in _APPROVALS.items() if words in verdict), None)
+
+
+def is_cut(text: str) -> bool:
+    """Whether compaction shortened this argument of a copied call."""
+    return text.endswith(CUT_MARK) or (text.endswith("⟫") and bool(_CUT_ENDING.search(text)))
+
+
+def has_cut_arguments(call: ToolCall) -> bool:
+    return CUT_MARK in call.arguments or _NEW_CUT_MARK in call.arguments
 
 
 def is_digest(tool: str, result: str) -> bool:

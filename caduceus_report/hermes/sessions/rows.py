@@ -22,8 +22,22 @@ _REVIEW_OPENINGS = tuple(REVIEW_OPENING + verb for verb in ("update ", "consider
 
 _STRUCTURED = "\0json:"
 _SUMMARY_OPENINGS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT")
-_NOTICE_OPENINGS = ("[System:", "[SYSTEM:", "[Your active task list was preserved")
-_NOTICE_KINDS = {"hidden", "auto_continue", "model_switch", "internal_notification", "async_delegation_complete"}
+_NOTICE_OPENINGS = (
+    "[System:",
+    "[SYSTEM:",
+    "[Your active task list",
+    "[Planning state preserved",
+    "[IMPORTANT: Background",
+    "[ASYNC DELEGATION",
+    "Cronjob Response:",
+)
+_NOTICE_KINDS = frozenset(
+    """
+    hidden auto_continue model_switch personality_switch internal_notification async_delegation_complete
+    process_complete
+    """.split()
+)
+_STEER = re.compile(r"\s*\[OUT-OF-BAND USER MESSAGE[^\n]*\n(.*)\n\[/OUT-OF-BAND USER MESSAGE\]\s*", re.S)
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,[A-Za-z0-9+/=]{2000,}")
 
 
@@ -61,6 +75,8 @@ def read_row(record: Record, clock: Clock | None = None) -> Row:
     row.is_summary = text.startswith(_SUMMARY_OPENINGS) or record.flag("_compressed_summary")
     if role == "user":
         row.is_notice = text.startswith(_NOTICE_OPENINGS) or record.text("display_kind") in _NOTICE_KINDS
+        if steer := _STEER.fullmatch(text):  # the user's words in mid-turn, inside a frame of Hermes's
+            row.text = steer[1]
     else:
         if not role.isidentifier():
             record.complain("role", Why.FIELD_NOT_ROLE)

@@ -1,8 +1,8 @@
-"""Rows to messages: each result joins its call, and each message gets the number that links point at."""
+"""Turns rows into messages: each result joins its call, and each message gets the number that links point at."""
 
 import re
 
-from caduceus_report.hermes.sessions.results import outcome_of, personal_text_in, result_fields
+from caduceus_report.hermes.sessions.results import approver_of, outcome_of, personal_text_in, result_fields
 from caduceus_report.hermes.sessions.rows import Row
 from caduceus_report.model import Message, Outcome, Role, Session, ToolCall, ToolUse
 
@@ -50,6 +50,7 @@ def _answer(calls: list[ToolCall], row: Row) -> None:
         call = calls.pop(0)
         call.result, call.finished_at = result, row.at
         call.outcome = outcome_of(call.name, result or row.text, row.disposition)
+        call.approved_by = approver_of(call.name, result)
 
 
 def _shared_out(result: str, calls: int) -> list[str]:
