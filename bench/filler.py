@@ -10,6 +10,16 @@ _THINGS = (
 _ACTS = "open trim scan count join split send move drain renew verify copy mark weigh list patch reset trace".split()
 _JOINS = "unless|while|because|so that|as soon as|even if|and then|but first".split("|")
 _HANZI = "订单仓库发货退款客户库存价格系统记录查询核对通知地址包裹账单周期结算延迟恢复检查完成需要已经没有可以"
+_MARKS = ("{}",) * 14 + (
+    "`{}`",
+    "`{}`",
+    "**{}**",
+    "**{}:**",
+    "*{}*",
+    "[{0}](https://example.com/{0})",
+    "<{}>",
+    "{} (~2 s)",
+)
 _POOL = 20_000
 
 
@@ -46,9 +56,14 @@ class Filler:
             return "\n".join(row() for _ in range(self._dice.randint(2, 6)))
 
         kinds: dict[Callable[[], str], int] = {
-            lambda: self.prose(self.some(2.5, 0.4), chinese): 47,
-            lambda: rows(lambda: f"- {self.prose(1, chinese)}"): 23,
-            lambda: f"## {self.name(' ').capitalize()}": 12,
+            lambda: self.prose(self.some(2.5, 0.4), chinese): 36,
+            lambda: rows(lambda: f"- {self.prose(1, chinese)}"): 10,
+            lambda: f"**{self.name(' ')}:**\n" + rows(lambda: f"- ✅ {self.prose(1, chinese)}"): 9,
+            lambda: rows(lambda: f"1. **{self.name(' ')}**\n   - {self.prose(1, chinese)}"): 6,
+            lambda: rows(lambda: self.prose(1, chinese)): 4,
+            lambda: f"> {self.prose(1, chinese)}\n\n---": 3,
+            lambda: f"## {self.name(' ').capitalize()}": 8,
+            lambda: f"### {self.name(' ').capitalize()}\n{self.prose(2, chinese)}": 6,
             lambda: f"```python\n{self.code(self.some(8, 0.4))}\n```": 12,
             lambda: "| Where | Count |\n|---|--:|\n" + rows(lambda: f"| `{self.path()}` | {self.some(90)} |"): 6,
         }
@@ -56,8 +71,7 @@ class Filler:
 
     def _sentence(self) -> str:
         pick = self._dice.choice
-        mark = pick(("", "", "", "`", "**"))
-        first = f"{pick(_ACTS).capitalize()} the {mark}{pick(_THINGS)}{mark}"
+        first = f"{pick(_ACTS).capitalize()} the {pick(_MARKS).format(pick(_THINGS))}"
         return f"{first} {pick(_JOINS)} we {self.name(' each ')}."
 
     def _hanzi(self) -> str:

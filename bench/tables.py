@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bench.browser import LONG_SESSION, PAGES, SEARCH
-from bench.trial import BUILD, DAILY, FLOOR, RENDER, SNAPSHOT, Results
+from bench.costs import Cost
+from bench.trial import ALERT, BUILD, DAILY, EXPORT, FLOOR, LOG, RESTORE, SHOW, Results
 
 _MIB = 2**20
+_TIMES_THE_FLOOR = {DAILY: 6, EXPORT: None, ALERT: 4, LOG: 3, SHOW: 3, RESTORE: 3, BUILD: 18}
 
 
 class Figure(NamedTuple):
@@ -22,22 +24,23 @@ class Figure(NamedTuple):
         return [self.name, measured, f"{self.target:,g}{self.unit}", "met" if self.value <= self.target else "MISSED"]
 
 
-def report(usual: Results, large: Results | None, grew: bool) -> str:
-    """`grew` says that the usual home had 1% of new activity before its second snapshot."""
+def report(usual: Results, large: Results | None, chains: dict[int, Cost], grew: bool) -> str:
+    """`chains` has the cost of `log` by the number of revisions. `grew` says that the second day had new activity."""
     figures = list(_usual_figures(usual, grew))
     parts = [_costs("Usual", usual)]
     if large:
         figures += _large_figures(large, usual)
         parts.append(_costs("Large", large))
+    (few, short), (many, long) = chains.items()
+    figures.append(Figure(f"log of {many:,} revisions, against {few:,}", long.wall / short.wall, " ×", 11))
     return "\n\n".join([*parts, _table(["Figure", "Measured", "At most", ""], [figure.cells() for figure in figures])])
 
 
 def _usual_figures(usual: Results, grew: bool) -> Iterator[Figure]:
-    floor, build = usual.costs[FLOOR], usual.costs[BUILD]
-    yield Figure("usual: build, cpu against the floor", build.cpu / floor.cpu, " ×", 30)
-    yield Figure("usual: build, wall against the floor", build.wall / floor.wall, " ×", 18)
-    yield Figure("usual: build, peak memory", build.peak / _MIB, " MiB", 200)
-    yield Figure("usual: daily snapshot, cpu against the floor", usual.costs[DAILY].cpu / floor.cpu, " ×", 12)
+    for name, target in _TIMES_THE_FLOOR.items():
+        if name in usual.costs:
+            yield Figure(f"usual: {name}", usual.costs[name].wall / usual.costs[FLOOR].wall, " ×", target)
+    yield Figure(f"usual: {BUILD}, peak memory", usual.costs[BUILD].peak / _MIB, " MiB", 200)
     if grew:
         growth = usual.second_day_size / usual.first_day_size - 1
         yield Figure("usual: archive growth for 1% new activity", 100 * growth, "%", 5)
@@ -45,10 +48,10 @@ def _usual_figures(usual: Results, grew: bool) -> Iterator[Figure]:
 
 
 def _large_figures(large: Results, usual: Results) -> Iterator[Figure]:
-    for name in (BUILD, SNAPSHOT, RENDER):
-        yield Figure(f"large: {name}, wall against usual", large.costs[name].wall / usual.costs[name].wall, " ×", 12)
-        yield Figure(f"large: {name}, peak memory", large.costs[name].peak / _MIB, " MiB", 500)
-    yield from _output_figures("large", large, dict.fromkeys(PAGES, 1000) | {LONG_SESSION: 1500})
+    yield Figure(f"large: {BUILD}, against the usual", large.costs[BUILD].wall / usual.costs[BUILD].wall, " ×", 11)
+    yield Figure(f"large: {BUILD}, peak memory", large.costs[BUILD].peak / _MIB, " MiB", 300)
+    if large.text_size:
+        yield from _output_figures("large", large, dict.fromkeys(PAGES, 1000) | {LONG_SESSION: 1500})
 
 
 def _output_figures(size: str, results: Results, page_targets: dict[str, int]) -> Iterator[Figure]:
@@ -64,10 +67,13 @@ def _costs(size: str, results: Results) -> str:
         [name, f"{cpu:.2f}", f"{cpu / floor.cpu:.1f}", f"{wall:.2f}", f"{wall / floor.wall:.1f}", f"{peak / _MIB:,.0f}"]
         for name, (cpu, wall, peak) in results.costs.items()
     )
-    return (
-        f"{size}: {results.sessions:,} sessions, {results.messages:,} messages, "
-        f"{results.text_size / _MIB:,.1f} MiB of text, {results.report_size / _MIB:,.1f} MiB of output\n\n"
-    ) + _table(["Command", "cpu, s", "× floor", "wall, s", "× floor", "peak, MiB"], rows)
+    weights = (
+        f": {results.sessions:,} sessions, {results.messages:,} messages, "
+        f"{results.text_size / _MIB:,.1f} MiB of text, {results.report_size / _MIB:,.1f} MiB of output"
+    )
+    return f"{size}{weights if results.text_size else ''}\n\n" + _table(
+        ["Command", "cpu, s", "× floor", "wall, s", "× floor", "peak, MiB"], rows
+    )
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

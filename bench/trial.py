@@ -5,29 +5,34 @@ import shutil
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from bench.browser import page_times
 from bench.costs import Cost, Failed, best_of, cost_of
 from bench.export import export_cost
-from bench.workload import LONG_SESSION
+from bench.workload import LONG_SESSION, Workload
 from caduceus_report.model import Bundle, Prompt, Transcript, load
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.render.names import slug
 from caduceus_report.store.spool import open_spool
 
-FLOOR, BUILD, SNAPSHOT, RENDER = "floor", "build", "snapshot", "render"
-DAILY, EXPORT = "snapshot --archive, day 2", "hermes sessions export"
+FLOOR, EXPORT = "floor", "hermes sessions export"
+BUILD, DAILY, ALERT = "first build", "next day's build", "review --alert"
+LOG, SHOW, RESTORE = "log NAME", "show", "restore"
 
 
 @dataclass(frozen=True)
 class Plan:
+    """One that is not whole stops after the first build."""
+
     repeats: int = 1
     browser: bool = False
     hermes: Path | None = None
+    is_whole: bool = True
 
 
 @dataclass
@@ -51,19 +56,17 @@ class Trial:
         self._report, self._snapshot = scratch / "report", scratch / "snapshot.json"
         self._results = Results()
 
-    def run(self, add_a_day: Callable[[], None] | None) -> Results:
-        """The home is only read, unless `add_a_day` changes it."""
+    def run(self, workload: Workload | None) -> Results:
+        """The home is only read, unless it is a `workload`, which gains a day."""
         self._floor_and_export()
-        self._time(BUILD, ["build", "--home", self._home, "-o", self._report], self._report)
-        self._time(SNAPSHOT, ["snapshot", "--home", self._home, "-o", self._snapshot])
-        self._time(RENDER, ["render", self._snapshot, "-o", self._report], self._report)
-        session_page = self._weigh()
-        if self._plan.browser:
-            self._say("pages")
-            self._results.pages = page_times(self._report, session_page, max(self._plan.repeats, 3))
-        shutil.rmtree(self._report)
-        self._snapshot.unlink()
-        self._daily(add_a_day)
+        self._time(BUILD, ["build", "--home", self._home, "-o", self._report], partial(_remove, self._report))
+        if self._plan.is_whole or self._plan.browser:
+            session_page = self._weigh()
+            if self._plan.browser:
+                self._say("pages")
+                self._results.pages = page_times(self._report, session_page, max(self._plan.repeats, 3))
+        if self._plan.is_whole:
+            self._second_day(workload)
         return self._results
 
     def _floor_and_export(self) -> None:
@@ -81,18 +84,18 @@ class Trial:
         for path in (output, *copies):
             path.unlink()
 
-    def _time(self, name: str, arguments: list[object], fresh: Path | None = None) -> None:
+    def _time(self, name: str, arguments: Sequence[object], prepare: Callable[[], None] = lambda: None) -> None:
         self._say(name)
         costs = []
         for _ in range(self._plan.repeats):
-            if fresh:
-                shutil.rmtree(fresh, ignore_errors=True)
-            costs.append(_product(arguments))
+            prepare()
+            costs.append(product(arguments))
         self._results.costs[name] = best_of(costs)
 
     def _weigh(self) -> str:
         """Returns the page of the session that is nearest to the length that the target names."""
         results = self._results
+        product(["snapshot", "--home", self._home, "-o", self._snapshot])
         with open_spool() as spool:
             bundle = Location.of(self._snapshot).read(spool)
             results.text_size = sum(len(text.encode()) for text in _texts_shown(bundle))
@@ -104,25 +107,43 @@ class Trial:
         results.long_session, results.report_size = long.message_count, _size_of(self._report)
         return f"sessions/{slug(long.id)}.html"
 
-    def _daily(self, add_a_day: Callable[[], None] | None) -> None:
-        self._say(DAILY)
-        first, second, results = self._scratch / "day-1", self._scratch / "day-2", self._results
-        arguments: list[object] = ["snapshot", "--home", self._home, "--archive"]
-        _product([*arguments, first], days_ago=1)
-        if add_a_day:
-            add_a_day()
-        costs = []
-        for _ in range(self._plan.repeats):
-            shutil.rmtree(second, ignore_errors=True)
-            costs.append(_product([*arguments, shutil.copytree(first, second)]))
-        results.costs[DAILY] = best_of(costs)
-        results.first_day_size, results.second_day_size = _size_of(first), _size_of(second)
+    def _second_day(self, workload: Workload | None) -> None:
+        """Each command starts from the archive and the report that the first day left."""
+        archive, results = self._scratch / "archive", self._results
+        reading = ["--home", self._home, "--archive", archive]
+        build, alert = ["build", *reading, "-o", self._report], ["review", "--alert", *reading]
+        self._say("the first day")
+        for arguments in (build, alert):
+            product(arguments, days_ago=1)
+        results.first_day_size = _size_of(archive)
+        yesterday = {folder: folder.with_suffix(".kept") for folder in (archive, self._report)}
+        for folder, kept in yesterday.items():
+            shutil.copytree(folder, kept)
+        if workload:
+            workload.add_a_day()
+
+        def put_back() -> None:
+            for folder, kept in yesterday.items():
+                shutil.rmtree(folder)
+                shutil.copytree(kept, folder)
+
+        name, restored = workload.busiest_skill if workload else "soul", self._scratch / "restored"
+        self._time(LOG, ["log", name, *reading])
+        self._time(SHOW, ["show", name, *reading])
+        self._time(RESTORE, ["restore", name, *reading, "-o", restored], partial(_remove, restored))
+        self._time(ALERT, alert, put_back)
+        self._time(DAILY, build, put_back)
+        results.second_day_size = _size_of(archive)
 
 
-def _product(arguments: list[object], days_ago: int = 0) -> Cost:
+def product(arguments: Sequence[object], days_ago: int = 0) -> Cost:
     env = {name: value for name, value in os.environ.items() if name != "CADUCEUS_ARCHIVE"}
     env["SOURCE_DATE_EPOCH"] = str(int(time.time()) - days_ago * 86_400)
     return cost_of([sys.executable, "-m", "caduceus_report", *arguments], env)
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _copy_database(path: Path, copy: Path) -> Path:

@@ -23,6 +23,19 @@ class Size(NamedTuple):
 
 
 USUAL = Size(sessions=1000, messages=50_000, skills=200)
+PATCHED_SKILL = "often-patched"
+
+
+def write_long_chain(folder: Path, revisions: int) -> None:
+    """Write a home with one skill, of which each patch is recorded as a call and in the ledger."""
+    home, filler = HomeWriter(folder, START - YEAR), Filler(Random(1))
+    with home.state.held():
+        with home.session() as chat:
+            chat.create_skill(PATCHED_SKILL, skill_text(PATCHED_SKILL, f"{filler.markdown(24)}\n\nRound 0.\n"))
+        for first in range(0, revisions - 1, 10):
+            with home.session() as chat:
+                for number in range(first, min(first + 10, revisions - 1)):
+                    chat.patch_skill(PATCHED_SKILL, f"Round {number}.", f"Round {number + 1}.")
 
 
 class Workload:
@@ -36,6 +49,10 @@ class Workload:
         self._skills: list[str] = []
         self._skills_due = 0
         self._add(size, YEAR)
+
+    @property
+    def busiest_skill(self) -> str:
+        return self._skills[0]
 
     def add_a_day(self) -> None:
         """One per cent more of everything."""

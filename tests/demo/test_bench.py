@@ -48,7 +48,10 @@ def test_a_tiny_run_prints_each_ratio_beside_its_target():
     result = CliRunner().invoke(main, ["--scale", "0.004"])
     assert result.exit_code == 0, result.output
     assert "Usual: 4 sessions, 200 messages" in result.stdout
-    assert re.findall(r"\| +([\d.]+) ?(?:×|MiB|%) \| +(?:met|MISSED) \|", result.stdout) == "30 18 200 12 5 2".split()
+    assert (
+        re.findall(r"\| +([\d.]+) ?(?:×|MiB|%) \| +(?:met|MISSED) \|", result.stdout)
+        == "6 4 3 3 3 18 200 5 2 11 300 11".split()
+    )
 
 
 def test_hermes_gets_only_a_copy_of_the_database_and_only_loopback(mock_hermes, tmp_path):
@@ -56,7 +59,9 @@ def test_hermes_gets_only_a_copy_of_the_database_and_only_loopback(mock_hermes, 
     if not shutil.which("unshare") or subprocess.run(jail, check=False, capture_output=True).returncode:
         pytest.skip("needs network namespaces")
     Workload(tmp_path / "home", Size(sessions=2, messages=20, skills=1))
-    result = CliRunner().invoke(main, ["--home", str(tmp_path / "home"), "--hermes", str(mock_hermes)])
+    (tmp_path / "home" / "SOUL.md").write_text("Be brief.")
+    arguments = ["--home", str(tmp_path / "home"), "--hermes", str(mock_hermes), "--scale", "0.002"]
+    result = CliRunner().invoke(main, arguments)
     assert "| hermes sessions export " in result.stdout, result.output
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert seen == [["sessions", "export", "--format", "html"], ["lo"], ["export.html", "state.db"]]
