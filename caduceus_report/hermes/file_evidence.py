@@ -1,10 +1,13 @@
 """One file whose history is kept: how it was found on the disk, and the evidence about its past."""
 
+import hashlib
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from caduceus_report.fs.decoding import Decoded, decode, is_binary
 from caduceus_report.fs.errors import Missing, Unreadable
+from caduceus_report.fs.files import as_unreadable
 from caduceus_report.hermes.evidence.notes import Fact
 from caduceus_report.hermes.io.files import Withheld, read_bytes
 from caduceus_report.hermes.io.guard import Guard
@@ -12,37 +15,43 @@ from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.engine import trace
 from caduceus_report.lineage.evidence import NOW, Change, Clue, Evidence, Fidelity, Witness
-from caduceus_report.model import Attempt, Cause, FileHistory, Presence, Proof
+from caduceus_report.model import Attempt, Binary, Cause, FileHistory, Presence, Proof
 
 _SESSION_VARIABLE = "${HERMES_SESSION_ID}"
 
 
 @dataclass(frozen=True, slots=True)
 class Copy:
-    """A file as it was found: on the disk, in a backup or in the ledger."""
+    """A file as it was found: on the disk, in a backup, a commit or the ledger. Only a binary keeps its `data`."""
 
     presence: Presence
     decoded: Decoded | None = None
     size: int | None = None
     modified_at: float | None = None
     problem: Cause | None = None
+    executable: bool | None = None
+    data: bytes | None = None
 
     @classmethod
-    def of(cls, data: bytes, modified_at: float | None = None) -> "Copy":
+    def of(cls, data: bytes, modified_at: float | None = None, executable: bool | None = None) -> "Copy":
         if is_binary(data):
-            return cls(Presence.BINARY, None, len(data), modified_at)
-        return cls(Presence.PRESENT, decode(data), len(data), modified_at)
+            return cls(Presence.BINARY, None, len(data), modified_at, executable=executable, data=data)
+        return cls(Presence.PRESENT, decode(data), len(data), modified_at, executable=executable)
 
     @property
     def text(self) -> str:
         return self.decoded.text if self.decoded else ""
 
     def witness(self, at: float, proof: Proof) -> Witness | None:
-        if self.decoded is None:
-            return Witness(at, GONE, proof) if self.presence is Presence.ABSENT else None
-        text, encoding, is_lossy = self.decoded
-        fidelity = Fidelity.ALTERED if is_lossy else Fidelity.BYTES
-        return Witness(at, text, proof, fidelity, encoding, modified_at=self.modified_at)
+        witness = Witness(at, GONE, proof, modified_at=self.modified_at, executable=self.executable, data=self.data)
+        if self.data is not None:
+            witness.state = Binary(hashlib.sha256(self.data).hexdigest(), len(self.data))
+        elif self.decoded:
+            witness.state, witness.encoding = self.decoded.text, self.decoded.encoding
+            witness.fidelity = Fidelity.ALTERED if self.decoded.is_lossy else Fidelity.BYTES
+        elif self.presence is not Presence.ABSENT:
+            return None
+        return witness
 
 
 ABSENT = Copy(Presence.ABSENT)
@@ -52,6 +61,7 @@ def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy
     """With the file's bytes, if it could be read."""
     try:
         data, modified_at = read_bytes(path, guard)
+        executable = _is_executable(path)
     except Missing:
         return ABSENT, None
     except Withheld as error:
@@ -59,15 +69,27 @@ def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy
     except Unreadable as error:
         log.problem(item, error.cause)
         return Copy(Presence.UNREADABLE, problem=error.cause), None
-    copy = Copy.of(data, modified_at)
+    copy = Copy.of(data, modified_at, executable)
     if copy.decoded and copy.decoded.warning:
         log.warn(item, copy.decoded.warning)
     return copy, data
 
 
+def _is_executable(path: Path) -> bool | None:
+    with as_unreadable():
+        return None if os.name == "nt" else bool(path.stat().st_mode & 0o100)
+
+
 @dataclass
 class FileEvidence:
     evidence: Evidence = field(default_factory=Evidence)
+
+    @property
+    def binaries(self) -> dict[str, bytes]:
+        """The bytes of its binary states, by their digests."""
+        witnesses = self.evidence.witnesses + list(filter(None, [self.evidence.shipped]))
+        witnesses += [side for change in self.evidence.changes for side in (change.before, change.after) if side]
+        return {w.state.sha256: w.data for w in witnesses if isinstance(w.state, Binary) and w.data is not None}
 
     def add(self, fact: Fact | None) -> None:
         if isinstance(fact, Witness | Change):
@@ -85,8 +107,17 @@ class FileEvidence:
         if on_disk.presence is not Presence.WITHHELD:
             self.add(on_disk.witness(NOW, Proof.DISK))
             _distrust_expanded_views(self.evidence)
-            history.revisions, history.attempts = trace(self.evidence, now)
+            _distrust_committed_line_endings(self.evidence, on_disk)
+            history.revisions, history.attempts, history.seam = trace(self.evidence, now)
         return history
+
+
+def _distrust_committed_line_endings(evidence: Evidence, on_disk: Copy) -> None:
+    """Git can be set to commit with LF a file that has CRLF."""
+    if "\r\n" in on_disk.text:
+        for witness in evidence.witnesses:
+            if witness.proof is Proof.GIT and isinstance(witness.state, str) and "\r" not in witness.state:
+                witness.fidelity = min(witness.fidelity, Fidelity.TEXT)
 
 
 def _distrust_expanded_views(evidence: Evidence) -> None:

@@ -6,12 +6,12 @@ from itertools import takewhile
 from caduceus_report.lineage.altered_text import looks_masked
 from caduceus_report.lineage.edits import GONE, State
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Change, Fidelity, Witness, finite
-from caduceus_report.model import Action, Certainty, Revision
+from caduceus_report.model import Action, Certainty, Proof, Revision
 
 
 @dataclass(slots=True)
 class Link:
-    """A revision in the making. `change` is None where only a witness tells of it."""
+    """A revision in the making. `change` is None where only a witness tells of it; `mode_proof` showed its mode."""
 
     revision: Revision
     state: State
@@ -19,6 +19,7 @@ class Link:
     began: float
     change: Change | None = None
     awaits_exact_text: bool = False
+    mode_proof: Proof | None = None
 
     def confirm(self) -> None:
         """The replay met a witness. If it ran on a text that may be altered, only an exact one can vouch for it."""
@@ -81,6 +82,9 @@ class Chain:
             revision.encoding = witness.encoding
         if witness.fidelity is not Fidelity.ALTERED:
             revision.certainty = Certainty.OBSERVED
+        if witness.executable is not None and (witness.proof is Proof.DISK or link.mode_proof is not Proof.SNAPSHOT):
+            revision.executable, link.mode_proof = witness.executable, witness.proof
+        revision.commit = revision.commit or witness.commit
         if not revision.proofs:
             revision.seen_at = witness.place
         if witness.proof not in revision.proofs:

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from enum import Enum
 
-from caduceus_report.model import Fragment
+from caduceus_report.model import Binary, Fragment
 
 
 class Gone(Enum):
@@ -12,7 +12,7 @@ class Gone(Enum):
 
 
 GONE = Gone.GONE
-State = str | Gone | None  # None: not known
+State = str | Binary | Gone | None  # None: not known
 
 
 @dataclass(frozen=True)

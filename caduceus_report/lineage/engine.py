@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 from caduceus_report.lineage.chain import Chain, Link
 from caduceus_report.lineage.edits import GONE, Opaque, State, Write
@@ -32,12 +33,21 @@ _WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record 
 _SAME_REMOVAL = 120.0  # seconds within which two records of a removal are of the same one
 
 
-def trace(evidence: Evidence, now: float) -> tuple[list[Revision], list[Attempt]]:
-    """The file's revisions, oldest first, and the calls that left none."""
+class Traced(NamedTuple):
+    """A file's revisions, oldest first, and the calls that left none. The earlier snapshot saw the `seam`th."""
+
+    revisions: list[Revision]
+    attempts: list[Attempt]
+    seam: int
+
+
+def trace(evidence: Evidence, now: float) -> Traced:
     tracer = _Tracer(evidence, now)
     tracer.run()
     attempts = evidence.attempts + [change.as_attempt(change.doubt) for change in tracer.doubtful if change.doubt]
-    return finish(tracer.chain.links, evidence), sorted(attempts, key=lambda attempt: attempt.at or 0)
+    revisions = finish(tracer.chain.links, evidence)
+    seam = next((count for count, revision in enumerate(revisions, 1) if Proof.SNAPSHOT in revision.proofs), 0)
+    return Traced(revisions, sorted(attempts, key=lambda attempt: attempt.at or 0), seam)
 
 
 class _Tracer:
@@ -51,7 +61,9 @@ class _Tracer:
     def run(self) -> None:
         while self._queue:
             record = self._queue.popleft()
-            if isinstance(record, Witness):
+            if isinstance(record, Witness) and record.is_tentative:
+                self._see_if_agreed(record)
+            elif isinstance(record, Witness):
                 self._see(record)
             elif record.doubt:
                 self.doubtful.append(record)
@@ -122,11 +134,19 @@ class _Tracer:
         if not (self._is_stale(witness) or self._is_early(witness) or self._confirms_doubtful(witness)):
             self._reconcile(witness)
 
+    def _see_if_agreed(self, witness: Witness) -> None:
+        state = self.chain.state if self.chain.links else GONE
+        if not self._unchecked and witness.fits(state, self.chain.fidelity):
+            self.chain.saw(witness.at)
+
     def _see_again(self, witness: Witness) -> None:
         link = self.chain.links[-1]
         if _is_converted(link, witness):
             link = self.chain.add_unexplained(witness.at, None)
             link.revision.action = Action.LINE_ENDINGS
+        elif _has_new_mode(link, witness):
+            link = self.chain.add_unexplained(witness.at, link.state, link.fidelity)
+            link.revision.action = Action.MODE_CHANGED
         self.chain.credit(link, witness)
 
     def _confirms(self, witness: Witness, changes: list[Change], in_known_order: float = math.inf) -> bool:
@@ -302,6 +322,12 @@ def _is_converted(link: Link, witness: Witness) -> bool:
         return False
     is_touched_since = link.change is not None and (witness.modified_at or BEFORE_ALL) > link.began + LONGEST_TURN
     return link.fidelity is Fidelity.BYTES or is_touched_since
+
+
+def _has_new_mode(link: Link, witness: Witness) -> bool:
+    """Copies and repositories can lose the executable bit, so only two looks of one kind show that it changed."""
+    is_comparable = (link.mode_proof, witness.proof) in ((Proof.GIT, Proof.GIT), (Proof.SNAPSHOT, Proof.DISK))
+    return is_comparable and witness.executable not in (None, link.revision.executable)
 
 
 def _path_to(witness: Witness, base: State, fidelity: Fidelity, changes: list[Change]) -> Path | None:

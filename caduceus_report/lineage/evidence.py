@@ -5,8 +5,21 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from caduceus_report.lineage.altered_text import could_be
-from caduceus_report.lineage.edits import GONE, Edit, Gone, State
-from caduceus_report.model import Action, Actor, Attempt, Hint, Place, Proof, Rationale, Revision, Setback, Tool, plain
+from caduceus_report.lineage.edits import Edit, Gone, State
+from caduceus_report.model import (
+    Action,
+    Actor,
+    Attempt,
+    Binary,
+    Hint,
+    Place,
+    Proof,
+    Rationale,
+    Revision,
+    Setback,
+    Tool,
+    plain,
+)
 
 BEFORE_ALL = -math.inf
 NOW = math.inf  # the disk is the last word, whatever the clocks said
@@ -23,10 +36,13 @@ class Fidelity(IntEnum):
 
 @dataclass(slots=True)
 class Witness:
-    """At `at` the file held this. Where the moment is uncertain, it lies between `earliest` and `latest`."""
+    """At `at` the file held this. Where the moment is uncertain, it lies between `earliest` and `latest`.
+
+    One that `is_tentative` may be out of date, and counts only where it agrees. `data` holds a binary's bytes.
+    """
 
     at: float
-    state: str | Gone
+    state: str | Binary | Gone
     proof: Proof
     fidelity: Fidelity = Fidelity.BYTES
     encoding: str = "utf-8"
@@ -35,11 +51,15 @@ class Witness:
     earliest: float | None = None
     latest: float | None = None
     as_shipped: bool = False
+    is_tentative: bool = False
+    executable: bool | None = None
+    commit: str = ""
+    data: bytes | None = None
 
     def fits(self, state: State, fidelity: Fidelity = Fidelity.TEXT) -> bool:
         """Whether it can be a sighting of `state`, which is itself known with `fidelity`."""
-        if state is None or state is GONE or self.state is GONE:
-            return state is self.state
+        if not isinstance(state, str) or not isinstance(self.state, str):
+            return state == self.state
         if state == self.state or plain(state) == plain(self.state):
             return True
         if self.fidelity is Fidelity.ALTERED and could_be(self.state, state):

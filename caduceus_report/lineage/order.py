@@ -22,18 +22,19 @@ def in_order(evidence: Evidence) -> list[Witness | Change]:
 def _remembered(evidence: Evidence) -> list[Witness]:
     """The file as the last snapshot saw it, if it saw it."""
     last = evidence.remembered[-1] if evidence.remembered else None
-    if last is None or (last.text is None and not last.is_gone):
+    if last is None or (last.state is None and not last.is_gone):
         return []
     is_exact = last.certainty is Certainty.OBSERVED and not last.masked
     witness = Witness(
         at=_place_of_snapshot(evidence),
-        state=GONE if last.text is None else last.text,
+        state=GONE if last.state is None else last.state,
         proof=Proof.SNAPSHOT,
         fidelity=Fidelity.BYTES if is_exact else Fidelity.ALTERED,
         encoding=last.encoding,
+        executable=last.executable,
         earliest=last.at or BEFORE_ALL,
         latest=evidence.remembered_at + LONGEST_TURN,
-        as_shipped=not last.is_change and last.text is not None and evidence.shipped is not None,
+        as_shipped=not last.is_change and last.state is not None and evidence.shipped is not None,
     )
     return [witness]
 

@@ -4,7 +4,7 @@ from caduceus_report.lineage.altered_text import OUR_MASK, looks_masked
 from caduceus_report.lineage.chain import Link
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.evidence import NOW, SAME_INSTANT, Change, Clue, Evidence, Fidelity, Witness
-from caduceus_report.model import Action, Actor, Certainty, Proof, Revision, Tool
+from caduceus_report.model import Action, Actor, Binary, Certainty, Proof, Revision, Tool
 
 MOST_HINTS = 5
 _TEXT_MODE_TOOLS = (Tool.SKILL_MANAGE, Tool.MEMORY)
@@ -22,6 +22,7 @@ def finish(links: list[Link], evidence: Evidence) -> list[Revision]:
 def _fill_in(link: Link, follows_loss: bool) -> None:
     revision = link.revision
     revision.text = link.state if isinstance(link.state, str) else None
+    revision.binary = link.state if isinstance(link.state, Binary) else None
     revision.masked = _is_masked(link)
     if link.change and link.change.edit.needs_base and (link.state is None or follows_loss):
         revision.fragments = link.change.edit.fragments()  # no diff can show what it did

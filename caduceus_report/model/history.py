@@ -1,4 +1,4 @@
-"""The revisions of one file: a skill's, the soul or a memory file."""
+"""The revisions of one file, and the calls that left none."""
 
 import hashlib
 
@@ -39,6 +39,7 @@ class Action(Word):
     UPDATED = "updated"
     UNEXPLAINED = "unexplained"
     LINE_ENDINGS = "line-endings"
+    MODE_CHANGED = "mode-changed"
     DELETED = "deleted"
     ARCHIVED = "archived"
 
@@ -134,7 +135,8 @@ class Binary(Value, frozen=True):
 class Revision(Model):
     """One state of a file. It came about at `at`, or, where `is_dated` is false, between `since` and `at`.
 
-    `text` is null when it is lost or the file is gone; `text.encode(encoding)` gives the file's bytes unless `masked`.
+    `text` is null when it is lost, `binary` or gone; `text.encode(encoding)` gives the file's bytes unless `masked`.
+    `executable` is null where no witness shows it. `commit` is the first commit that held this state.
     `place` is where the change was made, `seen_at` where its text first showed. `keys` name its records in the home.
     """
 
@@ -167,6 +169,10 @@ class Revision(Model):
     commit: str = ""
 
     @property
+    def state(self) -> str | Binary | None:
+        return self.binary or self.text
+
+    @property
     def is_gone(self) -> bool:
         return self.action in (Action.DELETED, Action.ARCHIVED)
 
@@ -191,6 +197,8 @@ class Revision(Model):
 
     @property
     def sha256(self) -> str | None:
+        if self.binary:
+            return self.binary.sha256
         return None if (content := self.content) is None else hashlib.sha256(content).hexdigest()
 
 
@@ -219,7 +227,7 @@ class Attempt(Model):
 
 
 class Presence(Word):
-    """What was on the disk. `binary` and `withheld` files are listed, but their content is not kept."""
+    """What was on the disk. A `binary` file is known by its digest; a `withheld` one is only listed."""
 
     PRESENT = "present"
     ABSENT = "absent"
@@ -229,7 +237,10 @@ class Presence(Word):
 
 
 class FileHistory(Model):
-    """`path` is relative to the profile's home, or absolute outside it. Revisions are oldest first."""
+    """`path` is relative to the profile's home, or absolute outside it. Revisions are oldest first.
+
+    The first `seam` of them lead up to the state that the earlier snapshot saw. Merging with it sets that back to 0.
+    """
 
     path: str
     presence: Presence = Presence.PRESENT
@@ -238,6 +249,7 @@ class FileHistory(Model):
     modified_at: Time | None = None
     revisions: list[Revision] = []
     attempts: list[Attempt] = []
+    seam: Count = 0
 
     @property
     def last_known(self) -> Revision | None:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from caduceus_report.hermes.edits.file_edits import Patch
 from caduceus_report.hermes.edits.replacement import apply_patch
-from caduceus_report.model import Certainty
+from caduceus_report.model import Certainty, HintKind
 
 START = 1_780_000_000.0
 SURE = (Certainty.OBSERVED, Certainty.CONFIRMED)
@@ -145,7 +145,7 @@ class History:
 
 def admits_doubt(revision):
     """Whether it says that its text may be more than the work of its author."""
-    return any("may hold later" in hint.text or "another order" in hint.text for hint in revision.hints)
+    return any(hint.kind in (HintKind.MAY_HOLD_LATER, HintKind.ORDER_UNKNOWN) for hint in revision.hints)
 
 
 def is_subsequence(part, whole):

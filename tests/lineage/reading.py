@@ -2,6 +2,7 @@
 
 import json
 
+from caduceus_report.wording.problems import cause
 from examples.home_writer import skill_text
 from tests.support.running import environment, snapshot_of
 
@@ -35,7 +36,8 @@ def setbacks(file):
 
 
 def problems(profile):
-    return [problem.cause for source in profile.sources for problem in source.problems]
+    """As sentences."""
+    return [cause(problem.cause) for source in profile.sources for problem in source.problems]
 
 
 def patch(old, new, **fields):

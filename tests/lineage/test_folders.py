@@ -86,7 +86,8 @@ def test_a_skill_that_cannot_be_read_is_not_called_deleted(home):
 def test_a_binary_file_is_listed_without_its_content(home):
     home.skills.add("deploy", files={"assets/logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"})
     [file] = only_skill(home).supporting
-    assert (file.presence, file.size, file.revisions) == ("binary", 16, [])
+    [revision] = file.revisions
+    assert (file.presence, file.size, revision.text, revision.binary.size) == ("binary", 16, None, 16)
 
 
 @pytest.mark.parametrize("name", [".env", "scripts/auth.json", "assets/server.pem", ".ssh/config", "notes.txt"])

@@ -7,7 +7,6 @@ from contextlib import closing
 
 import pytest
 
-from caduceus_report.audit.file_lookup import all_files
 from caduceus_report.model import Presence
 from tests.lineage.histories import SURE, admits_doubt, is_subsequence
 from tests.lineage.reading import LEDGER
@@ -31,7 +30,7 @@ def files_with_truth(recorded, home):
     states |= {"SOUL.md": truth["soul"], "memories/MEMORY.md": truth["memory"], "memories/USER.md": truth["user"]}
     with environment(TZ=truth["timezone"]):
         profile = snapshot_of(home, masks=False, profile="default").profiles[0]
-    return [(file, states[file.path]) for file, _ in all_files(profile) if file.path in states]
+    return [(file, states[file.path]) for file, *_ in profile.files() if file.path in states]
 
 
 def hide_evidence(home, rng):

@@ -42,6 +42,7 @@ class Backup:
 class _Member(NamedTuple):
     data: bytes | None
     modified_at: float | None
+    executable: bool
 
 
 def read_backups(context: Context, is_supplied: Callable[[Folder], bool]) -> list[Backup]:
@@ -79,7 +80,9 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
 
 
 def _copy(member: _Member) -> Copy:
-    return Copy(Presence.WITHHELD) if member.data is None else Copy.of(member.data, member.modified_at)
+    return (
+        Copy(Presence.WITHHELD) if member.data is None else Copy.of(member.data, member.modified_at, member.executable)
+    )
 
 
 class _Capped(gzip.GzipFile):
@@ -106,7 +109,9 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
                     continue
                 is_readable = member.isreg() and member.size <= LARGEST_TEXT and not is_credential_name(name)
                 content = tar.extractfile(member) if is_readable else None
-                members[name] = _Member(content.read() if content else None, as_time(member.mtime))
+                members[name] = _Member(
+                    content.read() if content else None, as_time(member.mtime), bool(member.mode & 0o100)
+                )
                 kept += member.size if content else 0
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
         raise Unreadable(Cause(Why.NOT_A_TARBALL)) from error

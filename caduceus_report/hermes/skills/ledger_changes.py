@@ -5,7 +5,7 @@ from caduceus_report.hermes.skills.ledger import Ledger, LedgerEntry
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import JUST_BEFORE, Change, Witness
-from caduceus_report.model import SKILL_FILE, Action, Actor, Presence, Proof, Setback, Tool
+from caduceus_report.model import SKILL_FILE, Action, Actor, Proof, Setback, Tool
 
 _REMOVALS = {"delete": Action.DELETED, "archive": Action.ARCHIVED, "purge": Action.DELETED}
 _BY_SKILL_MANAGE = ("create", "edit", "patch", "write_file", "remove_file", "delete")
@@ -19,8 +19,6 @@ def add_entry(entry: LedgerEntry, draft: Draft, ledger: Ledger, runs: list[Curat
     at = entry.at
     for name in changed:
         change = _change(entry, name, ledger, runs)
-        if change is None:
-            continue
         call = _call_for(change, entry, draft.file(name).evidence.changes)
         if call is None:
             draft.file(name).add(change)
@@ -59,10 +57,7 @@ def _witness(entry: LedgerEntry, name: str, side: dict[str, str], ledger: Ledger
     return ledger.blob(side[name], entry, name).witness(at, Proof.LEDGER) if name in side else None
 
 
-def _change(entry: LedgerEntry, name: str, ledger: Ledger, runs: list[CuratorRun]) -> Change | None:
-    sides = (ledger.blob(side[name], entry, name) for side in (entry.before, entry.after) if name in side)
-    if any(copy.presence is Presence.BINARY for copy in sides):
-        return None
+def _change(entry: LedgerEntry, name: str, ledger: Ledger, runs: list[CuratorRun]) -> Change:
     is_gone = entry.action in _REMOVALS or name not in entry.after
     run = next((run for run in runs if run.covers(entry.at)), None)
     actor = _actor(entry, run)

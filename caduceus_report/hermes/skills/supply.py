@@ -162,3 +162,4 @@ def _add_lost_baseline(skill: Skill, now: float) -> None:
     if skill.counters and skill.counters.patches:
         first.action, first.tool, first.inferred = Action.PATCHED, Tool.SKILL_MANAGE, True
     skill.main.revisions.insert(0, Revision(Action.SHIPPED, Certainty.UNKNOWN, actor=Actor.HERMES))
+    skill.main.seam += bool(skill.main.seam)
