@@ -11,8 +11,10 @@ from contextlib import contextmanager
 import click
 
 from caduceus_report.progress import Progress, silently
+from caduceus_report.wording.invisible import visible
+from caduceus_report.wording.language import tr
 
-_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _SECONDS_BETWEEN_REDRAWS = 0.1
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -27,16 +29,17 @@ def prepare_streams() -> None:
 
 
 def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n"))
+    """Escape what would control a terminal, and spell out what it would not show."""
+    return visible(_CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n")))
 
 
 def out(text: str = "", colour: str | None = None, bold: bool = False) -> None:
-    """A result."""
+    """Print a result."""
     click.secho(harmless(text), fg=colour, bold=bold or None)
 
 
 def say(message: str) -> None:
-    """One line about the work, apart from its results."""
+    """Print one line about the work, apart from its results."""
     click.echo(harmless(message).replace("\n", " "), err=True)
 
 
@@ -55,7 +58,7 @@ def out_indented(text: str, indent: str = "    ") -> None:
 
 def warn_of(problems: Iterable[str], warnings: Iterable[str] = ()) -> None:
     for line in (*problems, *warnings):
-        say(f"warning: {line}")
+        say(tr("warning: {text}", text=line))
 
 
 def exit_if_strict(strict: bool, problems: list[str]) -> None:

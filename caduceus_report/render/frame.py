@@ -7,6 +7,7 @@ from typing import NamedTuple
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Topic, split_entries
 from caduceus_report.wording import problems
+from caduceus_report.wording.language import language
 
 # What each view is made from. Uses, reasons and most history come from the sessions.
 _TOPICS = {
@@ -31,6 +32,7 @@ class NavItem(NamedTuple):
 class Frame:
     """`profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources."""
 
+    language: str
     profile: str
     profiles: dict[str, str]
     home: str
@@ -68,6 +70,7 @@ def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: st
         [*([] if since is None else [NavItem("changes", "Changes", since)]), NavItem("sources", "Sources")],
     ]
     return Frame(
+        language=language(),
         profile=profile.name,
         profiles=profiles,
         home=re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|/root)(?=/)", "~", profile.path),

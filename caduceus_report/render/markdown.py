@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from caduceus_report.model import universal_newlines
 from caduceus_report.render import plain_markdown
 from caduceus_report.render.markup import Env, cell_tag, code_block, escaped, heading_tag
+from caduceus_report.wording.language import tr
 
 LONGEST = 300_000
 MOST_BRACKETS = 2000
@@ -26,7 +27,8 @@ Resolver = Callable[[str], str | None]
 
 
 def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: bool = False) -> Markup:
-    """`resolve` gives the URL for a relative link; one that leads nowhere is shown as text."""
+    """Render a text. `resolve` gives the URL for a relative link; one that leads nowhere is shown as text."""
+    text = text.removeprefix("\ufeff")
     if len(text) > LONGEST or text.count("[") > MOST_BRACKETS or text.count("|") > MOST_TABLE_CELLS:
         return Markup(_as_written(text))
     env = {"resolve": resolve, "keep_breaks": keep_breaks}
@@ -34,7 +36,7 @@ def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: boo
 
 
 def as_inline(line: str) -> Markup:
-    """With its `code` and **bold**, if it has no other markup."""
+    """Render a line with its `code` and **bold**, if it has no other markup."""
     return Markup(plain_markdown.inline(line) or escaped(line))
 
 
@@ -92,7 +94,7 @@ class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], index: int, options: Any, env: Env) -> str:
         token = tokens[index]
         words = filter(None, (token.content, unquote(str(token.attrs["src"])), str(token.attrs.get("title", ""))))
-        return f'<span class="soft">[image: {escaped(", ".join(words))}]</span>'
+        return f'<span class="soft">{escaped(tr("[image: {about}]", about=", ".join(words)))}</span>'
 
     def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: Env) -> str:
         href, title = str(tokens[index].attrs["href"]), tokens[index].attrs.get("title")

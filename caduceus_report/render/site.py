@@ -5,6 +5,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import jinja2
+import msgspec
 
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.timeline import Event, events_of
@@ -26,6 +27,7 @@ from caduceus_report.render.pages import (
     timeline,
 )
 from caduceus_report.render.pages.transcripts import batches_of
+from caduceus_report.render.script_words import script_catalogue
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
 from caduceus_report.render.writer import Writer, write_file
@@ -77,6 +79,9 @@ def render_site(
         raise CaduceusError(f"a template in --theme {look.theme} is faulty: {error}") from error
     for name, path in static_files(look.theme).items():
         write_file(folder, f"static/{name}", path.read_bytes())
+    write_file(
+        folder, "static/words.js", b"const catalogue = %s;\n" % msgspec.json.encode(script_catalogue(look.theme))
+    )
 
 
 def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: Comparison | None) -> None:

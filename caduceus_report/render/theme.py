@@ -1,7 +1,9 @@
 """Templates, styles and scripts. A file in the user's theme folder takes the place of ours of the same name."""
 
+import pkgutil
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from types import CodeType
@@ -10,6 +12,7 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from caduceus_report import wording
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import one_line, revision_label
 from caduceus_report.render import tones
@@ -44,6 +47,8 @@ class _CompiledTemplates(jinja2.BytecodeCache):
 
 
 _COMPILED = _CompiledTemplates()
+for _module in pkgutil.iter_modules(wording.__path__):  # so that a template can say `wording.flags.label(rule)`
+    import_module(f"{wording.__name__}.{_module.name}")
 
 
 def environment(theme: Path | None, **names: object) -> jinja2.Environment:
@@ -62,9 +67,8 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
         bytecode_cache=_COMPILED,
     )
     env.install_gettext_translations(translations(), newstyle=True)  # type: ignore[attr-defined]
-    env.globals.update(
-        names, words=words, problems=problems, hints=hints, setup=setup, tones=tones, duration=times.duration
-    )
+    env.globals.update(names, wording=wording, words=words, problems=problems, hints=hints, setup=setup)
+    env.globals.update(tones=tones, duration=times.duration)
 
     def draw(macro: str, item: object) -> Markup:
         """`work.job_run` names the macro `job_run` in `rows/work.html`."""

@@ -9,6 +9,7 @@ from caduceus_report.processes import helper_pool
 from caduceus_report.progress import Progress
 from caduceus_report.render.pages.transcripts import Batch, write_batch
 from caduceus_report.render.writer import Writer
+from caduceus_report.wording.language import speaking
 
 _BATCHES_WORTH_A_WORKER = 4
 _writers: dict[str, Writer] = {}  # set in helpers only, so that it is sent to each once and not with every batch
@@ -41,4 +42,6 @@ def _prepare(writers: dict[str, Writer]) -> None:
 
 
 def _work(batch: Batch) -> str:
-    return write_batch(_writers[batch.profile], batch)
+    writer = _writers[batch.profile]
+    with speaking(writer.frame.language):
+        return write_batch(writer, batch)

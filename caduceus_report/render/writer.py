@@ -1,5 +1,6 @@
 """Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,8 +15,10 @@ from caduceus_report.fs import private
 from caduceus_report.model import Ref
 from caduceus_report.render.frame import Frame
 from caduceus_report.render.links import Links
+from caduceus_report.render.markup import finished
 from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.theme import environment
+from caduceus_report.wording.invisible import INVISIBLE
 from caduceus_report.wording.times import Times
 
 T = TypeVar("T")
@@ -78,7 +81,9 @@ def as_script(data: object) -> bytes:
 
 
 def as_embedded_json(data: object) -> Markup:
-    return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
+    """Write JSON for a `script` element. Invisible characters are escaped, so that they stay data."""
+    text = msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    return Markup(INVISIBLE.sub(lambda run: json.dumps(run[0])[1:-1], text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +100,7 @@ class Writer:
     def page(self, page: str, template: str, view: str, **context: Any) -> None:
         """`view` is the item of the navigation that the page belongs to, if any."""
         html = self._template(page, template).render(view=view, **context)
-        write_file(self.folder, self.links.own.folder + page, html.encode().replace(b"\0", "\ufffd".encode()))
+        write_file(self.folder, self.links.own.folder + page, finished(html))
 
     def listings(
         self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
@@ -108,7 +113,7 @@ class Writer:
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
         script = f"{stem}.{name}.js" if len(items) > size else ""
         if script:
-            write_file(self.folder, self.links.own.folder + script, as_script(list(map(str, rows))))
+            write_file(self.folder, self.links.own.folder + script, as_script([finished(row).decode() for row in rows]))
         for number in range(count):
             part = slice(number * size, (number + 1) * size)
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))

@@ -1,6 +1,7 @@
 """The model's terms in the user's words, the same on a page and in a terminal."""
 
 import re
+from collections.abc import Iterable
 
 from caduceus_report.model import (
     Action,
@@ -25,135 +26,205 @@ from caduceus_report.model import (
     UseKind,
     Voice,
 )
-from caduceus_report.wording.counts import counted
+from caduceus_report.wording.language import ENGLISH, language, message, tr, trn
+from caduceus_report.wording.terms import Terms
 
-ACTORS = {
-    Actor.AGENT: "the agent",
-    Actor.BACKGROUND_REVIEW: "a background review",
-    Actor.CURATOR: "the curator",
-    Actor.HERMES: "Hermes",
-    Actor.USER: "you",
-    Actor.UNKNOWN: "an unknown author",
+ACTORS = Terms(
+    {
+        Actor.AGENT: message("the agent"),
+        Actor.BACKGROUND_REVIEW: message("a background review"),
+        Actor.CURATOR: message("the curator"),
+        Actor.HERMES: message("Hermes"),
+        Actor.USER: message("you"),
+        Actor.UNKNOWN: message("an unknown author"),
+    }
+)
+VERBS = Terms(
+    {
+        Action.SHIPPED: message("Shipped"),
+        Action.FIRST_SEEN: message("First seen"),
+        Action.CREATED: message("Created"),
+        Action.PATCHED: message("Patched"),
+        Action.REWRITTEN: message("Rewritten"),
+        Action.RESTORED: message("Restored"),
+        Action.UPDATED: message("Updated to the shipped text"),
+        Action.UNEXPLAINED: message("Unexplained change"),
+        Action.LINE_ENDINGS: message("Line endings only"),
+        Action.DELETED: message("Deleted"),
+        Action.ARCHIVED: message("Archived"),
+    }
+)
+VOICES = Terms(
+    {
+        Voice.MESSAGE: message("The agent, at the call"),
+        Voice.REASONING: message("The agent's reasoning"),
+        Voice.EARLIER: message("The agent, earlier in the turn"),
+        Voice.USER: message("The request; the agent gave no reason"),
+        Voice.CURATOR: message("The curator's report"),
+    }
+)
+SETBACKS = Terms(
+    {
+        Setback.FAILED: message("failed"),
+        Setback.SKIPPED: message("not run"),
+        Setback.ROLLED_BACK: message("rolled back"),
+        Setback.WAITING: message("waits for approval"),
+        Setback.STAGED: message("staged; no later text shows it applied"),
+        Setback.CUT_SHORT: message("its record was cut short"),
+        Setback.UNKNOWN: message("outcome unknown"),
+    }
+)
+USES = Terms(
+    {
+        UseKind.LOADED: message("loaded by the agent"),
+        UseKind.INVOKED: message("invoked by you"),
+        UseKind.SCHEDULED: message("attached to a job"),
+        UseKind.AUTO_LOADED: message("loaded for the channel"),
+        UseKind.CONSULTED: message("consulted"),
+        UseKind.REVIEWED: message("read by a review"),
+    }
+)
+PRESENCES = Terms(
+    {
+        Presence.PRESENT: message("on disk"),
+        Presence.ABSENT: message("no longer on disk"),
+        Presence.UNREADABLE: message("unreadable"),
+        Presence.BINARY: message("on disk, but not text"),
+        Presence.WITHHELD: message("on disk, but not kept here"),
+    }
+)
+STORAGES = Terms(
+    {
+        Storage.DATABASE: "",
+        Storage.FILE: message("a session file; the database lacks it"),
+        Storage.ARCHIVE: message("the archive; Hermes no longer has it"),
+    }
+)
+_ORIGINS = Terms(
+    {
+        Origin.BUNDLED: message("shipped with Hermes"),
+        Origin.HUB: message("installed from the hub"),
+        Origin.LOCAL: message("local; no record says who wrote it"),
+        Origin.EXTERNAL: message("in an external skills folder"),
+    }
+)
+_DEEDS = {
+    Action.CREATED: message("Created by {actor}"),
+    Action.PATCHED: message("Patched by {actor}"),
+    Action.REWRITTEN: message("Rewritten by {actor}"),
+    Action.RESTORED: message("Restored by {actor}"),
+    Action.UPDATED: message("Updated to the shipped text by {actor}"),
+    Action.DELETED: message("Deleted by {actor}"),
+    Action.ARCHIVED: message("Archived by {actor}"),
 }
-VERBS = {
-    Action.SHIPPED: "Shipped",
-    Action.FIRST_SEEN: "First seen",
-    Action.CREATED: "Created",
-    Action.PATCHED: "Patched",
-    Action.REWRITTEN: "Rewritten",
-    Action.RESTORED: "Restored",
-    Action.UPDATED: "Updated to the shipped text",
-    Action.UNEXPLAINED: "Unexplained change",
-    Action.LINE_ENDINGS: "Line endings only",
-    Action.DELETED: "Deleted",
-    Action.ARCHIVED: "Archived",
-}
-VOICES = {
-    Voice.MESSAGE: "The agent, at the call",
-    Voice.REASONING: "The agent's reasoning",
-    Voice.EARLIER: "The agent, earlier in the turn",
-    Voice.USER: "The request; the agent gave no reason",
-    Voice.CURATOR: "The curator's report",
-}
-SETBACKS = {
-    Setback.FAILED: "failed",
-    Setback.SKIPPED: "not run",
-    Setback.ROLLED_BACK: "rolled back",
-    Setback.WAITING: "waits for approval",
-    Setback.STAGED: "staged; no later text shows it applied",
-    Setback.CUT_SHORT: "its record was cut short",
-    Setback.UNKNOWN: "outcome unknown",
-}
-USES = {
-    UseKind.LOADED: "loaded by the agent",
-    UseKind.INVOKED: "invoked by you",
-    UseKind.SCHEDULED: "attached to a job",
-    UseKind.AUTO_LOADED: "loaded for the channel",
-    UseKind.CONSULTED: "consulted",
-    UseKind.REVIEWED: "read by a review",
-}
-PRESENCES = {
-    Presence.PRESENT: "on disk",
-    Presence.ABSENT: "no longer on disk",
-    Presence.UNREADABLE: "unreadable",
-    Presence.BINARY: "on disk, but not text",
-    Presence.WITHHELD: "on disk, but not kept here",
-}
-STORAGES = {
-    Storage.FILE: "a session file; the database lacks it",
-    Storage.ARCHIVE: "the archive; Hermes no longer has it",
-}
-_ORIGINS = {
-    Origin.BUNDLED: "shipped with Hermes",
-    Origin.HUB: "installed from the hub",
-    Origin.LOCAL: "local; no record says who wrote it",
-    Origin.EXTERNAL: "in an external skills folder",
-}
-_PROOFS = {
-    Proof.SHIPPED: "in the shipped copy",
-    Proof.LEDGER: "in the ledger",
-    Proof.CALL: "in the call",
-    Proof.BACKUP: "in a backup",
-    Proof.ARCHIVED_COPY: "in the archived copy",
-    Proof.DISK: "on disk",
-    Proof.SKILL_VIEW: "when the skill was loaded",
-    Proof.READ_FILE: "when the file was read",
-    Proof.MEMORY_RESULT: "in the call's result",
-    Proof.SNAPSHOT: "in an earlier snapshot",
-    Proof.INJECTION: "in a skill message",
-    Proof.PROMPT: "in a system prompt",
-}
+_OBSERVED = Terms(
+    {
+        Proof.SHIPPED: message("observed in the shipped copy"),
+        Proof.LEDGER: message("observed in the ledger"),
+        Proof.CALL: message("observed in the call"),
+        Proof.BACKUP: message("observed in a backup"),
+        Proof.CONFIG_BACKUP: message("observed in a backup of the settings"),
+        Proof.ARCHIVED_COPY: message("observed in the archived copy"),
+        Proof.DISK: message("observed on disk"),
+        Proof.GIT: message("observed in a git commit"),
+        Proof.SKILL_VIEW: message("observed when the skill was loaded"),
+        Proof.READ_FILE: message("observed when the file was read"),
+        Proof.MEMORY_RESULT: message("observed in the call's result"),
+        Proof.SNAPSHOT: message("observed in an earlier snapshot"),
+        Proof.INJECTION: message("observed in a skill message"),
+        Proof.PROMPT: message("observed in a system prompt"),
+    }
+)
+_PERHAPS_ALTERED = Terms(
+    {
+        Proof.SKILL_VIEW: message("replayed: seen only when the skill was loaded, perhaps altered"),
+        Proof.READ_FILE: message("replayed: seen only when the file was read, perhaps altered"),
+        Proof.INJECTION: message("replayed: seen only in a skill message, perhaps altered"),
+        Proof.PROMPT: message("replayed: seen only in a system prompt, perhaps altered"),
+    }
+)
+_STATUSES = Terms(
+    {
+        Status.UNTOUCHED: message("untouched"),
+        Status.UPSTREAM_NEWER: message("upstream newer"),
+        Status.PATCHED: message("patched"),
+        Status.DRIFTED: message("drifted"),
+        Status.PATCHED_AND_DRIFTED: message("patched and drifted"),
+        Status.CREATED: message("created"),
+        Status.LOCAL: message("local"),
+        Status.ARCHIVED: message("archived"),
+        Status.DELETED: message("deleted"),
+    }
+)
+_SKILL_STATES = Terms({"active": message("active"), "stale": message("stale"), "archived": message("archived")})
 _CHINESE_OR_JAPANESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 
 def deed(revision: Revision) -> str:
-    """What happened, and by whom."""
-    verb = "Changed" if revision.tool is Tool.MEMORY else VERBS[revision.action]
-    if revision.action in (Action.SHIPPED, Action.FIRST_SEEN, Action.UNEXPLAINED, Action.LINE_ENDINGS):
-        return verb
-    tool = f" with the {revision.tool} tool" if revision.tool in (Tool.WRITE_FILE, Tool.PATCH) else ""
-    notes = [note for note, holds in (("inferred", revision.inferred), ("approved later", revision.approved)) if holds]
-    if revision.unattended and revision.actor is Actor.AGENT:
-        notes.append("unattended")
-    return f"{verb} by {ACTORS[revision.actor]}{tool}" + (f" ({', '.join(notes)})" if notes else "")
+    """Say what happened, and by whom."""
+    if revision.action not in _DEEDS:
+        return VERBS[revision.action]
+    sentence = message("Changed by {actor}") if revision.tool is Tool.MEMORY else _DEEDS[revision.action]
+    said = tr(sentence, actor=ACTORS[revision.actor])
+    if revision.tool in (Tool.WRITE_FILE, Tool.PATCH):
+        said = tr("{deed} with the {tool} tool", deed=said, tool=revision.tool)
+    notes = {
+        message("inferred"): revision.inferred,
+        message("approved later"): revision.approved,
+        message("unattended"): revision.unattended and revision.actor is Actor.AGENT,
+    }
+    return _with_note(said, joined(tr(note) for note, holds in notes.items() if holds))
 
 
 def certainty(revision: Revision) -> str:
-    """How the text is known."""
-    where = next((words for proof, words in _PROOFS.items() if proof in revision.proofs), "")
+    """Say how a revision's text is known, or that its file was gone."""
     if revision.is_gone:
-        return "the removal is on record" if revision.keys else "found missing"
+        return tr("the removal is on record") if revision.keys else tr("found missing")
     if revision.certainty is Certainty.OBSERVED:
-        return f"text observed {where}".strip()
+        return _by_best_proof(revision, _OBSERVED) or tr("observed")
     if revision.certainty is Certainty.CONFIRMED:
-        return "replayed, confirmed by a later text"
+        return tr("replayed, confirmed by a later text")
     if revision.certainty is Certainty.REPLAYED:
-        return f"replayed: seen only {where}, perhaps altered" if where else "replayed, not confirmed"
-    return "text unknown"
+        return _by_best_proof(revision, _PERHAPS_ALTERED) or tr("replayed, not confirmed")
+    return tr("unknown")
+
+
+def _by_best_proof(revision: Revision, terms: Terms) -> str:
+    return next((terms[proof] for proof in terms if proof in revision.proofs), "")
+
+
+def _with_note(text: str, note: str) -> str:
+    return tr("{text} ({note})", text=text, note=note) if note else text
 
 
 def status_name(word: str) -> str:
-    return word.replace("-", " ")
+    return _STATUSES[word]
 
 
 def status(skill: Skill) -> str:
     if skill.status is Status.PATCHED:
-        return f"patched ×{len(skill.main.changes)}"
+        return tr("patched ×{count}", count=len(skill.main.changes))
     return status_name(skill.status)
 
 
 def origin(skill: Skill) -> str:
     if skill.origin is Origin.LOCAL and skill.creation and skill.creation.actor is not Actor.UNKNOWN:
-        return f"written by {ACTORS[skill.creation.actor]}"
+        return tr("written by {actor}", actor=ACTORS[skill.creation.actor])
     if skill.status is Status.CREATED:
-        return "written by the agent"
-    return _ORIGINS[skill.origin] + (f" ({skill.shipped.source})" if skill.shipped and skill.shipped.source else "")
+        return tr("written by {actor}", actor=ACTORS[Actor.AGENT])
+    return _with_note(_ORIGINS[skill.origin], skill.shipped.source if skill.shipped else "")
 
 
 def counters(record: Counters) -> str:
-    counts = (record.uses, "use", ""), (record.views, "view", ""), (record.patches, "patch", "patches")
-    parts = [counted(count, noun, plural) for count, noun, plural in counts if count is not None]
-    return ", ".join(filter(None, [*parts, record.state, "pinned" if record.pinned else ""])) or "none"
+    return joined(
+        [
+            "" if record.uses is None else trn("{count} use", "{count} uses", record.uses),
+            "" if record.views is None else trn("{count} view", "{count} views", record.views),
+            "" if record.patches is None else trn("{count} patch", "{count} patches", record.patches),
+            _SKILL_STATES[record.state],
+            tr("pinned") if record.pinned else "",
+        ]
+    ) or tr("none")
 
 
 def job_state(job: Job) -> str:
@@ -173,6 +244,11 @@ def outcome(word: str) -> str:
 
 
 def amount(count: int) -> str:
+    """Round a large number to three digits, in the units that the language counts in."""
+    if language() != ENGLISH:
+        from babel.numbers import format_compact_decimal  # slow to import
+
+        return format_compact_decimal(count, locale=language(), fraction_digits=1)
     for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
         if count >= size * 0.9995:
             return f"{count / size:.3g} {unit}"
@@ -181,7 +257,7 @@ def amount(count: int) -> str:
 
 def dollars(cost: float | None) -> str:
     if cost is None:
-        return "unknown"
+        return tr("unknown")
     if cost >= 0.1 or not cost:
         return f"${cost:,.2f}"
     return f"${cost:.4f}" if cost >= 0.00005 else "<$0.0001"
@@ -189,7 +265,7 @@ def dollars(cost: float | None) -> str:
 
 def session_cost(session: Session) -> str:
     if session.pricing is Pricing.INCLUDED and not session.cost:
-        return "included"
+        return tr("included")
     return ("≥ " if session.pricing is Pricing.PARTIAL else "") + dollars(session.cost)
 
 
@@ -199,26 +275,35 @@ def total_cost(total: Total) -> str:
 
 
 def pricing(total: Total) -> str:
-    """What a total's cost rests on."""
+    """Say what a total's cost rests on."""
     if total.cost is None:
-        return "cost unknown"
-    gaps = ((total.unpriced, "unpriced"), (total.partly_priced, "priced in part"))
-    return ", ".join(["estimated", *(f"{counted(count, 'session')} {gap}" for count, gap in gaps if count)])
+        return tr("cost unknown")
+    unpriced = trn("{count} session unpriced", "{count} sessions unpriced", total.unpriced)
+    in_part = trn("{count} session priced in part", "{count} sessions priced in part", total.partly_priced)
+    return joined([tr("estimated"), unpriced if total.unpriced else "", in_part if total.partly_priced else ""])
 
 
 def tokens(spent: Tokens) -> str:
     parts = {
-        "in": spent.input,
-        "out": spent.output,
-        "read from cache": spent.cache_read,
-        "written to cache": spent.cache_write,
+        message("{count} in"): spent.input,
+        message("{count} out"): spent.output,
+        message("{count} read from cache"): spent.cache_read,
+        message("{count} written to cache"): spent.cache_write,
     }
-    return ", ".join(f"{count:,} {name}" for name, count in parts.items() if count) or "none"
+    return joined(tr(part, count=f"{count:,}") for part, count in parts.items() if count) or tr("none")
+
+
+def joined(items: Iterable[str]) -> str:
+    """Put the language's comma between the items that are not empty."""
+    return tr("{first}, {second}", first="", second="").join(filter(None, items))
 
 
 def listed(words: list[str], most: int = 3) -> str:
-    shown = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+    """Name at most so many things: "a, b and c", or "a, b and 4 more"."""
+    if len(words) > most:
+        rest, named = len(words) - most + 1, joined(words[: most - 1])
+        return trn("{named} and {count} more", "{named} and {count} more", rest, named=named)
+    return tr("{others} and {last}", others=joined(words[:-1]), last=words[-1]) if words[1:] else joined(words)
 
 
 def sentence(text: str) -> str:

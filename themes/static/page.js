@@ -1,6 +1,12 @@
 // What every page gets: keys, drawers, unfolding what a link points at, and helpers for the other scripts.
 "use strict";
 
+// Sentences, as in the templates but with `{named}` values. `words.js` holds their translations.
+const filled = (text, values) => text.replace(/\{(\w+)\}/g, (whole, name) => values[name]);
+const _ = (text, values) => filled(catalogue[text]?.[0] ?? text, values);
+const ngettext = (one, many, count, values) =>
+  filled((catalogue[one] ?? [one, many])[count === 1 ? 0 : 1], { count: count.toLocaleString("en"), ...values });
+
 const caduceus = {
   // A data file is a script, since `file://` allows no fetch. It calls `deliver`, which answers its `load`.
   load(url) {
