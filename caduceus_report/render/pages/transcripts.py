@@ -21,13 +21,16 @@ _BATCH_BYTES = 2_000_000
 _PAGE_OVERHEAD = 3000
 
 
-class _SessionJob(NamedTuple):
+class SessionJob(NamedTuple):
+    """All that a session's pages depend on, besides their links and their frame."""
+
     session: Session
     transcript: Stored | None
     related: Related
+    transcripts_since: float | None
 
 
-class _PromptJob(NamedTuple):
+class PromptJob(NamedTuple):
     id: str
     prompt: Stored
     session_ids: list[str]
@@ -37,9 +40,8 @@ class _PromptJob(NamedTuple):
 class Batch:
     profile: str
     number: int
-    transcripts_since: float | None
-    sessions: list[_SessionJob] = field(default_factory=list)
-    prompts: list[_PromptJob] = field(default_factory=list)
+    sessions: list[SessionJob] = field(default_factory=list)
+    prompts: list[PromptJob] = field(default_factory=list)
 
 
 class FailedCall(NamedTuple):
@@ -58,23 +60,37 @@ class Summary(NamedTuple):
     failures: Excerpt
 
 
-def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> Iterator[Batch]:
-    """Newest first, which is the order in which search loads them."""
-    name, related = scope.profile.name, related_to_sessions(scope, events)
+def session_jobs(scope: Scope, events: list[Event], bundle: Bundle) -> list[SessionJob]:
+    """The profile's sessions, oldest first."""
+    related = related_to_sessions(scope, events)
+    return [
+        SessionJob(
+            session,
+            bundle.transcripts.get(Key(scope.profile.name, session.id)),
+            related.get(session.id) or Related(),
+            scope.snapshot.transcripts_since,
+        )
+        for session in scope.profile.sessions
+    ]
+
+
+def prompt_jobs(scope: Scope, bundle: Bundle) -> list[PromptJob]:
+    """The profile's system prompts, each with the sessions that had it, newest first."""
     holders = defaultdict(list)
     for session in reversed(scope.profile.sessions):
-        holders[session.prompt_id].append(session.id)
-    batch, size = Batch(name, 0, scope.snapshot.transcripts_since), 0
-    for session in reversed(scope.profile.sessions):
-        transcript = bundle.transcripts.get(Key(name, session.id))
-        batch.sessions.append(_SessionJob(session, transcript, related.get(session.id) or Related()))
-        size += _PAGE_OVERHEAD + (transcript.size if transcript else 0)
-        prompt = bundle.prompts.get(Key(name, session.prompt_id or ""))
-        if prompt and session.prompt_id and session.prompt_id in holders:
-            batch.prompts.append(_PromptJob(session.prompt_id, prompt, holders.pop(session.prompt_id)))
+        holders[Key(scope.profile.name, session.prompt_id or "")].append(session.id)
+    return [PromptJob(key.id, bundle.prompts[key], ids) for key, ids in holders.items() if key in bundle.prompts]
+
+
+def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> Iterator[Batch]:
+    """Newest first, which is the order in which search loads them."""
+    batch, size = Batch(scope.profile.name, 0, prompts=prompt_jobs(scope, bundle)), 0
+    for job in reversed(session_jobs(scope, events, bundle)):
+        batch.sessions.append(job)
+        size += _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
         if size >= _BATCH_BYTES:
             yield batch
-            batch, size = Batch(name, batch.number + 1, batch.transcripts_since), 0
+            batch, size = Batch(batch.profile, batch.number + 1), 0
     if batch.sessions:
         yield batch
 
@@ -82,19 +98,19 @@ def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> Iterator[Ba
 def write_batch(writer: Writer, batch: Batch) -> str:
     """Returns the path of the batch's search shard."""
     for prompt in batch.prompts:
-        _write_prompt(writer, prompt)
-    entries = [entry for job in batch.sessions for entry in _write_session(writer, job, batch.transcripts_since)]
+        write_prompt(writer, prompt)
+    entries = [entry for job in batch.sessions for entry in write_session(writer, job)]
     return write_shard(writer, f"messages-{batch.number}", entries)
 
 
-def _write_prompt(writer: Writer, job: _PromptJob) -> None:
+def write_prompt(writer: Writer, job: PromptJob) -> None:
     text = "".join(part.text for part in load(job.prompt, Prompt).parts)
     owner = Ref("session", job.session_ids[0])
     holders = writer.excerpt("sessions.holder_row", job.session_ids, "Sessions with this system prompt", owner)
     writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
-def _write_session(writer: Writer, job: _SessionJob, transcripts_since: float | None) -> list[SearchItem]:
+def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     session, stem = job.session, f"sessions/{slug(job.session.id)}"
     messages = load(job.transcript, Transcript).messages if job.transcript else []
     links = writer.links_from(stem)
@@ -114,14 +130,14 @@ def _write_session(writer: Writer, job: _SessionJob, transcripts_since: float | 
             summary=None if number else _summary(writer, job, messages),
             messages=views,
             has_transcript=job.transcript is not None,
-            transcripts_since=transcripts_since,
+            transcripts_since=job.transcripts_since,
             pager=Pager(number, urls),
         )
         _index(views, numbered("", number), said, called)
     return [entry for entry in (said, called) if entry.passages]
 
 
-def _summary(writer: Writer, job: _SessionJob, messages: list[Message]) -> Summary:
+def _summary(writer: Writer, job: SessionJob, messages: list[Message]) -> Summary:
     session, owner = job.session, Ref("session", job.session.id)
     failures = [
         FailedCall(
