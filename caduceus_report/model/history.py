@@ -69,6 +69,7 @@ class Proof(Word):
     SNAPSHOT = "snapshot"
     GIT = "git"
     CONFIG_BACKUP = "config-backup"
+    SESSION = "session"
 
 
 class Voice(Word):
@@ -105,6 +106,8 @@ class HintKind(Word):
     CURATOR_WROTE_FILE = "curator-wrote-file"
     COMMAND_SETS_CONFIG = "command-sets-config"
     CURATOR_RAN = "curator-ran"
+    CALL_WROTE_FILE = "call-wrote-file"
+    NAME_HAS_DATE = "name-has-date"
 
 
 class Hint(Model):

@@ -1,9 +1,17 @@
 """Skills: where each came from, who used it, and the history of its files."""
 
+import re
+
 from caduceus_report.model.base import Count, Model, Place, Time, Word
 from caduceus_report.model.history import Action, FileHistory, Revision
 
 SKILL_FILE = "SKILL.md"
+_COPY_ENDING = re.compile(r"~|[ ._-]+(?:bak|backup|old|orig|copy|副本|备份|\(\d+\)|\d{4}-?\d\d-?\d\d)(?![a-z])", re.I)
+
+
+def is_named_as_copy(folder_name: str, name: str) -> bool:
+    """Such as `deploy.bak-20261210` for a skill that calls itself `deploy`."""
+    return folder_name.startswith(name) and _COPY_ENDING.match(folder_name, len(name)) is not None
 
 
 class Status(Word):
@@ -74,7 +82,10 @@ class Use(Model):
 
 
 class Skill(Model):
-    """`path` is the folder, or where it last was. `name` is from the frontmatter and need not be the folder's."""
+    """`path` is the folder, or where it last was. `name` is from the frontmatter and need not be the folder's.
+
+    `hidden_by` is the path of another live skill of this name, which Hermes lists in its place.
+    """
 
     path: str
     name: str
@@ -91,10 +102,15 @@ class Skill(Model):
     counters: Counters | None = None
     uses: list[Use] = []
     supporting: list[FileHistory] = []
+    hidden_by: str = ""
 
     @property
     def folder_name(self) -> str:
         return self.path.rpartition("/")[2]
+
+    @property
+    def is_copy(self) -> bool:
+        return is_named_as_copy(self.folder_name, self.name)
 
     @property
     def aliases(self) -> list[str]:

@@ -22,6 +22,8 @@ _HINTS = {
     HintKind.CURATOR_WROTE_FILE: message("The log shows that the curator wrote some file."),
     HintKind.COMMAND_SETS_CONFIG: message("A terminal command sets this setting."),
     HintKind.CURATOR_RAN: message("The curator ran at this time."),
+    HintKind.CALL_WROTE_FILE: message("A tool call wrote this file; what it changed is not known."),
+    HintKind.NAME_HAS_DATE: message("The archived folder has this date in its name."),
 }
 
 

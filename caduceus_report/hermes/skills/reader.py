@@ -44,7 +44,16 @@ def read_skills(context: Context, paths: HomePaths, notes: list[Note], review_ca
         skill.disabled = skill.name in disabled
         if skill.main.revisions or skill.main.presence is not Presence.ABSENT:
             skills.append(skill)
+    _mark_hidden(skills)
     return skills
+
+
+def _mark_hidden(skills: list[Skill]) -> None:
+    """Of the skills that claim one name, Hermes lists the first: its own folder's before any other, then by path."""
+    listed: dict[str, Skill] = {}
+    for skill in sorted(skills, key=lambda skill: (not skill.path.startswith("skills/"), skill.main.path)):
+        if skill.main.presence is Presence.PRESENT and listed.setdefault(skill.name, skill) is not skill:
+            skill.hidden_by = listed[skill.name].path
 
 
 def _assemble(
