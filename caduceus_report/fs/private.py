@@ -1,20 +1,29 @@
-"""Files and folders that only their owner can read, written whole or not at all."""
+"""Files and folders that only their owner can read, written whole or not at all, and left behind by no run."""
 
 import errno
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
+import platformdirs
+
 from caduceus_report.errors import CaduceusError
 
-PARTIAL_PREFIX = ".partial-"
-TEMP_ADVICE = "set TMPDIR (TEMP on Windows) to a folder with more room"
-_scratch_parent: ContextVar[Path | None] = ContextVar("scratch_parent", default=None)
+if sys.platform != "win32":
+    import fcntl
+
+PARTIAL_PREFIX = ".caduceus-partial-"
+TEMP_ADVICE = "set TMPDIR to a folder with more room"
+_SCRATCH_PREFIX = "caduceus-scratch-"
+_LONGEST_RUN = 86_400
+_is_in_home: ContextVar[Callable[[Path], bool]] = ContextVar("is_in_home", default=lambda _: False)
 
 
 def make_folder(path: Path) -> None:
@@ -35,48 +44,96 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     make_folder(path.parent)
     descriptor, name = tempfile.mkstemp(prefix=PARTIAL_PREFIX, dir=path.parent)
     try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(name).replace(path)
+        with _in_use(Path(name)):
+            with os.fdopen(descriptor, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
 
 
+def keep_out_of_git(folder: Path) -> None:
+    """Have git ignore all of a folder that is ours, unless its owner has said otherwise in a `.gitignore`."""
+    if not (folder / ".gitignore").exists():
+        with replacing(folder / ".gitignore") as file:
+            file.write(b"# Written by caduceus-report: this folder is private.\n*\n")
+
+
 @contextmanager
 def scratch_outside(is_in_home: Callable[[Path], bool]) -> Iterator[None]:
-    """When the agent runs us, TMPDIR may be in its home. Even `tempfile`'s probe of it would write there."""
-    named = [Path(name) for variable in ("TMPDIR", "TEMP", "TMP") if (name := os.environ.get(variable))]
-    parent = None
-    if any(map(is_in_home, named)):
-        others = (*named, Path("/tmp"), Path.home() / "AppData/Local/Temp", Path.home())
-        parent = next((path for path in others if path.is_dir() and not is_in_home(path)), None)
-        if parent is None:
-            raise CaduceusError("the temporary folder is inside the Hermes home; set TMPDIR to a folder outside it")
-    token = _scratch_parent.set(parent)
+    """Keep scratch folders out of the home, where TMPDIR may lie when the agent runs us."""
+    token = _is_in_home.set(is_in_home)
     try:
         yield
     finally:
-        _scratch_parent.reset(token)
+        _is_in_home.reset(token)
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="caduceus-", dir=_scratch_parent.get()))
+    """An empty private folder that lasts for the block. Those that killed runs left behind are removed first."""
+    parent = _scratch_parent()
+    remove_abandoned(parent.glob(f"{_SCRATCH_PREFIX}*"))
+    folder = Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent))
     try:
-        yield folder
+        with _in_use(folder):
+            yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _scratch_parent() -> Path:
+    """TMPDIR, else the user's cache folder: `/tmp` is often memory, and a database can be larger than that."""
+    cache = platformdirs.user_cache_path("caduceus-report", appauthor=False)
+    for place in filter(None, (os.environ.get("TMPDIR"), str(cache), os.environ.get("TEMP"), "/tmp")):
+        if _is_in_home.get()(folder := Path(place).absolute()):
+            continue
+        if folder == cache:
+            with suppress(OSError):
+                make_folder(cache)
+        if os.access(folder, os.W_OK | os.X_OK) and folder.is_dir():
+            return folder
+    raise CaduceusError("there is no place for temporary files; set TMPDIR to a folder outside the Hermes home")
+
+
 @contextmanager
 def writing_scratch(what: str) -> Iterator[None]:
-    """Turn a full temporary folder into an error that names the setting for it."""
+    """Turn a full scratch folder into an error that names the setting for it."""
     try:
         yield
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        folder = _scratch_parent.get() or tempfile.gettempdir()
-        raise CaduceusError(f"no room for {what} in {folder}: {TEMP_ADVICE}") from error
+        raise CaduceusError(f"no room for {what} in {_scratch_parent()}: {TEMP_ADVICE}") from error
+
+
+def remove_abandoned(paths: Iterable[Path]) -> None:
+    """Remove those of these scratch folders and partial files that no running process holds."""
+    for path in paths:
+        with suppress(OSError):
+            is_old = time.time() - path.stat().st_mtime > _LONGEST_RUN
+            is_begun = any(path.iterdir()) if path.is_dir() else path.stat().st_size  # its maker locks it before that
+            if is_old or is_begun:
+                with _in_use(path) as is_locked:
+                    if is_locked or is_old:
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@contextmanager
+def _in_use(path: Path) -> Iterator[bool]:
+    """Hold a lock that ends with the process, however that ends. Gives False on a system that has no such locks."""
+    with ExitStack() as stack:
+        is_locked = False
+        try:
+            if sys.platform != "win32":
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                is_locked = True
+        except BlockingIOError:
+            raise  # another process holds it
+        except OSError:
+            pass
+        yield is_locked

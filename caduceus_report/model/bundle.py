@@ -1,4 +1,4 @@
-"""A snapshot together with its transcripts and prompts, which stay on disk until one is asked for."""
+"""A snapshot together with its transcripts, prompts and binary files, which stay on disk until one is asked for."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -19,7 +19,11 @@ class Key(NamedTuple):
 
 
 class Stored(Protocol):
-    """The JSON of one transcript or prompt. It is small and can be pickled, so a worker can fetch it for itself."""
+    """A handle to a binary file, or to the JSON of a transcript or prompt. A worker can be sent it, to read itself."""
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of what `read` gives."""
 
     @property
     def size(self) -> int: ...
@@ -29,9 +33,12 @@ class Stored(Protocol):
 
 @dataclass
 class Bundle:
+    """`binaries` are found by the `sha256` of a revision. Only a home and an archive give them."""
+
     snapshot: Snapshot
     transcripts: dict[Key, Stored] = field(default_factory=dict)
     prompts: dict[Key, Stored] = field(default_factory=dict)
+    binaries: dict[str, Stored] = field(default_factory=dict)
 
     def with_profiles(self, names: Collection[str]) -> "Bundle":
         profiles = [profile for profile in self.snapshot.profiles if profile.name in names]
@@ -39,6 +46,7 @@ class Bundle:
             msgspec.structs.replace(self.snapshot, profiles=profiles),
             {key: stored for key, stored in self.transcripts.items() if key.profile in names},
             {key: stored for key, stored in self.prompts.items() if key.profile in names},
+            self.binaries,
         )
 
 

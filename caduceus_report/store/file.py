@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.fs import private
+from caduceus_report.fs import outputs
 from caduceus_report.fs.decoding import decode
 from caduceus_report.model import Bundle, Key, Model, Prompt, Snapshot, Stored, Transcript
 from caduceus_report.store import packing
@@ -40,7 +40,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def write_file(bundle: Bundle, path: Path) -> None:
-    with private.replacing(path) as file:
+    with outputs.writing(path, outputs.Kind.SNAPSHOT) as file:
         if path.suffix == ".gz":
             with gzip.GzipFile("", "wb", compresslevel=packing.LEVEL, fileobj=file, mtime=0) as packed:
                 packed.writelines(_pieces(bundle))

@@ -1,5 +1,6 @@
 """A private temporary file that holds transcripts, so that memory never has to."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +20,10 @@ class Slice:
     offset: int
     size: int
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.read()).hexdigest()
+
     def read(self) -> bytes:
         with self.path.open("rb") as file:
             file.seek(self.offset)
@@ -33,7 +38,10 @@ class Spool:
         self._copies = 0
 
     def add(self, body: Transcript | Prompt) -> Slice:
-        data, offset = msgspec.json.encode(body), self._file.tell()
+        return self.add_bytes(msgspec.json.encode(body))
+
+    def add_bytes(self, data: bytes) -> Slice:
+        offset = self._file.tell()
         with private.writing_scratch(_WHAT):
             self._file.write(data)
             self._file.flush()
