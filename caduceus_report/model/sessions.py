@@ -70,11 +70,12 @@ class Channel(Word):
 
 
 class Storage(Word):
-    """Where a session was read from. `archive` means that Hermes no longer has it."""
+    """Where a session was read from. Hermes no longer has one from the `archive` or a `state-snapshot`."""
 
     DATABASE = "database"
     FILE = "file"
     ARCHIVE = "archive"
+    STATE_SNAPSHOT = "state-snapshot"
 
 
 class Session(Model):
@@ -112,6 +113,10 @@ class Session(Model):
     @property
     def active_at(self) -> float | None:
         return self.last_active_at or self.started_at
+
+    @property
+    def is_pruned(self) -> bool:
+        return self.stored_in in (Storage.ARCHIVE, Storage.STATE_SNAPSHOT)
 
     def is_older_than(self, moment: float | None) -> bool:
         """Whether it is known to have been last active before then."""
@@ -211,7 +216,10 @@ class Prompt(Model):
 
 @dataclass(frozen=True)
 class Total:
-    """`cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part."""
+    """`cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part.
+
+    The tokens of `uncounted` sessions are unknown, and `pruned` ones are no longer in Hermes.
+    """
 
     name: str
     sessions: int
@@ -219,3 +227,14 @@ class Total:
     cost: float | None
     unpriced: int = 0
     partly_priced: int = 0
+    uncounted: int = 0
+    pruned: int = 0
+
+    @property
+    def cost_is_floor(self) -> bool:
+        """Whether the true cost may be higher."""
+        return self.cost is not None and bool(self.unpriced or self.partly_priced)
+
+    @property
+    def known_tokens(self) -> int | None:
+        return None if self.uncounted and self.uncounted == self.sessions else self.tokens.total

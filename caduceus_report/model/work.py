@@ -1,5 +1,7 @@
 """Unattended work: kanban tasks and cron jobs."""
 
+from collections import Counter
+
 from caduceus_report.model.base import Count, Model, Place, Time, Word
 
 
@@ -145,6 +147,7 @@ class RunOutcome(Word):
     OK = "ok"
     SILENT = "silent"
     FAILED = "failed"
+    NO_ANSWER = "no-answer"
     RUNNING = "running"
     UNKNOWN = "unknown"
 
@@ -164,11 +167,19 @@ class JobRun(Model):
 
     @property
     def failed(self) -> bool:
-        return self.outcome is RunOutcome.FAILED
+        return self.outcome in (RunOutcome.FAILED, RunOutcome.NO_ANSWER)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome in (RunOutcome.OK, RunOutcome.SILENT)
 
 
 class Job(Model):
-    """A cron job. Whatever is `only_in_archive`, here and in tasks and runs, Hermes no longer has."""
+    """A cron job. Whatever is `only_in_archive`, here and in tasks and runs, Hermes no longer has.
+
+    `run_count` is Hermes's own count, which outlasts the traces in `runs`. A job `is_endless` if it recurs with no
+    limit. `start_error` says why a run that was due could not be started.
+    """
 
     id: str
     title: str = ""
@@ -189,6 +200,12 @@ class Job(Model):
     runs: list[JobRun] = []
     deliver: str = ""
     only_in_archive: bool = False
+    run_count: Count | None = None
+    is_endless: bool = False
+    paused_reason: str = ""
+    paused_by_hermes: bool = False
+    start_error: str = ""
+    lacks_script: bool = False
 
     @property
     def name(self) -> str:
@@ -197,8 +214,26 @@ class Job(Model):
     @property
     def last_run_failed(self) -> bool:
         """By its own record, which outlasts the traces of the run."""
-        return self.last_status not in ("", "ok")
+        return self.last_status not in ("", "ok", "delivery_failed", "delivery_queued")
+
+    @property
+    def script_path(self) -> str:
+        """Relative to the home, whose `scripts/` is the only place that Hermes runs one from. Empty if it has none."""
+        script = self.script.replace("\\", "/").removeprefix("./")
+        is_absolute = script.startswith(("/", "~")) or script[1:3] == ":/"
+        return script and "scripts/" + (script.rpartition("/scripts/")[2].lstrip("/") if is_absolute else script)
+
+    @property
+    def run_keys(self) -> list[str]:
+        """A name for each run that stays when other runs come and go: its time, and a number if that is shared."""
+        seen: Counter[int] = Counter()
+        keys = []
+        for second in (int(run.at or 0) for run in self.runs):
+            seen[second] += 1
+            keys.append(str(second) if seen[second] == 1 else f"{second}-{seen[second]}")
+        return keys
 
     @property
     def is_active(self) -> bool:
-        return self.enabled and self.state not in ("paused", "completed", "gone", "unknown")
+        has_stopped = self.state in ("paused", "completed", "gone", "unknown")
+        return self.enabled and not has_stopped and not self.only_in_archive

@@ -109,3 +109,44 @@ def test_jobs_written_by_hand_are_all_kept(home):
     assert [job.title for job in seen.profile.jobs] == ["Digest", "Pasted", "Bare"]
     assert seen.problems == ["cron/jobs.json: job 4: it is not a set of named fields"]
     assert "job 2: has the id of an earlier job" in seen.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "outcome"), [("delivery_failed", "ok"), ("delivery_queued", "ok"), ("blocked_config", "failed")]
+)
+def test_a_run_whose_message_did_not_arrive_still_succeeded(home, status, outcome):
+    job = home.job("Digest")
+    job.run("Done.")
+    job.update(last_status=status)
+    home.remove("cron/executions.db")
+    home.remove("cron/output")
+    [found] = read(home).profile.jobs
+    assert (found.runs[0].outcome, found.last_run_failed) == (outcome, outcome == "failed")
+
+
+@pytest.mark.parametrize("lost", [[], ["cron/output", "cron/executions.db"]])
+def test_a_failure_that_the_job_remembers_is_listed_once(home, lost):
+    job = home.job("Backup", no_agent=True)
+    job.run(error="No disk.")
+    job.update(last_failure={"at": home.clock.iso(), "detail": "No disk."})
+    home.wait(days=1)
+    job.run("Done.")
+    for path in lost:
+        home.remove(path)
+    assert [run.error for run in read(home).profile.jobs[0].runs if run.failed] == ["No disk."]
+
+
+@pytest.mark.parametrize(
+    ("script", "is_missing"),
+    [
+        ("tides.sh", False),
+        ("/home/elsewhere/.hermes/scripts/tides.sh", False),
+        ("C:\\Users\\me\\hermes\\scripts\\tides.sh", False),
+        ("moon.sh", True),
+        ("", False),
+    ],
+)
+def test_a_script_is_looked_for_in_the_homes_own_folder(home, script, is_missing):
+    home.write("scripts/tides.sh", "echo high\n")
+    home.job("Tides", script=script)
+    assert read(home).profile.jobs[0].lacks_script is is_missing

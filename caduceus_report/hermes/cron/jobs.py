@@ -1,13 +1,14 @@
-"""Every job, from `cron/jobs.json` or from the runs that outlived it."""
+"""Reads every job, from `cron/jobs.json` or from the runs that outlived it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.cron.runs import joined_runs, settle_outcomes
-from caduceus_report.hermes.cron.traces import read_endings, read_executions, read_outputs
+from caduceus_report.hermes.cron.runs import add_remembered_failure, joined_runs, settle_outcomes
+from caduceus_report.hermes.cron.traces import Ending, read_endings, read_executions, read_outputs
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
 from caduceus_report.hermes.io.records import Record
@@ -32,8 +33,14 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
             clock.learn(session.id, session.started_at)
             by_job[session.job_id].append(session)
     log = context.sources.open(SourceKind.JOBS, "cron/jobs.json", Topic.JOBS)
+    jobs: dict[str, Job] = {}
+    failures: dict[str, Ending] = {}
     identities: set[str] = set()
-    jobs = _read_jobs(context, clock, identities, log)
+    for job, record in _listed_jobs(context, clock, log):
+        jobs[job.id] = job
+        identities |= identities_in(record.quiet().record("origin"))
+        if at := (failure := record.record("last_failure")).time("at", clock):
+            failures[job.id] = Ending(at, failure.text("detail"))
     executions = read_executions(context, clock)
     endings = read_endings(context)
     outputs = read_outputs(context, clock, jobs)
@@ -43,11 +50,14 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
         job.title = job.title or next((output.job_name for output in reversed(outputs[job.id])), "")
         job.runs = joined_runs(executions[job.id], [output.run for output in outputs[job.id]], by_job[job.id])
         settle_outcomes(job, endings[job.id])
+        if job.id in failures:
+            add_remembered_failure(job, failures[job.id])
+        job.lacks_script = _is_missing(context.home, job.script_path)
     return Cron(list(jobs.values()), identities)
 
 
-def _read_jobs(context: Context, clock: Clock, identities: set[str], log: SourceLog) -> dict[str, Job]:
-    jobs: dict[str, Job] = {}
+def _listed_jobs(context: Context, clock: Clock, log: SourceLog) -> list[tuple[Job, Record]]:
+    jobs: dict[str, tuple[Job, Record]] = {}
     with log.whole():
         content = parse_json(read_text(context.home / "cron" / "jobs.json", log, context.guard, LARGEST_RECORDS))
         listed = content.get("jobs") if content and isinstance(content, dict) else content
@@ -63,16 +73,16 @@ def _read_jobs(context: Context, clock: Clock, identities: set[str], log: Source
                 if job.id in jobs:
                     log.warn(item, Cause(Why.REPEATED_JOB_ID))
                     job.id += f" (job {number})"
-                jobs[job.id] = job
-                identities |= identities_in(record.quiet().record("origin"))
+                jobs[job.id] = job, record
                 log.found(job.created_at)
-    return jobs
+    return list(jobs.values())
 
 
 def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
     schedule = record.quiet().record("schedule")
     described = record.text("schedule_display") or schedule.text("display") or schedule.text("expr")
     enabled = record.flag("enabled", default=True)
+    repeat, paused_reason = record.quiet().record("repeat"), record.text("paused_reason")
     return Job(
         id=record.text("id") or fallback_id,
         title=record.text("name"),
@@ -90,7 +100,23 @@ def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
         last_error=record.text("last_error"),
         delivery_error=record.text("last_delivery_error"),
         deliver=", ".join(record.strings("deliver")),
+        run_count=repeat.count("completed"),
+        is_endless=schedule.text("kind") in ("cron", "interval") and not repeat.count("times"),
+        paused_reason=paused_reason,
+        paused_by_hermes=paused_reason.lower().startswith(("auto-paused", "auto-disabled")),
+        start_error=record.record("last_fire_error").text("detail"),
     )
+
+
+def _is_missing(home: Path, script_path: str) -> bool:
+    """A script that merely cannot be read is not missing."""
+    try:
+        (home / script_path).stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return bool(script_path)
+    except (OSError, ValueError):
+        pass
+    return False
 
 
 def _schedule_in_words(schedule: Record) -> str:

@@ -1,6 +1,6 @@
-"""A run leaves up to four traces that share only the job's id, so they are joined by time."""
+"""Joins the traces of each run by time, since they share only the job's id."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 
 from caduceus_report.hermes.cron.traces import Ending
 from caduceus_report.model import Job, JobRun, RunOutcome, Session
@@ -15,7 +15,7 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
     for output in outputs:
         if run := _take_nearest(unmatched, _end(output)):
             run.output, run.error = output.output, run.error or output.error
-            run.outcome = run.outcome if run.failed else output.outcome
+            run.outcome = run.outcome if run.failed and not output.failed else output.outcome
         else:
             runs.append(output)
     # An output is named when its run ends, so each session takes the first run to end after it started.
@@ -29,18 +29,31 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
             run = JobRun(ended_at=session.last_active_at)
             runs.append(run)
         run.session_id, run.started_at = session.id, run.started_at or session.started_at
-    return sorted(runs, key=lambda run: run.at or 0)
+    return sorted(runs, key=_start)
 
 
 def settle_outcomes(job: Job, endings: list[Ending]) -> None:
     """A cron session ends as complete even when it failed, so its outcome has to come from elsewhere."""
     if job.last_run_at and job.last_status:
-        last_error = "" if job.last_status == "ok" else job.last_error or job.last_status
+        last_error = job.last_error or job.last_status if job.last_run_failed else ""
         endings = [*endings, Ending(job.last_run_at, last_error)]
     unknown = sorted((run for run in job.runs if run.outcome is RunOutcome.UNKNOWN and run.session_id), key=_end)
     for at, error in endings:
         if run := _take_nearest(unknown, at):
             run.outcome, run.error = RunOutcome.FAILED if error else RunOutcome.OK, error
+
+
+def add_remembered_failure(job: Job, failure: Ending) -> None:
+    """A job remembers its last failure, which may be all that is left of that run."""
+    if run := _take_nearest(sorted(job.runs, key=_end), failure.at):
+        if run.outcome is RunOutcome.UNKNOWN:
+            run.outcome, run.error = RunOutcome.FAILED, failure.error
+    else:
+        insort(job.runs, JobRun(RunOutcome.FAILED, ended_at=failure.at, error=failure.error), key=_start)
+
+
+def _start(run: JobRun) -> float:
+    return run.at or 0
 
 
 def _end(run: JobRun) -> float:

@@ -1,11 +1,11 @@
-"""What runs leave in `cron/`: rows of executions, lines of usage and output files. Each is listed by job id."""
+"""Reads what runs leave in `cron/`, by job id: rows of executions, lines of usage and output files."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from caduceus_report.fs.files import children, display, subfolders
 from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.cron.outputs import Output, parse_output
 from caduceus_report.hermes.io.clock import Clock, stamp_in
 from caduceus_report.hermes.io.database import open_database
 from caduceus_report.hermes.io.files import read_text
@@ -19,9 +19,6 @@ _OUTCOMES = {
     "completed": RunOutcome.OK,
     "failed": RunOutcome.FAILED,
 }
-_HEADER = re.compile(r"# Cron Job: (?P<name>.*?)(?P<failed> \(FAILED\))?\n(?:\n|\*\*.*\n?)*")
-_STATUS = re.compile(r"^\*\*Status:\*\* *(.*)", re.M)
-_ENDING = re.compile(r"^## (?:Response|Error)\n", re.M)
 
 
 class Ending(NamedTuple):
@@ -29,11 +26,6 @@ class Ending(NamedTuple):
 
     at: float
     error: str
-
-
-class Output(NamedTuple):
-    job_name: str
-    run: JobRun
 
 
 def read_executions(context: Context, clock: Clock) -> dict[str, list[JobRun]]:
@@ -77,28 +69,3 @@ def read_outputs(context: Context, clock: Clock, jobs: dict[str, Job]) -> dict[s
                         outputs[job_id].append(output)
                         log.found(output.run.ended_at)
     return outputs
-
-
-def parse_output(text: str, prompt: str) -> Output:
-    """Only the header gives the outcome: a prompt can hold any heading."""
-    if not (header := _HEADER.match(text)):
-        return Output("", JobRun(output=text))
-    body = _after_prompt(text[header.end() :], prompt.strip()).strip()
-    status = match[1] if (match := _STATUS.search(header[0])) else ""
-    if header["failed"] or "failed" in status or status.startswith("BLOCKED"):
-        error = body.removeprefix("```").removesuffix("```").strip() or status
-        return Output(header["name"], JobRun(RunOutcome.FAILED, error=error))
-    is_silent = status.startswith("silent") or body == "[SILENT]"
-    return Output(header["name"], JobRun(RunOutcome.SILENT if is_silent else RunOutcome.OK, output=body))
-
-
-def _after_prompt(body: str, prompt: str) -> str:
-    """The response or the error: under the first such heading after the job's prompt, or failing that the last."""
-    if not body.startswith("## Prompt"):
-        return body
-    prompt_at = body.find(f"{prompt}\n\n## ") if prompt else -1
-    if prompt_at >= 0:
-        heading = _ENDING.search(body, prompt_at + len(prompt))
-    else:
-        heading = max(_ENDING.finditer(body), key=re.Match.end, default=None)
-    return body[heading.end() :] if heading else body
