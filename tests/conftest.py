@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,7 +15,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def away_from_the_real_home(tmp_path_factory):
-    with environment(HERMES_HOME=tmp_path_factory.mktemp("none") / "home", CADUCEUS_ARCHIVE="", TZ="UTC"):
+    """Nothing in the environment of whoever runs the tests reaches the product."""
+    nowhere = tmp_path_factory.mktemp("none")
+    with environment(HERMES_HOME=nowhere / "home", XDG_CACHE_HOME=nowhere / "cache", TZ="UTC", LANGUAGE="en"):
+        for name in ("CADUCEUS_ARCHIVE", "HERMES_BUNDLED_SKILLS", "SOURCE_DATE_EPOCH"):
+            os.environ.pop(name, None)
         yield
 
 

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.needs import REPOSITORY, need
 
+pytestmark = pytest.mark.install
+
 
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tests.support.needs import SHARED, need
+from tests.support.needs import need_data
 from tests.support.running import environment, snapshot_of
 
-VERSIONS = ("0.13", "0.19", "0.20")
+VERSIONS = ("0.13", "0.19", "0.20", "0.22")
 
 
 def unpack(name, folder):
-    tarball = SHARED / "homes" / f"{name}.tar.gz"
-    need(tarball.is_file(), "the recorded homes (set CADUCEUS_TEST_DATA)")
-    with tarfile.open(tarball) as archive:
+    with tarfile.open(need_data(f"homes/{name}.tar.gz")) as archive:
         archive.extractall(folder, filter="data")
     return folder / name
 
