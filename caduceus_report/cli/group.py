@@ -5,6 +5,7 @@ import importlib.util
 
 import click
 
+from caduceus_report.cli.language import with_language
 from caduceus_report.cli.terminal import prepare_streams, say
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.version import __version__
@@ -35,7 +36,7 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES or not importlib.util.find_spec(f"{__package__}.{_MODULES[cmd_name]}"):
             return None
         command: click.Command = getattr(importlib.import_module(f"{__package__}.{_MODULES[cmd_name]}"), cmd_name)
-        return command
+        return with_language(command, follows_locale=cmd_name != "share")  # a ticket is for other people
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,11 +1,24 @@
 """The language in use, and the one way for a sentence to reach it."""
 
 import gettext
+import io
+import locale
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from importlib.resources import files
 
-ENGLISH = "en"
+from caduceus_report.errors import CaduceusError
+
+ENGLISH, CHINESE = "en", "zh_CN"
+_SPELLINGS = {
+    ENGLISH: re.compile(r"(?:en|english|c|posix)(?:[-_.@].*)?", re.IGNORECASE),
+    CHINESE: re.compile(r"zh(?:[-_](?:cn|sg|hans)(?:[-_].*)?)?(?:[.@].*)?|chinese \(simplified\).*", re.IGNORECASE),
+}
+_LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 _language: ContextVar[str] = ContextVar("language", default=ENGLISH)
 
 
@@ -13,9 +26,27 @@ def language() -> str:
     return _language.get()
 
 
+def language_named(name: str) -> str:
+    """The language that a tag or a locale such as `zh-CN` or `en_GB.UTF-8` names."""
+    if found := _spelled(name):
+        return found
+    raise CaduceusError(f"there is no language '{name}'; there are en and zh (Simplified Chinese)")
+
+
+def users_language() -> str:
+    """The first that we have of the languages which the user's locale asks for, else English."""
+    wishes = next(filter(None, map(os.environ.get, _LOCALE_VARIABLES)), None) or locale.getlocale()[0] or ""
+    return next(filter(None, map(_spelled, wishes.split(":"))), ENGLISH)
+
+
+def _spelled(name: str) -> str | None:
+    return next((found for found, spelling in _SPELLINGS.items() if spelling.fullmatch(name)), None)
+
+
 @contextmanager
-def speaking(name: str) -> Iterator[None]:
-    token = _language.set(name)
+def speaking(name: str | None) -> Iterator[None]:
+    """Say everything in this language for a while. None leaves it as it is."""
+    token = _language.set(language() if name is None else language_named(name))
     try:
         yield
     finally:
@@ -23,7 +54,20 @@ def speaking(name: str) -> Iterator[None]:
 
 
 def translations() -> gettext.NullTranslations:
-    return gettext.NullTranslations()
+    return _catalogue(language())
+
+
+@cache
+def _catalogue(name: str) -> gettext.NullTranslations:
+    """Compiled when it is first used, so that the `.po` file is the only copy and cannot be out of date."""
+    if name == ENGLISH:
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    compiled = io.BytesIO()
+    with (files(__package__) / "locales" / f"{name}.po").open("rb") as source:
+        mofile.write_mo(compiled, pofile.read_po(source))
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
 def message(text: str) -> str:

@@ -5,13 +5,16 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from babel.dates import format_date
+
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import Revision
+from caduceus_report.wording.language import language, message, tr
 
 DAY = 86_400.0
 WEEK = 7 * DAY
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+_DURATIONS = ((DAY, message("{count} days")), (3600, message("{count} h")), (60, message("{count} min")))
 
 
 def zone_named(name: str) -> ZoneInfo:
@@ -26,9 +29,15 @@ def _local(minute: float, zone: ZoneInfo) -> datetime:
     return (_EPOCH + timedelta(minutes=minute)).astimezone(zone)  # `fromtimestamp` has a narrower range on Windows
 
 
+@lru_cache(maxsize=4096)
+def _formatted(day: date, pattern: str, locale: str) -> str:
+    """`pattern` is one of Unicode's date patterns, which a translation gives in its own order."""
+    return format_date(day, pattern, locale)
+
+
 @dataclass(frozen=True)
 class Times:
-    """The year is left out where it is that of `now`."""
+    """Times in one zone and in the language in use. The year is left out where it is that of `now`."""
 
     zone: ZoneInfo
     now: float
@@ -37,18 +46,20 @@ class Times:
         """To the minute, which messages in a row mostly share."""
         return _local(at // 60, self.zone)
 
+    def month(self, day: date) -> str:
+        return _formatted(day, tr("MMM y"), language())
+
     def date(self, day: date) -> str:
-        year = "" if day.year == self.local(self.now).year else f" {day.year}"
-        return f"{day.day} {_MONTHS[day.month - 1]}{year}"
+        return _formatted(day, tr("d MMM") if day.year == self.local(self.now).year else tr("d MMM y"), language())
 
     def day(self, at: float | None) -> str:
-        return "date unknown" if at is None else self.date(self.local(at).date())
+        return tr("date unknown") if at is None else self.date(self.local(at).date())
 
     def clock(self, at: float | None) -> str:
         return "" if at is None else f"{(moment := self.local(at)).hour:02}:{moment.minute:02}"
 
     def moment(self, at: float | None) -> str:
-        return "time unknown" if at is None else f"{self.day(at)} {self.clock(at)}"
+        return tr("time unknown") if at is None else f"{self.day(at)} {self.clock(at)}"
 
     def beside(self, at: float | None, other: float | None) -> str:
         """With the day only where it is not the other's."""
@@ -61,38 +72,44 @@ class Times:
 
     def full(self, at: float | None) -> str:
         if at is None:
-            return "time unknown"
+            return tr("time unknown")
         moment = self.local(at)
-        return f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}, {self.clock(at)} {moment.tzname()}"
+        day = _formatted(moment.date(), tr("d MMM y"), language())
+        return tr("{day}, {clock} {zone}", day=day, clock=self.clock(at), zone=moment.tzname())
 
     def days(self, first: float | None, last: float | None) -> str:
         start, end = self.day(first), self.day(last)
-        return end if first is None or start == end else f"{start} to {end}"
+        return end if first is None or start == end else tr("{start} to {end}", start=start, end=end)
 
     def between(self, since: float | None, until: float | None) -> str:
         if until is None:
-            return "time unknown"
+            return tr("time unknown")
         if since is None:
-            return f"by {self.moment(until)}"
+            return tr("by {time}", time=self.moment(until))
         if self.moment(since) == self.moment(until):
-            return f"about {self.moment(until)}"
+            return tr("about {time}", time=self.moment(until))
         if self.day(since) == self.day(until):
-            return f"between {self.clock(since)} and {self.clock(until)} on {self.day(until)}"
-        return f"between {self.day(since)} and {self.day(until)}"
+            return tr(
+                "between {start} and {end} on {day}",
+                start=self.clock(since),
+                end=self.clock(until),
+                day=self.day(until),
+            )
+        return tr("between {start} and {end}", start=self.day(since), end=self.day(until))
 
     def of(self, revision: Revision) -> str:
         return self.moment(revision.at) if revision.is_dated else self.between(revision.since, revision.at)
 
     def on(self, revision: Revision) -> str:
-        """To go in a sentence."""
-        return f"on {self.of(revision)}" if revision.is_dated else self.of(revision)
+        """When it came about, in the form that goes into a sentence."""
+        return tr("on {time}", time=self.of(revision)) if revision.is_dated else self.of(revision)
 
 
 def duration(start: float | None, end: float | None) -> str:
     if start is None or end is None or end < start:
         return ""
     seconds = round(end - start)
-    for size, unit in ((DAY, "days"), (3600, "h"), (60, "min")):
+    for size, sentence in _DURATIONS:
         if seconds >= 2 * size:
-            return f"{round(seconds / size)} {unit}"
-    return f"{seconds} s"
+            return tr(sentence, count=round(seconds / size))
+    return tr("{count} s", count=seconds)
