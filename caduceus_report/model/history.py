@@ -108,6 +108,7 @@ class HintKind(Word):
     CURATOR_RAN = "curator-ran"
     CALL_WROTE_FILE = "call-wrote-file"
     NAME_HAS_DATE = "name-has-date"
+    CALL_FAILED = "call-failed"
 
 
 class Hint(Model):

@@ -23,6 +23,7 @@ _HINTS = {
     HintKind.COMMAND_SETS_CONFIG: message("A terminal command sets this setting."),
     HintKind.CURATOR_RAN: message("The curator ran at this time."),
     HintKind.CALL_WROTE_FILE: message("A tool call wrote this file; what it changed is not known."),
+    HintKind.CALL_FAILED: message("The log shows that a call on some skill failed."),
     HintKind.NAME_HAS_DATE: message("The archived folder has this date in its name."),
 }
 
