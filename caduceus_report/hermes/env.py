@@ -1,4 +1,4 @@
-"""`.env` files. Of the home's own, only the names of the keys are kept."""
+"""Parsing `.env` files, and the names of the keys in a profile's own."""
 
 import io
 import re

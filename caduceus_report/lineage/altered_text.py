@@ -12,6 +12,10 @@ _LOOKALIKES = re.compile(r"\*\*\*\w[^*\n]{0,500}(?<![\s=:])\*\*\*|(?<=\n\n)\*{3,
 # What Hermes expands when it shows a skill to the model.
 _VARIABLES = re.compile(r"(\$\{HERMES_(?:SKILL_DIR|SESSION_ID)\}|!`[^`\n]+`)")
 OUR_MASK = "[masked:"
+_OUR_MASKS = re.compile(r"(\[masked:[^\]\s]+\]|…\Z)")
+# A section that an old desktop app added to the soul, and that Hermes leaves out of the prompt.
+_LEGACY_HEADING = "## Messaging other agents"
+_LEGACY_SECTION = re.compile(rf"(?<!\n)\n*+{_LEGACY_HEADING}[ \t]*\n.*?(?=\n## |\Z)", re.S)
 
 
 def looks_masked(text: str) -> bool:
@@ -21,19 +25,30 @@ def looks_masked(text: str) -> bool:
 def could_be(altered: str, true: str) -> bool:
     """Whether `altered` may be `true` after trimming, and after expanding variables or masking secrets."""
     altered, true = plain(altered).strip(), plain(true).strip()
+    if _LEGACY_HEADING in true and _LEGACY_HEADING not in altered:
+        true = _LEGACY_SECTION.sub("\n", true).strip()
     return altered == true or _fill(altered, _MASKS, true) is not None or _fill(true, _VARIABLES, altered) is not None
 
 
+def masked_values(masked: str, text: str) -> list[tuple[str, str]]:
+    """Pairs of a mask's label and what stands in its place, if `masked` is `text` with masks, and perhaps cut short."""
+    filled = _fill(masked, _OUR_MASKS, text) if OUR_MASK in masked else None
+    return [(mask[len(OUR_MASK) : -1], value) for mask, value in filled or [] if mask != "…"]
+
+
+def unmasked_lines(masked: str, text: str) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+    """Each line of `masked` that `text` still has, with that line of `text` and its `masked_values`."""
+    lines = text.splitlines() if OUR_MASK in masked else []
+    for pattern in dict.fromkeys(masked.splitlines()):
+        if OUR_MASK in pattern and len(_OUR_MASKS.sub("", pattern).strip()) > 3:
+            head, tail = pattern.partition(OUR_MASK)[0], _OUR_MASKS.split(pattern)[-1]
+            alike = (line for line in lines if line.startswith(head) and line.endswith(tail))
+            yield from ((pattern, line, values) for line in alike if (values := masked_values(pattern, line)))
+
+
 def unmasked_values(masked: str, text: str) -> Iterator[tuple[str, str]]:
-    """Pairs of a mask's label and what stands in its place, in those lines of `masked` that `text` still has."""
-    if OUR_MASK not in masked:
-        return
-    patterns = {line for line in masked.splitlines() if OUR_MASK in line and len(_MASKS.sub("", line).strip()) > 3}
-    for pattern in patterns:
-        for line in text.splitlines():
-            for mask, value in _fill(pattern, _MASKS, line) or []:
-                if mask.startswith(OUR_MASK):
-                    yield mask[len(OUR_MASK) : -1], value
+    """The `masked_values` of those lines of `masked` that `text` still has."""
+    return (pair for *_, values in unmasked_lines(masked, text) for pair in values)
 
 
 def _fill(pattern: str, holes: re.Pattern[str], text: str) -> list[tuple[str, str]] | None:
@@ -53,6 +68,6 @@ def _fill(pattern: str, holes: re.Pattern[str], text: str) -> list[tuple[str, st
 
 
 def _lines_hidden(hole: str) -> float:
-    if hole.startswith(("!", "[REDACTED")):
+    if hole.startswith(("!", "[REDACTED", "…")):
         return float("inf")
     return 1 if hole == "***" else 0  # in 0.16 this mask can swallow the next line

@@ -1,6 +1,6 @@
 """Finding and masking secrets and identities in text. `docs/privacy.md` lists the rules."""
 
 from caduceus_report.masking.identities import HOME_PLACEHOLDER, Anonymiser
-from caduceus_report.masking.masker import Masked, Masker
+from caduceus_report.masking.masker import LISTED, Masked, Masker
 
-__all__ = ["HOME_PLACEHOLDER", "Anonymiser", "Masked", "Masker"]
+__all__ = ["HOME_PLACEHOLDER", "LISTED", "Anonymiser", "Masked", "Masker"]

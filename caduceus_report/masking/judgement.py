@@ -33,9 +33,12 @@ _HARMLESS_QUALIFIERS = set(
 )
 _SETTING_WORDS = set(
     """
-    address arn backend count cwd dir enabled endpoint env expiry field file format header helper home host id
-    image label lang len length limit locale method mode model name path port prefix prompt provider region
-    required scope scopes size timeout timezone ttl type tz uri url usage user username users var version zone
+    address addr agent arn at backend base branch bucket channel channels chat chats cmd command count cwd database
+    db deployment dir domain email enabled endpoint engine env environment expiry field file folder format from groups
+    header helper home host hostname id ids image label lang language len length level limit llm locale method mode
+    model models name namespace org path port prefix profile project prompt provider proxy region repo required room
+    scope scopes server size source timeout timezone title to ttl type tz uri url usage user username users var version
+    voice workspace zone
     """.split()
 )
 _PLACEHOLDER = re.compile(
@@ -50,6 +53,21 @@ _STOCK_WORD = re.compile(
       | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any
       | change[-_ ]?(?:me|it|this)\w{0,3}""",
     re.IGNORECASE | re.VERBOSE,
+)
+_DEFAULT_PASSWORDS = set(
+    """
+    123456 1234567 12345678 123456789 administrator anything custom debian docker dummy elastic example grafana hermes
+    litellm llamacpp lm-studio lmstudio local localhost mariadb minioadmin mongodb ollama openai postgres postgresql
+    rabbitmq raspberry ubuntu vagrant
+    """.split()
+)
+_MODEL = re.compile(
+    r"(?:[\w.-]+[/:])*(?:gpt|o\d|claude|gemini|gemma|llama|meta-llama|mistral|mixtral|qwen|deepseek|glm|kimi|grok|hermes"
+    r"|minimax|moonshot|doubao|ernie|whisper|text-embedding|phi|nomic)[\d.]*(?:[-_:.][a-z\d]{1,12})*",
+    re.IGNORECASE,
+)
+_HOST = re.compile(
+    r"(?:[a-z\d-]+\.)+(?:com|org|net|io|ai|dev|cn|local|lan|internal|example)(?::\d+)?|[\d.:,+-]+[.:,][\d.:,+-]+"
 )
 _LOCATION = re.compile(
     r"[.~@]{0,2}/[\w./-]*\.\w+|@[\w-]+\.\w+|\w+://[^@?]*"
@@ -190,5 +208,31 @@ def spreads(value: str) -> bool:
 
 
 def spreads_from(name: str, value: str) -> bool:
-    """A host or a model is no secret, but a setting can hold one: the address of a webhook."""
-    return spreads(value) and (not names_a_setting(name) or ("://" in value and has_random_part(value)))
+    """Whether the value of `name` spreads. A host or a model is no secret, but the address of a webhook is."""
+    is_setting = secrecy(name) <= Secrecy.WEAK and bool(_MODEL.fullmatch(value) or _HOST.fullmatch(value))
+    return spreads(value) and (not (is_setting or names_a_setting(name)) or ("://" in value and has_random_part(value)))
+
+
+def is_credential(name: str, value: str, is_listed: bool = False) -> bool:
+    """Whether a value that a credential file, or the user's list, gives to `name` is a secret. A plain word can be."""
+    if secrecy(name) <= Secrecy.WEAK:
+        is_variable, is_key = name.isupper(), secrecy(name) is Secrecy.WEAK and is_opaque(value)
+        return (
+            spreads_from(name, value)
+            and " " not in value
+            and (is_variable or is_key or (is_listed and is_opaque(value)))
+        )
+    is_default = value.lower() in _DEFAULT_PASSWORDS or is_stock_word(value) or (value.isupper() and secrecy(value))
+    is_too_short = len(value.encode()) < (6 if (value.isalpha() or value.isdigit()) and not is_listed else 4)
+    return not (is_default or is_too_short or is_placeholder(value) or is_location(value) or is_half_masked(value))
+
+
+def was_secret(label: str, value: str) -> bool:
+    """Whether what an earlier mask hid still counts as a secret. An older release masked some placeholders."""
+    return is_credential(label, value) if secrecy(label) > Secrecy.WEAK else spreads_from(label, value)
+
+
+def keys_in_address(url: str) -> list[str]:
+    """The parts of a URL's path and query that are keys, as in the address of a webhook."""
+    parts = re.split(r"[/?&=#]", url)[3:]
+    return [part for part in parts if len(part) >= 16 and is_random(part) and not _MODEL.fullmatch(part)]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from caduceus_report.masking import judgement
@@ -13,9 +13,10 @@ from caduceus_report.masking.shapes import find_shapes, has_shape
 from caduceus_report.masking.spans import Span, mask_for, merged
 from caduceus_report.masking.values import KnownValues
 
+LISTED = "listed-value"
 _SEPARATOR = b"\n\0\n"  # no rule reads across a NUL, so a text is masked alike whatever its neighbours
 _BATCH_BYTES = 1 << 20
-_SHORTEST_NAMED = 4
+_SHORTEST_LISTED = 4
 _ESCAPED_NEWLINE = re.compile(rb"\\n")
 _RARER_ESCAPE = re.compile(rb"\\[rtu]")
 _ESCAPED_IDEOGRAPH = re.compile(rb"\\u[2-9a-f][0-9a-f]{3}")
@@ -24,18 +25,20 @@ _MASK = re.compile(rb"\[masked:[\w-]+\]")
 
 
 class Masked(NamedTuple):
-    """`secrets` has the label of each mask that hides a real secret."""
+    """A text with its masks. `secrets` has the label of each mask that hides a real secret."""
 
     text: str
     secrets: list[str]
 
 
 class Masker:
-    """`env_keys` are names whose values are masked wherever they are assigned."""
+    """Learns secrets, and masks them. `env_keys` are names whose values are masked wherever they are assigned."""
 
     def __init__(self, env_keys: Collection[str] = ()) -> None:
+        self.env_keys = frozenset(env_keys)
         self._assignments = Assignments(env_keys)
         self._labels: dict[str, str] = {}
+        self._recalled: dict[str, str] = {}
         self._known: KnownValues | None = None
         self._telling: set[int] = set()  # hashes of the texts in which the rules found something
         self._suffixes: dict[str, str] = {}
@@ -49,15 +52,30 @@ class Masker:
         if judgement.spreads(value) and not has_shape(value.encode()):
             self.add(value, label)
 
-    def add_named(self, name: str | None, value: str) -> None:
-        """Take a value that the user listed, alone or as the value of `name`."""
-        for line in filter(None, map(str.strip, value.splitlines())):
-            if name is None or judgement.secrecy(name) > judgement.Secrecy.WEAK:
-                is_ordinary = name is not None and (judgement.is_placeholder(line) or judgement.is_stock_word(line))
-                if len(line) >= _SHORTEST_NAMED and not is_ordinary:
-                    self.add(line, name or "listed-value")
-            elif judgement.spreads_from(name, line) or "@" in line:
-                self.add_if_distinctive(line, name)
+    def add_listed(self, value: str) -> None:
+        """Take a value that the user listed, however ordinary."""
+        for line in _lines(value):
+            if len(line) >= _SHORTEST_LISTED:
+                self.add(line, LISTED)
+
+    def add_credential(self, name: str, value: str, is_listed: bool = False) -> None:
+        """Take what is secret in the value that a credential file gives to `name`."""
+        for line in _lines(value):
+            if judgement.secrecy(name) <= judgement.Secrecy.WEAK and "://" in line:
+                secrets = judgement.keys_in_address(line)
+            else:
+                secrets = [line] if judgement.is_credential(name, line, is_listed) else []
+            for secret in secrets:
+                self.add(secret, judgement.label_for(name))
+
+    def recall(self, masked: str, exact: str, hidden: Iterable[tuple[str, str]]) -> None:
+        """Take the labelled values that `masked` hides of `exact`, where the rules alone would no longer hide them."""
+        by_rule = _with_masks(exact, merged(list(self._by_rule(exact.encode() + _SEPARATOR))), "").text
+        for label, value in hidden:
+            is_secret = len(value) >= _SHORTEST_LISTED if label == LISTED else judgement.was_secret(label, value)
+            if is_secret and by_rule.count(value) > masked.count(value) and not _MASK.search(value.encode()):
+                self._recalled[value] = min(label, self._recalled.get(value, label))
+                self._known = None
 
     def keep_apart(self, names: Iterable[str]) -> None:
         """Where several of these names would be masked alike, number all but the first."""
@@ -87,6 +105,11 @@ class Masker:
         """Whether this JSON may hold a learnt value."""
         return self._values.may_be_in(document)
 
+    def finds_secret_in(self, data: bytes) -> bool:
+        """Whether bytes that are not text hold a secret, in UTF-8 or, as far as it is ASCII, in UTF-16."""
+        readings = (data + _SEPARATOR, data.replace(b"\0", b"") + _SEPARATOR)
+        return any(span.is_secret for text in readings for span in chain(self._by_value(text), find_shapes(text)))
+
     def mask_all(self, texts: Iterable[str], were_learnt: bool = False) -> dict[str, Masked]:
         """The masked form of each text that has anything to mask. What `learn` found clean is spared the rules."""
         distinct = dict.fromkeys(texts)
@@ -102,7 +125,7 @@ class Masker:
     @property
     def _values(self) -> KnownValues:
         if self._known is None:
-            self._known = KnownValues(self._labels)
+            self._known = KnownValues(self._recalled | self._labels)
         return self._known
 
     def _by_rule(self, data: bytes) -> Iterator[Span]:
@@ -119,6 +142,10 @@ class Masker:
             mask = _MASK.match(data, data.rfind(b"[", max(span.start - 80, 0), span.start + 1))
             if not (mask and mask.start() <= span.start and span.end <= mask.end()):
                 yield span
+
+
+def _lines(value: str) -> Iterator[str]:
+    return filter(None, map(str.strip, value.splitlines()))
 
 
 def _search(texts: Iterable[str], find: Callable[[bytes], Iterable[Span]]) -> Iterator[tuple[str, list[Span]]]:

@@ -8,14 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 from urllib.parse import quote, unquote
 
+from caduceus_report.masking.needles import Needles
 from caduceus_report.masking.spans import BY_VALUE, Span
 
 # Hermes cuts titles, previews and copies short, so a value is also looked for by its beginning.
 _BEGINNING = 12
 _CUT = re.compile(r"\.\.\.|…|\n\0".encode())
 _LONGEST_CUT = 300
-_MOST_SEPARATE_SEARCHES = 48
-_WORD, _STRIDE = 8, 4
 
 
 class KnownValues:
@@ -24,11 +23,11 @@ class KnownValues:
         spellings = [(spelling, label) for value, label in labels.items() for spelling in _spellings(value)]
         for spelling, label in sorted(spellings, key=lambda pair: (-len(pair[0]), pair)):
             self._by_beginning[spelling[:_BEGINNING].encode()].append((spelling.encode(), label))
-        self._in_text = _Needles(list(self._by_beginning))
+        self._in_text = Needles(list(self._by_beginning))
 
     @cached_property
-    def _in_json(self) -> "_Needles":
-        return _Needles([_escaped(beginning.decode()).encode() for beginning in self._by_beginning])
+    def _in_json(self) -> Needles:
+        return Needles([_escaped(beginning.decode()).encode() for beginning in self._by_beginning])
 
     def may_be_in(self, document: bytes) -> bool:
         """A quick test on encoded JSON that never wrongly says no."""
@@ -52,37 +51,6 @@ class KnownValues:
                 if len(piece) < len(spelling) and spelling.startswith(piece):
                     return Span(start, cut.start(), label, BY_VALUE)
         return None
-
-
-class _Needles:
-    """A search for each needle is fastest while they are few. Of many, an index first says which may be there.
-
-    Wherever a needle of eleven bytes or more stands, eight of them begin at a multiple of four. So a text can be
-    checked as an array of 8-byte numbers, twice, at a cost that does not grow with the needles.
-    """
-
-    def __init__(self, needles: list[bytes]) -> None:
-        is_many = len(needles) > _MOST_SEPARATE_SEARCHES
-        self._unindexed = {needle for needle in needles if not is_many or len(needle) < _WORD + _STRIDE - 1}
-        self._by_word: dict[int, list[bytes]] = defaultdict(list)
-        for needle in set(needles) - self._unindexed:
-            for offset in range(_STRIDE):
-                self._by_word[_words(needle, offset)[0]].append(needle)
-        self._words = frozenset(self._by_word)
-
-    def find(self, text: bytes) -> Iterator[tuple[int, bytes]]:
-        offsets = range(0, _WORD, _STRIDE) if self._words else ()
-        present = (word for offset in offsets for word in self._words.intersection(_words(text, offset)))
-        for needle in self._unindexed.union(*(self._by_word[word] for word in present)):
-            start = text.find(needle)
-            while start >= 0:
-                yield start, needle
-                start = text.find(needle, start + 1)
-
-
-def _words(data: bytes, offset: int) -> memoryview:
-    rest = memoryview(data)[offset:]
-    return rest[: len(rest) - len(rest) % _WORD].cast("Q")
 
 
 def _is_inside_a_number(text: bytes, start: int, end: int) -> bool:

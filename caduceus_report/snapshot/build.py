@@ -4,7 +4,7 @@ import hashlib
 import platform
 from collections import Counter
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -25,7 +25,6 @@ from caduceus_report.model import (
     Snapshot,
     Stored,
     Transcript,
-    all_text,
     one_line,
     shorten,
 )
@@ -43,7 +42,7 @@ LOG_TAIL_LINES = 60
 
 @dataclass(frozen=True)
 class Request:
-    """Sessions last active before `transcripts_since` count in everything, but their messages are not kept."""
+    """What to read, and how. Sessions last active before `transcripts_since` count, but their messages are not kept."""
 
     layout: Layout
     now: float
@@ -51,16 +50,87 @@ class Request:
     profile: str | None = None
     baseline: Path | None = None
     mask_from: tuple[Path, ...] = ()
+    keys_only: bool = False
     transcripts_since: float | None = None
     keeps_transcripts: bool = True
     masks: bool = True
     workers: int = 1
 
 
-class _Intake:
-    """The first pass: learn each session's secrets, and set it aside until all secrets are known."""
+def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:
+    """Read the home, mask what was read, and merge it with the `previous` snapshot of the archive."""
+    reader = _reader(request, request.profile)
+    masker = _masker(request, reader.env_keys)
+    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
+        scan = SecretScan(masker, previous, helper) if request.masks else None
+        bundle = _read(request, reader, scan, spool, previous, progress)
 
-    def __init__(self, request: Request, scan: SecretScan, spool: Spool, progress: Progress) -> None:
+    profiles_in_home = set(request.layout.profiles)
+    if scan:
+        masker.keep_apart(profiles_in_home)
+        profiles_in_home |= set(map(masker.mask, profiles_in_home))  # as the archive may name them
+        bundle = mask.conceal(bundle, masker, spool, scan.suspects, progress)
+    _abridge(bundle.snapshot)
+
+    if previous:
+        previous = previous if request.keeps_transcripts else Bundle(previous.snapshot)
+        previous = merge.worth_carrying(previous, bundle, profiles_in_home)
+        merge.note_damage(bundle.snapshot, merge.without_damage(previous))
+        previous = mask.conceal(previous, masker, spool) if request.masks else previous
+        merge.carry(previous, bundle, profiles_in_home, spool, is_exact=not request.masks)
+    return bundle
+
+
+def _reader(request: Request, profile: str | None) -> HomeReader:
+    return HomeReader(request.layout, profile, request.baseline, request.zone, request.now)
+
+
+def _masker(request: Request, env_keys: set[str]) -> Masker:
+    """A masker that knows the values in the credential files of every profile, and those that the user listed."""
+    masker = Masker(env_keys)
+    if request.masks and not request.keys_only:
+        mask.add_credentials(masker, request.layout.profiles.values())
+    for path in request.mask_from:
+        mask.add_listed_values(masker, path)
+    return masker
+
+
+def _read(
+    request: Request,
+    reader: HomeReader,
+    scan: SecretScan | None,
+    spool: Spool,
+    previous: Bundle | None,
+    progress: Progress,
+) -> Bundle:
+    """The home in its exact words. By the end, `scan` has seen all of it, the profiles that are not shown too."""
+    intake = _Intake(request, scan, spool, progress)
+    reading = reader.read(intake, previous.snapshot if previous else None)
+    if scan:
+        scan.add_reading(reading)
+        for name in sorted(request.layout.profiles.keys() - request.layout.select(request.profile)):
+            unkept = _Intake(replace(request, keeps_transcripts=False), scan, spool, progress)
+            scan.add_reading(_reader(request, name).read(unkept, None))
+        scan.finish()
+    snapshot = Snapshot(
+        format=FORMAT,
+        generator=f"caduceus-report {__version__}",
+        taken_at=request.now,
+        timezone=request.zone.key,
+        home=display(request.layout.root),
+        system=f"{platform.system()} {platform.machine()}",
+        transcripts_since=request.transcripts_since,
+        profiles=reading.profiles,
+        boards=reading.boards,
+        sources=reading.sources,
+    )
+    return Bundle(snapshot, intake.transcripts, intake.prompts)
+
+
+class _Intake:
+    """Takes each session as it is read: shows it to the scan, and sets it aside until all secrets are known."""
+
+    def __init__(self, request: Request, scan: SecretScan | None, spool: Spool, progress: Progress) -> None:
         self._request = request
         self._scan = scan
         self._spool = spool
@@ -89,51 +159,8 @@ class _Intake:
         stored = None
         if into is not None:
             stored = into[key] = self._spool.add(body)
-        if self._request.masks:
+        if self._scan:
             self._scan.add(body, stored)
-
-
-def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:
-    reader = HomeReader(request.layout, request.profile, request.baseline, request.zone, request.now)
-    masker = Masker(reader.env_keys)
-    for path in request.mask_from:
-        mask.add_listed_values(masker, path)
-    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
-        scan = SecretScan(masker, reader.env_keys, helper)
-        intake = _Intake(request, scan, spool, progress)
-        reading = reader.read(intake, previous.snapshot if previous else None)
-        scan.finish()
-    snapshot = Snapshot(
-        format=FORMAT,
-        generator=f"caduceus-report {__version__}",
-        taken_at=request.now,
-        timezone=request.zone.key,
-        home=display(request.layout.root),
-        system=f"{platform.system()} {platform.machine()}",
-        transcripts_since=request.transcripts_since,
-        profiles=reading.profiles,
-        boards=reading.boards,
-        sources=reading.sources,
-    )
-    bundle = Bundle(snapshot, intake.transcripts, intake.prompts)
-    profiles_in_home = set(request.layout.profiles)
-    if request.masks:
-        masker.learn(dict.fromkeys(all_text(snapshot)))
-        masker.keep_apart(profiles_in_home)
-        profiles_in_home |= set(map(masker.mask, profiles_in_home))  # as the archive may name them
-    if previous:
-        previous = previous if request.keeps_transcripts else Bundle(previous.snapshot)
-        previous = merge.worth_carrying(previous, bundle, profiles_in_home)
-        merge.note_damage(snapshot, merge.without_damage(previous))
-    if request.masks:
-        if previous:
-            mask.recall(masker, previous.snapshot, snapshot)
-            previous = mask.conceal(previous, masker, spool)
-        bundle = mask.conceal(bundle, masker, spool, scan.suspects, progress)
-    _abridge(bundle.snapshot)
-    if previous:
-        merge.carry(previous, bundle, profiles_in_home, spool, is_exact=not request.masks)
-    return bundle
 
 
 def _abridge(snapshot: Snapshot) -> None:

@@ -1,13 +1,14 @@
 """Masking a snapshot, its transcripts and its prompts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs.decoding import decode
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.hermes.credentials import NamedValue, env_values, leaves, parse_tree, read_credentials
 from caduceus_report.hermes.env import assignments
-from caduceus_report.lineage.altered_text import unmasked_values
 from caduceus_report.masking import Masked, Masker
 from caduceus_report.model import (
     Bundle,
@@ -27,34 +28,46 @@ from caduceus_report.model import (
 )
 from caduceus_report.progress import Progress, silently
 from caduceus_report.store.spool import Spool
+from caduceus_report.wording import problems
 
 T = TypeVar("T")
 
 
+def add_credentials(masker: Masker, homes: Iterable[Path]) -> None:
+    """Teach the masker the secrets in the credential files of these profiles."""
+    for text, values in read_credentials(homes):
+        masker.learn([text])  # the rules also read comments, other formats and a file that does not parse
+        for name, value in values:
+            masker.add_credential(name, value)
+
+
 def add_listed_values(masker: Masker, path: Path) -> None:
-    """From a file with one value a line, or in `.env` form."""
+    """Teach the masker the values in a `--mask-from` file: a list, or the secrets of an `.env`, YAML or JSON file."""
     try:
         text = plain(decode(path.read_bytes()).text)
+        tree = parse_tree(path.name, text)
     except OSError as error:
         raise CaduceusError(f"cannot read --mask-from {path}: {error.strerror}") from error
-    for name, value, _, source in assignments(text):
-        if name and "=" in source:
-            masker.add_named(name, value)
-        # A listed value may itself begin with # or hold an equals sign, so only what is plainly .env is not one.
+    except Unreadable as error:
+        raise CaduceusError(f"cannot read --mask-from {path}: {problems.cause(error.cause)}") from error
+    if isinstance(tree, dict | list):
+        masker.learn([text])
+        values: Iterable[NamedValue] = leaves(tree)
+    else:
+        values = [*env_values(text), *(("", line) for line in _listed_lines(text))]
+    for name, value in values:
+        if name:
+            masker.add_credential(name, value, is_listed=True)
+        else:
+            masker.add_listed(value)
+
+
+def _listed_lines(text: str) -> Iterator[str]:
+    """A listed value may itself begin with # or hold an equals sign, so only what is plainly .env is not one."""
+    for name, _, _, source in assignments(text):
         is_env = (name and name.isupper() and "=" in source) or source.startswith(("# ", "##", "export "))
         if not is_env and not (source.startswith("#") and " " in source):
-            masker.add_named(None, source)
-
-
-def recall(masker: Masker, previous: Snapshot, current: Snapshot) -> None:
-    """The line that gave a password away may have been pruned. Where the archive masked it, it is still a secret."""
-    for profile in current.profiles:
-        earlier = previous.profile(profile.name)
-        masked = {file.path: file.last_text for file, *_ in earlier.files()} if earlier else {}
-        for file, *_ in profile.files():
-            for label, value in unmasked_values(masked.get(file.path, ""), file.last_text):
-                if " " not in value:
-                    masker.add_if_distinctive(value, label)
+            yield source
 
 
 def conceal(
@@ -64,9 +77,10 @@ def conceal(
     suspects: Collection[Stored] | None = None,
     progress: Progress = silently,
 ) -> Bundle:
-    """Where the masker has learnt from the whole document, `suspects` are the bodies in which it found something.
+    """Mask a bundle, and record where secrets stood.
 
-    Any other body is opened only if it holds a known value.
+    Where the masker has learnt from all of it, `suspects` are the bodies in which it found something. Any other body
+    is opened only if it holds a known value.
     """
     were_learnt = suspects is not None
 

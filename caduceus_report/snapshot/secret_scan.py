@@ -1,11 +1,16 @@
-"""Learning the secrets in transcripts and prompts as they are read, with a second process to do the looking."""
+"""Learning a home's secrets from everything that is read, with a second process to look through the transcripts."""
 
 from collections import deque
 from collections.abc import Collection
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 
+from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.home import Reading
+from caduceus_report.lineage.altered_text import OUR_MASK
 from caduceus_report.masking import Masker
-from caduceus_report.model import Prompt, Stored, Transcript, all_text, load
+from caduceus_report.model import Bundle, Key, Prompt, Stored, Transcript, all_text, load
+from caduceus_report.snapshot.recall import recall
 
 BATCH_BYTES = 2_000_000
 _MOST_BATCHES_WAITING = 3
@@ -14,18 +19,23 @@ _Batch = list[tuple[Stored, type[Transcript] | type[Prompt]]]
 
 
 class SecretScan:
-    """`suspects` are the bodies in which a secret gave itself away. They are all known after `finish`."""
+    """Teaches a masker the secrets that give themselves away, and those that the `previous` snapshot masked.
 
-    def __init__(self, masker: Masker, env_keys: Collection[str], helper: Executor | None) -> None:
+    `suspects` are the bodies in which a rule found something. They are all known after `finish`.
+    """
+
+    def __init__(self, masker: Masker, previous: Bundle | None, helper: Executor | None) -> None:
         self._masker = masker
-        self._env_keys = env_keys
+        self._previous = previous
         self._helper = helper
         self._batch: _Batch = []
         self._batch_size = 0
         self._waiting: deque[Future[dict[Stored, list[str]]]] = deque()
         self.suspects: set[Stored] = set()
 
-    def add(self, body: Transcript | Prompt, stored: Stored | None) -> None:
+    def add(self, body: Transcript | Prompt, stored: Stored | None = None) -> None:
+        """Take a transcript or a prompt. One that is `stored` can be left to the helper."""
+        self._recall(body)
         while self._waiting and self._waiting[0].done():
             self._learn(self._waiting.popleft().result())
         if stored is None or self._helper is None or len(self._waiting) >= _MOST_BATCHES_WAITING:
@@ -35,13 +45,27 @@ class SecretScan:
         self._batch.append((stored, type(body)))
         self._batch_size += stored.size
         if self._batch_size >= BATCH_BYTES:
-            self._waiting.append(self._helper.submit(_telling_texts, self._batch, self._env_keys))
+            self._waiting.append(self._helper.submit(_telling_texts, self._batch, self._masker.env_keys))
             self._batch, self._batch_size = [], 0
 
+    def add_reading(self, reading: Reading) -> None:
+        """Take all that was read but the transcripts and prompts."""
+        self._masker.learn(dict.fromkeys(all_text([reading.profiles, reading.boards, reading.sources])))
+        if self._previous:
+            archived = self._previous.snapshot
+            recall(self._masker, [archived.profiles, archived.boards], [reading.profiles, reading.boards])
+
     def finish(self) -> None:
-        self._learn(_telling_texts(self._batch, self._env_keys))
+        self._learn(_telling_texts(self._batch, self._masker.env_keys))
         for future in self._waiting:
             self._learn(future.result())
+
+    def _recall(self, body: Transcript | Prompt) -> None:
+        if self._previous:
+            bodies = self._previous.transcripts if isinstance(body, Transcript) else self._previous.prompts
+            with suppress(CaduceusError):  # damage to the archive is reported by the merge
+                if (twin := bodies.get(Key(body.profile, body.id))) and OUR_MASK.encode() in twin.read():
+                    recall(self._masker, load(twin, type(body)), body)  # type: ignore[type-var]
 
     def _learn(self, telling: dict[Stored, list[str]]) -> None:
         self.suspects.update(telling)

@@ -90,13 +90,6 @@ def test_values_in_env_reach_no_output_even_where_the_file_is_broken(home):
     assert noise(40) not in output
 
 
-def test_values_in_env_are_masked_only_when_the_user_says_so(home):
-    home.env(DB_PASSWORD=PLAIN)
-    home.session().user(f"It is {PLAIN}.")
-    assert f"It is {PLAIN}." in every_output(home)
-    assert PLAIN not in every_output(home, "--mask-from", home.root / ".env")
-
-
 def test_two_runs_mask_alike(home, tmp_path):
     home.session().user(f"DB_PASS={PASSWORD} {KEY}")
     for name in "ab":

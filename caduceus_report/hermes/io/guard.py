@@ -1,4 +1,4 @@
-"""Files that hold credentials, and so are never opened."""
+"""Which files hold credentials, and so are never shown."""
 
 import re
 from collections.abc import Iterable
@@ -15,28 +15,31 @@ _FILES = re.compile(
       | slack_tokens\.json | bws_cache.*\.json | op_cache\.json | webhook_subscriptions\.json | gateway\.json
       | honcho\.json | mem0\.json | config\.yaml\.(?!example$|template$).+ | state\.db.* | request_dump_.*
       | \.hermes_history | \.netrc | \.npmrc | \.pypirc | \.pgpass | \.git-credentials | id_(?:rsa|dsa|ecdsa|ed25519)
-      | .*\.(?:pem|key|p12|pfx) | token\.json | client_secret.*\.json | secrets\.(?:json|ya?ml|toml)""",
+      | .*\.(?:pem|key|p12|pfx) | token\.json | client_secret.*\.json | secrets\.(?:json|ya?ml|toml)
+      | \.copilot_jwt\.json | npmrc | teams_pipeline_store\.json | feishu_comment_pairing\.json | photon-sidecar\.json
+      | node_token\.json""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KEY_FOLDERS = {".ssh", ".aws", ".gnupg"}
-_FOLDERS = {*_KEY_FOLDERS, "mcp-tokens", "credentials", "chrome-debug"}
+_KEY_FOLDER = re.compile(r"(?:^|/)\.(?:ssh|aws|gnupg|kube|docker|azure|config/(?:gh|gcloud))(?:/|$)")
+_FOLDERS = {"mcp-tokens", "credentials", "chrome-debug", "google_chat_user_tokens", "google_chat_user_oauth_pending"}
 # Directly inside a home. Elsewhere these are ordinary names: a skill may well be called `whatsapp`.
 _IN_A_HOME = re.compile(
     r"""(?:config\.yaml | auth | vault | cache | pairing | platforms | whatsapp | matrix | weixin | hindsight | home
          | mcp-tokens | credentials | chrome-debug | browser[-_]profile[^/]* | backups | state-snapshots | pastes
+         | browser_auth | bot-desktop | proxy | google_chat_user_\w+
         )(?:/.*)? | shared/[^/]*\.json""",
     re.VERBOSE | re.DOTALL,
 )
 
 
 def is_credential_name(path: str) -> bool:
-    """Judged by a relative path alone, as for a member of a tarball."""
+    """Tell a credential file by its relative path alone, as for a member of a tarball."""
     *folders, name = path.split("/")
-    return _FILES.fullmatch(name) is not None or not _FOLDERS.isdisjoint(folders)
+    return bool(_FILES.fullmatch(name) or _FOLDERS.intersection(folders) or _KEY_FOLDER.search(path))
 
 
 class Guard:
-    """Knows a credential file under another name, reached through a link."""
+    """Tells a credential file on the disk, also under another name or through a link."""
 
     def __init__(self, homes: Iterable[Path]) -> None:
         self._homes = [real(home) for home in homes]
@@ -48,7 +51,7 @@ class Guard:
 
     def forbids(self, path: Path) -> bool:
         target = real(path)
-        if is_credential_name(path.name) or is_credential_name(target.name) or _KEY_FOLDERS.intersection(target.parts):
+        if is_credential_name(path.name) or is_credential_name(target.name) or _KEY_FOLDER.search(target.as_posix()):
             return True
         if target.parent.name in _FOLDERS and target.name != SKILL_FILE:
             return True
