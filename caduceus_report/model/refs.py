@@ -9,13 +9,17 @@ from caduceus_report.model.work import Board, Task
 
 @dataclass(frozen=True, slots=True)
 class Ref:
-    """`id` is a path for a file or a skill, `board/id` for a task, and a page and anchor for a view."""
+    """`id` is a path for a file or a skill, `board/id` for a task, and a page and anchor for a view.
+
+    `run` is the position of one of a job's runs.
+    """
 
     kind: Literal["file", "skill", "session", "task", "job", "plugin", "view"]
     id: str
     revision: int | None = None
     message: int | None = None
     call: int | None = None
+    run: int | None = None
 
     @classmethod
     def to(cls, place: Place) -> "Ref":

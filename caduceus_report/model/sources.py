@@ -78,6 +78,7 @@ class Why(Word):
     LEFT_OUT_OF_EXPORT = "left-out-of-export"
     LEFT_OUT_OF_PACKAGE = "left-out-of-package"
     FILE_TIMES_RESET = "file-times-reset"
+    NOT_UNPACKED = "not-unpacked"
 
 
 class Cause(Value, frozen=True):

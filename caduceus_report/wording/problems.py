@@ -134,6 +134,7 @@ _CAUSES = {
     Why.FILE_TIMES_RESET: message(
         "nearly every file has one time, as after a restore or a clone, so file times date nothing"
     ),
+    Why.NOT_UNPACKED: message("it leads outside the package, or no file can have its name, so it was not unpacked"),
 }
 
 
