@@ -140,7 +140,7 @@ def test_tables_and_columns_of_a_newer_hermes_change_nothing(furnished):
     assert read(furnished) == clean
 
 
-def test_a_table_that_a_newer_hermes_keeps_without_rowids_is_read(furnished):
+def test_a_table_without_rowids_is_named_and_costs_only_itself(furnished):
     clean = read(furnished)
     for statement in (
         "ALTER TABLE system_prompts RENAME TO old",
@@ -148,7 +148,9 @@ def test_a_table_that_a_newer_hermes_keeps_without_rowids_is_read(furnished):
         "INSERT INTO system_prompts SELECT * FROM old",
     ):
         furnished.state.execute(statement)
-    assert read(furnished) == clean
+    seen = read(furnished)
+    assert seen.transcripts == clean.transcripts
+    assert ["system_prompts" in problem for problem in seen.problems] == [True]
 
 
 def test_names_that_differ_in_case_or_that_windows_forbids_get_distinct_valid_files(home, tmp_path):
@@ -178,7 +180,7 @@ def test_a_build_needs_no_system_zone_data_and_nothing_that_only_posix_has(furni
     as_on_windows = """
 import os, signal, sys, time, zoneinfo
 zoneinfo.reset_tzpath([])
-import asyncio, filelock, multiprocessing.connection, subprocess  # these choose by the platform's name
+import asyncio, filelock, multiprocessing.connection, platformdirs, subprocess  # these choose by the platform's name
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
 for name in "fork getuid geteuid mkfifo O_NOFOLLOW pread sched_getaffinity".split():
     vars(os).pop(name, None)

@@ -52,3 +52,23 @@ def test_the_routing_table_and_request_dumps_are_not_transcripts(home):
     home.write("sessions/request_dump_a_1.json", "not even JSON")
     seen = read(home)
     assert (seen.sessions, seen.source("sessions/").state) == ({}, SourceState.READ)
+
+
+def test_a_snapshot_takes_its_times_from_the_gateways_log(home):
+    messages = [*GREETING, *GREETING]
+    head = {"session_id": "old", "session_start": "2026-09-01T10:00:00", "last_updated": "2026-09-01T10:00:00"}
+    home.write_json("sessions/session_old.json", head | {"messages": messages})
+    timed = [message | {"timestamp": START + 60 * number} for number, message in enumerate(messages)]
+    home.write("sessions/old.jsonl", "\n".join(map(json.dumps, timed)))
+    seen = read(home)
+    assert [message.at - START for message in seen.messages("old")] == [0, 60, 120, 180]
+    assert seen.sessions["old"].started_at == START
+
+
+def test_a_review_that_does_not_name_its_session_is_known_by_what_it_repeats(home):
+    review = {"role": "user", "content": "Review the conversation above and update the skills."}
+    for name, messages in (("old", GREETING), ("20260901_091000_review", [*GREETING, review])):
+        home.write_json(f"sessions/session_{name}.json", {"session_id": name, "messages": messages})
+    seen = read(home)
+    assert list(seen.sessions) == ["old"]
+    assert [message.in_review for message in seen.messages("old")] == [False, False, True]

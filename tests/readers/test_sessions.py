@@ -217,3 +217,10 @@ def test_every_session_of_a_recorded_home_is_read_without_a_problem(recorded):
     profiles = recorded.snapshot.profiles
     assert set(recorded.truth["sessions"]) <= {session.id for profile in profiles for session in profile.sessions}
     assert [source for profile in profiles for source in profile.sources if source.is_faulty] == []
+
+
+def test_a_soul_whose_legacy_section_the_prompt_lacks_has_not_changed(home):
+    home.soul("Be brief.\n\n## Messaging other agents\n\nAn old protocol.\n\n## Tone\n\nDry.\n")
+    home.wait(hours=1)
+    home.session(prompt="Be brief.\n\n## Tone\n\nDry.\n\nYou run on Hermes Agent.").user("Hello.")
+    assert len(read(home).profile.soul.file.revisions) == 1

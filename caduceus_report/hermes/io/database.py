@@ -1,8 +1,9 @@
-"""Reading a private copy of a database by column name, and around whatever in it is damaged."""
+"""Reads a database by column name, and around whatever in it is damaged."""
 
+import os
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,15 +57,7 @@ class Database:
             with suppress(*_DAMAGE):
                 found = self._connection.execute(f"PRAGMA table_info({table})").fetchall() if self.has(table) else []
                 self._columns[table] = [column[1].decode(errors="replace") for column in found]
-                self._give_rowids(table)
         return self._columns[table]
-
-    def _give_rowids(self, table: str) -> None:
-        """A table that is kept without rowids is hidden behind a temporary copy that has them."""
-        try:
-            self._connection.execute(f"SELECT {ROWID} FROM {table} LIMIT 0")
-        except sqlite3.OperationalError:
-            self._connection.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
 
     def rows(self, table: str, wanted: Collection[str]) -> Iterator[Record]:
         names, select = self._select(table, wanted)
@@ -126,37 +119,45 @@ class Database:
 
 
 @contextmanager
-def open_database(path: Path, log: SourceLog) -> Iterator[Database]:
+def open_database(path: Path, log: SourceLog, is_live: bool = True) -> Iterator[Database]:
+    """Open a private copy. A backup that nothing writes to any more is read where it lies, with no lock."""
     with open_regular(path):
         pass  # so that one that is absent, or is not a file, costs no temporary folder
-    with private.scratch_folder() as folder:
-        copy = folder / "copy.db"
-        copy_database(path, copy)
-        _check_length(copy, path.name, log)
-        with closing(sqlite3.connect(copy)) as connection:
+    with ExitStack() as stack:
+        if is_live or _has_log(path):
+            file, mode = stack.enter_context(private.scratch_folder()) / "copy.db", "mode=rw"
+            copy_database(path, file)
+        else:
+            file, mode = path, "immutable=1"
+        _check_length(file, path.name, log)
+        try:
+            connection = stack.enter_context(closing(sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", uri=True)))
             connection.text_factory = bytes
-            try:
-                connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # the copy is ours, and locking it anew is slow
-                # This lets SQLite open a file that is cut short or has a broken entry in its schema.
-                connection.execute("PRAGMA writable_schema = ON")
-                connection.execute("PRAGMA temp_store = MEMORY")
-                database = Database(connection, log)
-            except _DAMAGE as error:
-                raise Unreadable(_cause(error)) from error
-            yield database
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # the copy is ours, and locking it anew is slow
+            # This lets SQLite open a file that is cut short or has a broken entry in its schema.
+            connection.execute("PRAGMA writable_schema = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")
+            database = Database(connection, log)
+        except _DAMAGE as error:
+            raise Unreadable(_cause(error)) from error
+        yield database
 
 
-def _check_length(copy: Path, name: str, log: SourceLog) -> None:
-    size = copy.stat().st_size
+def _check_length(file: Path, name: str, log: SourceLog) -> None:
+    size = file.stat().st_size
     if not size:
         raise Unreadable(Cause(Why.EMPTY))
-    with copy.open("rb") as file:
-        header = file.read(32)
+    with file.open("rb") as stream:
+        header = stream.read(32)
     page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
     page_size = 65_536 if page_size == 1 else page_size
-    has_companion = any(path.stat().st_size for path in copy.parent.iterdir() if path != copy)
-    if header.startswith(b"SQLite format 3") and size < pages * page_size and not has_companion:
+    if header.startswith(b"SQLite format 3") and size < pages * page_size and not _has_log(file):
         log.problem(name, Cause(Why.CUT_SHORT, count=pages * page_size - size))
+
+
+def _has_log(path: Path) -> bool:
+    logs = (path.with_name(path.name + suffix) for suffix in ("-wal", "-journal"))
+    return any(os.path.lexists(log) and log.lstat().st_size for log in logs)
 
 
 def _cause(error: Exception) -> Cause:

@@ -1,7 +1,7 @@
-"""`sessions/`: transcripts of sessions that the database lacks, and the only record of a 0.13 background review."""
+"""Reads `sessions/`: transcripts that the database lacks, and the only record of an early background review."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +19,7 @@ class SessionFile:
     session: Session
     rows: list[Row]
     prompt: str = ""
+    opening: Hashable = None  # its first two messages, by which a copy of it is known
 
 
 @dataclass
@@ -30,35 +31,55 @@ class SessionFiles:
     log: SourceLog
     paths: dict[str, Path] = field(default_factory=dict)
     reviews: dict[str, list[list[Row]]] = field(default_factory=lambda: defaultdict(list))
+    _gateway_logs: dict[str, Path] = field(default_factory=dict)
 
     def survey(self, folder: Path, is_in_database: Callable[[str], bool]) -> None:
+        openings: dict[Hashable, set[str]] = defaultdict(set)
+        reviews: list[tuple[Path, SessionFile]] = []
         with self.log.whole():
             # A snapshot is fuller than a gateway's log of the same session, so it comes later and wins.
             for path in sorted(children(folder), key=lambda path: path.suffix == ".json"):
                 if (session_id := _id_in_name(path)) is None:
                     continue
                 self.log.found(stamp_in(session_id, self.clock))
-                if not is_in_database(session_id):
-                    with self.log.item(display(path.name)):
-                        self._take(path, session_id, is_in_database)
+                if is_in_database(session_id):
+                    continue
+                with self.log.item(display(path.name)):
+                    found = self._parse(path)
+                    if path.suffix == ".jsonl":
+                        self._gateway_logs[session_id] = path
+                    if (review := _review_in(found.rows)) is not None:
+                        reviews.append((path, SessionFile(found.session, found.rows[review:], opening=found.opening)))
+                    elif not is_in_database(found.session.id):
+                        self.paths[found.session.id] = path
+                        openings[found.opening].add(found.session.id)
+        for path, tail in reviews:
+            self._take_review(path, tail, openings[tail.opening], is_in_database)
 
-    def _take(self, path: Path, file_id: str, is_in_database: Callable[[str], bool]) -> None:
-        found = self._parse(path)
-        session_id = found.session.id
-        review = _review_in(found.rows) if session_id != file_id else None
-        if review is not None:
-            tail = found.rows[review:]
-            tail[0].at = stamp_in(file_id, self.clock) or tail[-1].at
-            tail[0].is_review_file = True
-            self.reviews[session_id].append(tail)
-        if not is_in_database(session_id) and (review is None or session_id not in self.paths):
+    def _take_review(
+        self, path: Path, tail: SessionFile, alike: set[str], is_in_database: Callable[[str], bool]
+    ) -> None:
+        """A review's file repeats the session reviewed. Hermes 0.13 names that inside it; before, one must compare."""
+        file_id, session_id = _id_in_name(path) or "", tail.session.id
+        goes_on = any(row.role == "user" for row in tail.rows[1:])
+        if session_id == file_id and len(alike) == 1 and not goes_on:
+            [session_id] = alike
+        if session_id == file_id:
             self.paths[session_id] = path
+            return
+        tail.rows[0].at = stamp_in(file_id, self.clock) or tail.rows[-1].at
+        tail.rows[0].is_review_file = True
+        self.reviews[session_id].append(tail.rows)
+        if not is_in_database(session_id):
+            self.paths.setdefault(session_id, path)
 
     def load(self, session_id: str) -> SessionFile | None:
         with self.log.item(display(self.paths[session_id].name)):
             found = self._parse(self.paths[session_id])
             if found.session.id != _id_in_name(self.paths[session_id]):
                 found.rows = found.rows[: _review_in(found.rows)]  # only a review's copy of the session is left
+            if (timed := self._gateway_logs.get(session_id)) and timed != self.paths[session_id]:
+                _take_times(found, self._parse(timed))
             return found
         return None
 
@@ -82,7 +103,23 @@ class SessionFiles:
         )
         if rows:
             rows[-1].at = rows[-1].at or session.last_active_at
-        return SessionFile(session, rows, head.text("system_prompt"))
+        return SessionFile(session, rows, head.text("system_prompt"), hash(tuple(map(_likeness, rows[:2]))))
+
+
+def _likeness(row: Row) -> Hashable:
+    return row.role, row.call_id or tuple(call.id for call in row.calls) or row.text
+
+
+def _take_times(snapshot: SessionFile, gateway_log: SessionFile) -> None:
+    """A snapshot's messages have no times, and its start is only that of its last turn."""
+    times: dict[Hashable, list[float | None]] = defaultdict(list)
+    for row in gateway_log.rows:
+        times[_likeness(row)].append(row.at)
+    for row in reversed(snapshot.rows):  # from the end, since compaction can have dropped the first
+        if found := times[_likeness(row)]:
+            row.at = found.pop() or row.at
+    starts = (snapshot.session.started_at, gateway_log.session.started_at)
+    snapshot.session.started_at = min(filter(None, starts), default=None)
 
 
 def _id_in_name(path: Path) -> str | None:
