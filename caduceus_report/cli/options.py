@@ -76,7 +76,11 @@ def home(command: Command) -> Command:
     return _with(
         with_home,
         click.option(
-            "--home", "path", type=PATH, metavar="DIR", help="The Hermes home. [default: HERMES_HOME, else ~/.hermes]"
+            "--home",
+            "path",
+            type=PATH,
+            metavar="PATH",
+            help="The Hermes home: a folder, or a zip or tar of one. [default: HERMES_HOME, else ~/.hermes]",
         ),
         click.option("--demo", is_flag=True, help="Use an invented home."),
         click.option("--profile", metavar="NAME", help="Read only this profile."),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.hermes.config import Config
+from caduceus_report.hermes.git_history import GitHistory
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import Sources
@@ -12,7 +13,10 @@ from caduceus_report.model import Profile
 
 @dataclass(frozen=True)
 class Context:
-    """`previous` is the profile in the newest snapshot of the archive."""
+    """`previous` is the profile in the newest snapshot of the archive. Readers add to `binaries`, by digest.
+
+    A home that `is_packed` came as a zip or tar, so no path that it names is looked for on this machine.
+    """
 
     name: str
     home: Path
@@ -24,3 +28,6 @@ class Context:
     sources: Sources
     now: float
     previous: Profile | None
+    git: GitHistory
+    binaries: dict[str, bytes]
+    is_packed: bool

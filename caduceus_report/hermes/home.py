@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
-from caduceus_report.fs.files import display, why_unlisted
+from caduceus_report.fs.files import why_unlisted
+from caduceus_report.fs.git import Repositories
 from caduceus_report.hermes.config import Config, hermes_version
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.jobs import read_cron
@@ -17,11 +18,13 @@ from caduceus_report.hermes.evidence.paths import HomePaths
 from caduceus_report.hermes.evidence.pending import read_pending
 from caduceus_report.hermes.evidence.review_log import read_review_calls
 from caduceus_report.hermes.evidence.turns import pending_key
+from caduceus_report.hermes.git_history import GitHistory
 from caduceus_report.hermes.hooks import read_hooks, read_mcp_servers
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.source_log import Sources, with_common_cause
 from caduceus_report.hermes.kanban import link_sessions, read_boards
 from caduceus_report.hermes.layout import Layout
+from caduceus_report.hermes.package import excuse_missing_blobs, package_source
 from caduceus_report.hermes.plugins import read_plugins
 from caduceus_report.hermes.sessions.prompts import split_prompt
 from caduceus_report.hermes.sessions.reader import SessionReader
@@ -42,6 +45,7 @@ from caduceus_report.model import (
     SourceKind,
     Topic,
     Transcript,
+    Why,
 )
 
 # Given a session, its transcript, its system prompt, and how many sessions the profile has.
@@ -53,6 +57,7 @@ class Reading:
     profiles: list[Profile] = field(default_factory=list)
     boards: list[Board] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
+    binaries: dict[str, bytes] = field(default_factory=dict)
 
 
 class HomeReader:
@@ -68,21 +73,28 @@ class HomeReader:
             for name, home in layout.profiles.items()
         }
         self._created_in: dict[str, Place] = {}
+        self._binaries: dict[str, bytes] = {}
 
     @property
     def env_keys(self) -> set[str]:
         return {key for keys in self._env_keys.values() for key in keys or ()}
 
     def read(self, sink: SessionSink, previous: Snapshot | None) -> Reading:
-        profiles = [self._read_profile(self._context(name, previous), sink) for name in self._homes]
+        with Repositories() as repositories:
+            profiles = [self._read_profile(self._context(name, previous, repositories), sink) for name in self._homes]
         sources = Sources()
         if problem := self._layout.profiles_problem():
             sources.open(SourceKind.PROFILES, "profiles/", Topic.SESSIONS).problem("profiles/", problem)
         boards = read_boards(self._layout.root, self._layout.guard, sources)
         link_sessions(boards, profiles, self._created_in)
-        return Reading(profiles, boards, sources.close())
+        reading = Reading(profiles, boards, sources.close(), self._binaries)
+        if package := self._layout.package:
+            reading.sources.append(package_source(package))
+            if package.left_out is Why.LEFT_OUT_OF_EXPORT:
+                excuse_missing_blobs(profiles[0].sources)
+        return reading
 
-    def _context(self, name: str, previous: Snapshot | None) -> Context:
+    def _context(self, name: str, previous: Snapshot | None, repositories: Repositories) -> Context:
         home, sources = self._homes[name], self._sources[name]
         return Context(
             name=name,
@@ -95,10 +107,14 @@ class HomeReader:
             sources=sources,
             now=self._now,
             previous=previous.profile(name) if previous else None,
+            git=GitHistory(home, repositories, self._layout.guard, sources, self._now),
+            binaries=self._binaries,
+            is_packed=self._layout.package is not None,
         )
 
     def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
-        profile = Profile(context.name, display(context.home), context.now, settings=context.config.settings())
+        place = self._layout.place_of(context.home)
+        profile = Profile(context.name, place, context.now, settings=context.config.settings())
         reader = SessionReader(context.home, context.guard, context.clock, context.sources)
         harvest = Harvest()
         with closing(reader.conversations()) as conversations:  # closing removes the private copy

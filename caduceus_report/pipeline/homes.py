@@ -11,6 +11,7 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
 from caduceus_report.fs.files import display, real
 from caduceus_report.hermes.layout import Layout, find_home
+from caduceus_report.hermes.package import unpacked_home
 from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.model import Bundle, Cause, Item, Problem, Snapshot, Source, SourceKind, SourceState, Topic, Why
 from caduceus_report.pipeline import demo
@@ -48,7 +49,7 @@ class Home:
         return max(self.transcripts_since.timestamp(), 0) if self.transcripts_since else None
 
     def refuse_inside(self, path: Path, what: str) -> None:
-        if not self.demo and (layout := find_home(as_path(self.path))).contains(path):
+        if not self.demo and (layout := Layout(find_home(as_path(self.path)))).contains(path):
             raise CaduceusError(
                 f"{what} {path} is inside the Hermes home {layout.root}, which is only read; choose another place"
             )
@@ -83,7 +84,7 @@ def reading(
     if archive:
         home.refuse_inside(archive.folder, "the archive")
     with ExitStack() as stack:
-        layout = Layout(stack.enter_context(private.scratch_folder())) if home.demo else find_home(as_path(home.path))
+        layout = _layout(home, stack)
         stack.enter_context(private.scratch_outside(layout.contains))
         spool = stack.enter_context(open_spool())
         with ExitStack() as writing:
@@ -101,10 +102,19 @@ def reading(
                 demo.relabel(bundle, layout)
             bundle.snapshot.sources += _remarks(archive, layout)
             note_damage(bundle.snapshot, damage)
+            if layout.package:
+                bundle.snapshot.home = bundle.snapshot.package = layout.place_of(layout.root)
             bundle.snapshot.archive = archive.place if archive else ""
             bundle.snapshot.baseline = display(Path(home.baseline).absolute()) if home.baseline else ""
             entry = archive.add(bundle, progress) if archive and archives else None
         yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool)
+
+
+def _layout(home: Home, stack: ExitStack) -> Layout:
+    if home.demo:
+        return Layout(stack.enter_context(private.scratch_folder()))
+    place = find_home(as_path(home.path))
+    return stack.enter_context(unpacked_home(place)) if place.is_file() else Layout(place)
 
 
 def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
@@ -125,10 +135,11 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers
 def _check_same_home(previous: Snapshot, layout: Layout, archive: Archive, has_moved: bool) -> None:
     if previous.is_demo:
         raise CaduceusError(f"the archive {archive.folder} is of the demo; give your home an archive of its own")
-    is_same = could_be(previous.home, display(layout.root))  # a part of its path may have been masked
-    if not (has_moved or is_same or real(Path(previous.home.replace("\0", ""))) == real(layout.root)):
+    place = layout.place_of(layout.root)
+    is_same = could_be(previous.home, place)  # a part of its path may have been masked
+    if not (has_moved or is_same or real(Path(previous.home.replace("\0", ""))) == real(Path(place))):
         raise CaduceusError(
-            f"the archive {archive.folder} was made from {previous.home}, not {layout.root}; "
+            f"the archive {archive.folder} was made from {previous.home}, not {place}; "
             "if this is the same home, moved, pass --home-moved"
         )
 
@@ -138,7 +149,7 @@ def _remarks(archive: Archive | None, layout: Layout) -> list[Source]:
     if archive and not archive.exists:
         notes.append(Problem(Item(display(archive.folder)), Cause(Why.NOT_AN_ARCHIVE_YET)))
     if not layout.looks_like_a_home:
-        notes.append(Problem(Item(display(layout.home)), Cause(Why.NOT_A_HOME)))
+        notes.append(Problem(Item(layout.place_of(layout.home)), Cause(Why.NOT_A_HOME)))
     return [Source(SourceKind.HOME, "", Topic.HISTORY, SourceState.ABSENT, warnings=notes)] if notes else []
 
 
