@@ -1,9 +1,10 @@
 """What every reader of one profile needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from caduceus_report.hermes.config import Config
+from caduceus_report.hermes.file_times import FileTimes
 from caduceus_report.hermes.git_history import GitHistory
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.guard import Guard
@@ -31,3 +32,4 @@ class Context:
     git: GitHistory
     binaries: dict[str, bytes]
     is_packed: bool
+    file_times: FileTimes = field(default_factory=FileTimes)

@@ -141,6 +141,7 @@ class HomeReader:
             Component.CONFIG: context.config.root.text("_config_version"),
         }
         profile.versions = {name: version for name, version in versions.items() if version}
+        context.file_times.forget_reset(profile)
         profile.sources = context.sources.close()
         if cause := why_unlisted(context.home):
             profile.sources = with_common_cause(profile.sources, profile.path, cause)

@@ -132,8 +132,8 @@ def _is_live_profile(folder: Path) -> bool:
     return bool(is_named) and is_a_profile(folder) and not os.path.lexists(folder.parent / ".deleted" / folder.name)
 
 
-def find_home(given: Path | None) -> Path:
-    """The folder, or the zip or tar, that is to be read."""
+def find_home(given: Path | None) -> Layout:
+    """The `home` of the result may be a zip or tar, yet to be unpacked."""
     candidates = [given] if given else _default_homes()
     for candidate in candidates:
         # Unlike pathlib, these leave an unknown `~name` alone and let a linked profile keep its name.
@@ -145,7 +145,7 @@ def find_home(given: Path | None) -> Path:
             continue
         except Unreadable as error:
             raise CaduceusError(f"cannot read the Hermes home {home}: {problems.cause(error.cause)}") from error
-        return home
+        return Layout(home)
     looked = " or ".join(map(str, candidates))
     raise CaduceusError(f"no Hermes home at {looked}; name yours with --home DIR, or try --demo")
 

@@ -206,6 +206,13 @@ class Ticket(Model):
     transcripts: bool = False
 
 
+class Forgotten(Model):
+    """What the owner has told the archive to forget: messages and outputs from `before`, and whole `sessions`."""
+
+    before: Time | None = None
+    sessions: list[str] = []
+
+
 class Snapshot(Model):
     """`timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home.
 
@@ -227,6 +234,7 @@ class Snapshot(Model):
     archive: str = ""
     package: str = ""
     baseline: str = ""
+    forgotten: Forgotten | None = None
 
     @property
     def profiles_read(self) -> list[Profile]:

@@ -18,8 +18,8 @@ from caduceus_report.pipeline import demo
 from caduceus_report.pipeline.moments import local_zone, now
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
-from caduceus_report.snapshot.merge import note_damage
 from caduceus_report.store.archive import Archive
+from caduceus_report.store.damage import note_damage
 from caduceus_report.store.spool import Spool, open_spool
 
 PathLike = str | os.PathLike[str]
@@ -49,7 +49,7 @@ class Home:
         return max(self.transcripts_since.timestamp(), 0) if self.transcripts_since else None
 
     def refuse_inside(self, path: Path, what: str) -> None:
-        if not self.demo and (layout := Layout(find_home(as_path(self.path)))).contains(path):
+        if not self.demo and (layout := find_home(as_path(self.path))).contains(path):
             raise CaduceusError(
                 f"{what} {path} is inside the Hermes home {layout.root}, which is only read; choose another place"
             )
@@ -113,8 +113,8 @@ def reading(
 def _layout(home: Home, stack: ExitStack) -> Layout:
     if home.demo:
         return Layout(stack.enter_context(private.scratch_folder()))
-    place = find_home(as_path(home.path))
-    return stack.enter_context(unpacked_home(place)) if place.is_file() else Layout(place)
+    found = find_home(as_path(home.path))
+    return stack.enter_context(unpacked_home(found.home)) if found.home.is_file() else found
 
 
 def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
@@ -125,6 +125,7 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers
         profile=home.profile or (layout.own_profile if for_history else None),
         baseline=layout.root / "hermes-agent" if home.demo else as_path(home.baseline),
         mask_from=home.mask_files,
+        keys_only=home.keys_only,
         transcripts_since=home.transcripts_start,
         keeps_transcripts=not for_history,
         masks=masks,

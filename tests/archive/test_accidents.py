@@ -185,4 +185,4 @@ def test_prune_removes_nothing_while_a_snapshot_that_it_keeps_is_damaged(keeper)
 def test_a_lost_marker_is_named_with_what_it_should_hold(keeper, damage):
     DAMAGE[damage](keeper.archive / MARKER)
     for command in (keeper.command, ("diff", keeper.archive)):
-        assert 'should hold {"format": 1}' in error_of(*command)
+        assert 'should hold {"format": 2}' in error_of(*command)

@@ -120,7 +120,7 @@ def test_the_transcript_behind_a_revision_outlives_the_home_s_copy(keeper, loss)
     assert (change.rationale.text, keeper.skill("deploy").status) == ("It was wrong.", Status.PATCHED)
 
 
-def test_a_pruned_session_that_changed_nothing_is_let_go(keeper):
+def test_a_pruned_session_that_changed_nothing_is_kept_too(keeper):
     idle, failed = keeper.home.session(), keeper.patch("no such text", "90s")
     idle.user("Just talking.")
     keeper.snap()
@@ -128,8 +128,8 @@ def test_a_pruned_session_that_changed_nothing_is_let_go(keeper):
     failed.prune()
     keeper.snap()
     sessions = {session.id: session.stored_in for session in keeper.newest.profiles[0].sessions}
-    assert idle.id not in sessions
-    assert sessions[failed.id] is Storage.ARCHIVE
+    assert sessions[idle.id] is sessions[failed.id] is Storage.ARCHIVE
+    assert opened(keeper.archive)[1]["default", idle.id].messages[0].text == "Just talking."
     assert len(keeper.skill("deploy").main.attempts) == 1
 
 
@@ -315,5 +315,5 @@ def test_the_demo_is_told_to_an_archive_once(tmp_path):
         run("snapshot", "--demo", "--archive", tmp_path, SOURCE_DATE_EPOCH=1_790_000_000 + day * 3 * 86_400)
     first, second = (opened(path)[0].profiles[0] for path in sorted(tmp_path.glob("snapshots/*")))
     assert [session.id for session in second.sessions] == [session.id for session in first.sessions]
-    assert list(map(texts, second.files())) == list(map(texts, first.files()))
+    assert [texts(file) for file, *_ in second.files()] == [texts(file) for file, *_ in first.files()]
     assert run("diff", tmp_path).out == ""

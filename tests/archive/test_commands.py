@@ -152,18 +152,18 @@ def test_a_folder_or_file_that_is_something_else_is_left_alone(keeper, tmp_path)
 def test_an_archive_in_a_newer_format_is_refused_and_not_touched(keeper, newer):
     keeper.snap()
     if newer == "marker":
-        (keeper.archive / MARKER).write_text('{"format": 2}')
+        (keeper.archive / MARKER).write_text('{"format": 3}')
     else:
-        keeper.entries[0].write_bytes(gzip.compress(b'{"format": 2, "snapshot": "of another shape"}'))
+        keeper.entries[0].write_bytes(gzip.compress(b'{"format": 3, "snapshot": "of another shape"}'))
     before = files_in(keeper.archive)
     for command in (keeper.command, ("render", keeper.archive), ("prune", keeper.archive, "--keep-daily", 1)):
-        assert "format 2, newer than this release reads (1); upgrade" in error_of(*command)
+        assert "format 3, newer than this release reads (2); upgrade" in error_of(*command)
     assert files_in(keeper.archive) == before
 
 
 def test_a_snapshot_in_a_newer_format_is_not_passed_over_as_damaged(keeper):
     keeper.days(2)
-    keeper.entries[-1].write_bytes(gzip.compress(b'{"format": 2, "snapshot": "of another shape"}'))
+    keeper.entries[-1].write_bytes(gzip.compress(b'{"format": 3, "snapshot": "of another shape"}'))
     before = files_in(keeper.archive)
     assert "upgrade" in error_of(*keeper.command)
     assert "upgrade" in error_of("prune", keeper.archive, "--keep-daily", 1)

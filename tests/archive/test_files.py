@@ -110,8 +110,8 @@ def test_any_damage_gives_a_snapshot_or_a_named_problem(file, place, length, jun
 
 
 def test_a_newer_format_is_refused_whatever_its_shape(tmp_path):
-    (tmp_path / "newer").write_text('{"profiles": 7, "format": 2}')
-    assert "format 2, newer than this release reads (1); upgrade" in error_of("render", tmp_path / "newer")
+    (tmp_path / "newer").write_text('{"profiles": 7, "format": 3}')
+    assert "format 3, newer than this release reads (2); upgrade" in error_of("render", tmp_path / "newer")
 
 
 def test_a_ticket_that_is_still_zipped_gets_advice(file, tmp_path):

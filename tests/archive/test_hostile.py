@@ -78,7 +78,7 @@ class Forger:
         for body in (*forged.get("transcripts", []), *forged.get("prompts", [])):
             body["profile"] = profile["name"]
         profiles = [{"name": "first", "path": "", "read_at": 0}] * is_second + [profile]
-        path.write_text(json.dumps(forged | {"format": 1, "profiles": profiles}))
+        path.write_text(json.dumps(forged | {"format": 2, "profiles": profiles}))
         return path
 
 

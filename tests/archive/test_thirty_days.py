@@ -174,6 +174,6 @@ def test_a_recorded_change_keeps_its_time_reason_and_transcript(month):
 
 def test_every_recorded_change_appears_once(month):
     files = month.newest.profiles[0].files()
-    found = [(file.path, r.place.session_id) for file in files for r in file.revisions if r.place]
+    found = [(file.path, r.place.session_id) for file, *_ in files for r in file.revisions if r.place]
     made = [(path, state.session_id) for path, states in month.diary.items() for state in states if state.session_id]
     assert sorted(found) == sorted(made)
