@@ -1,15 +1,41 @@
-"""What surrounds every page of a profile: the navigation, the header and the footer."""
+"""What surrounds every page of a profile: the navigation, the header and the footer.
+
+What changes daily, the snapshot's time and the navigation's counts, is written only into the Overview and `frame.js`,
+so that a page whose content is the same has the same bytes.
+"""
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+
+import msgspec
 
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import Topic, split_entries
-from caduceus_report.wording import problems
-from caduceus_report.wording.language import language
+from caduceus_report.model import Snapshot, Topic, split_entries
+from caduceus_report.wording import commands, problems
+from caduceus_report.wording.language import language, message
+from caduceus_report.wording.terms import Terms
 
-# What each view is made from. Uses, reasons and most history come from the sessions.
+VIEW_NAMES = Terms(
+    {
+        "index": message("Overview"),
+        "timeline": message("Timeline"),
+        "skills": message("Skills"),
+        "memory": message("Memory"),
+        "soul": message("Soul"),
+        "sessions": message("Sessions"),
+        "tasks": message("Tasks"),
+        "plugins": message("Plugins"),
+        "changes": message("Changes"),
+        "sources": message("Sources"),
+    }
+)
+_GROUPS = (
+    ("index", "timeline"),
+    ("skills", "memory", "soul"),
+    ("sessions", "tasks", "plugins"),
+    ("changes", "sources"),
+)
+# What each view is made from, its own subject first. Uses, reasons and most history come from the sessions.
 _TOPICS = {
     "timeline": tuple(Topic),
     "skills": (Topic.SKILLS, Topic.HISTORY, Topic.SESSIONS),
@@ -22,64 +48,69 @@ _TOPICS = {
 }
 
 
-class NavItem(NamedTuple):
-    view: str
-    label: str
-    note: str = ""
-
-
 @dataclass(frozen=True)
 class Frame:
-    """`profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources."""
+    """`profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources.
+
+    `origin` is the snapshot without its time and its content.
+    """
 
     language: str
+    origin: Snapshot
     profile: str
     profiles: dict[str, str]
     home: str
-    generator: str
-    groups: list[list[NavItem]]
+    groups: list[list[str]]
     faults: dict[str, list[str]]
-    is_demo: bool
-    is_ticket: bool
     has_archive: bool
     has_charts: bool
     stale_since: float | None
 
+    @property
+    def is_demo(self) -> bool:
+        return self.origin.is_demo
 
-def frame_of(scope: Scope, profiles: dict[str, str], event_count: int, since: str | None, has_charts: bool) -> Frame:
+    @property
+    def is_ticket(self) -> bool:
+        return self.origin.ticket is not None
+
+    def command(self, *arguments: str | int) -> str | None:
+        """Write a command on this profile that works as pasted."""
+        return commands.command(self.origin, self.profile, *arguments)
+
+
+def frame_of(scope: Scope, profiles: dict[str, str], has_archive: bool, has_charts: bool) -> Frame:
     snapshot, profile = scope.snapshot, scope.profile
-
-    def item(view: str, count: int, *topics: Topic) -> NavItem:
-        if snapshot.ticket and not count:
-            return NavItem(view, view.title())
-        return NavItem(view, view.title(), "?" if scope.is_unknown(count, *topics) else f"{count:,}")
-
-    entries = sum(len(split_entries(memory.file.last_text)) for memory in profile.memories if memory.used)
-    groups = [
-        [NavItem("index", "Overview"), item("timeline", event_count)],
-        [
-            item("skills", sum(not skill.is_gone for skill in profile.skills), Topic.SKILLS),
-            item("memory", entries, Topic.MEMORY),
-            NavItem("soul", "Soul"),
-        ],
-        [
-            item("sessions", len(profile.live_sessions), Topic.SESSIONS),
-            item("tasks", len(scope.tasks) + len(profile.jobs), Topic.TASKS, Topic.JOBS),
-            item("plugins", sum(not plugin.is_built_in for plugin in profile.plugins), Topic.PLUGINS),
-        ],
-        [*([] if since is None else [NavItem("changes", "Changes", since)]), NavItem("sources", "Sources")],
-    ]
     return Frame(
         language=language(),
+        origin=msgspec.structs.replace(
+            snapshot, taken_at=0, transcripts_since=None, profiles=[], boards=[], sources=[]
+        ),
         profile=profile.name,
         profiles=profiles,
         home=re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|/root)(?=/)", "~", profile.path),
-        generator=snapshot.generator,
-        groups=groups,
+        groups=[[view for view in group if has_archive or view != "changes"] for group in _GROUPS],
         faults={view: [problems.source_place(s) for s in scope.faults(*topics)] for view, topics in _TOPICS.items()},
-        is_demo=snapshot.is_demo,
-        is_ticket=snapshot.ticket is not None,
-        has_archive=since is not None,
+        has_archive=has_archive,
         has_charts=has_charts,
         stale_since=profile.read_at if profile.read_at < snapshot.taken_at else None,
     )
+
+
+def counts_of(scope: Scope, event_count: int) -> dict[str, str]:
+    """Count what each view holds, for the navigation."""
+    profile = scope.profile
+    entries = sum(len(split_entries(memory.file.last_text)) for memory in profile.memories if memory.used)
+    counts = {
+        "timeline": (event_count, []),
+        "skills": (sum(not skill.is_gone for skill in profile.skills), [Topic.SKILLS]),
+        "memory": (entries, [Topic.MEMORY]),
+        "sessions": (len(profile.sessions), [Topic.SESSIONS]),
+        "tasks": (len(scope.tasks) + len(profile.jobs), [Topic.TASKS, Topic.JOBS]),
+        "plugins": (sum(not plugin.is_built_in for plugin in profile.plugins), [Topic.PLUGINS]),
+    }
+    return {
+        view: "?" if scope.is_unknown(count, *topics) else f"{count:,}"
+        for view, (count, topics) in counts.items()
+        if count or not scope.snapshot.ticket
+    }

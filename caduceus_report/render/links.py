@@ -1,7 +1,11 @@
 """Where everything is. A link to something that the report does not hold is None, so no link is ever dead."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
 from caduceus_report.audit.scope import Scope
@@ -9,14 +13,17 @@ from caduceus_report.model import (
     SKILL_FILE,
     Board,
     Bundle,
+    FileKind,
     Job,
     Key,
     Place,
+    Profile,
     Ref,
     Session,
     Skill,
     Stored,
     Task,
+    TrackedFile,
     task_key,
 )
 from caduceus_report.render.names import numbered, slug
@@ -26,6 +33,35 @@ _FEWEST_MESSAGES_PER_PAGE = 10
 _BYTES_PER_PAGE = 3_000_000
 SKILLS_PER_PAGE = 120
 TASKS_PER_PAGE = 100
+RUNS_PER_PAGE = 200
+_VENDORED_FOLDERS = {"node_modules", "site-packages", "vendor", "vendored", "third_party", ".venv", "venv"}
+
+Question = tuple[str, tuple[str | int | None, ...]]  # a method of `Links`, and its arguments
+Method = TypeVar("Method", bound=Callable[..., str | None])
+_asked: ContextVar[dict[Question, None] | None] = ContextVar("asked", default=None)
+
+
+@contextmanager
+def questions_asked() -> Iterator[dict[Question, None]]:
+    """Note the links that are asked for meanwhile. A page can be reused only while they lead where they did."""
+    asked: dict[Question, None] = {}
+    token = _asked.set(asked)
+    try:
+        yield asked
+    finally:
+        _asked.reset(token)
+
+
+def _noted(method: Method) -> Method:
+    """Mark a method of `Links` whose answer depends on what else the report holds."""
+
+    @wraps(method)
+    def noting(links: "Links", *arguments: Any) -> str | None:
+        if (asked := _asked.get()) is not None:
+            asked[method.__name__, arguments] = None
+        return method(links, *arguments)
+
+    return cast(Method, noting)
 
 
 def skills_in_order(scope: Scope) -> list[Skill]:
@@ -74,12 +110,13 @@ class Index:
     home: str
     sessions: dict[str, _SessionEntry]
     prompts: frozenset[str]
-    files: frozenset[str]
+    file_pages: dict[str, str]
     skill_pages: dict[str, int]
     skill_aliases: dict[str, str]
     task_pages: dict[str, int]
     task_keys: dict[str, str]
     job_pages: dict[str, int]
+    run_keys: dict[str, list[str]]
     plugins: frozenset[str]
     tool_anchors: dict[str, str]
 
@@ -94,12 +131,13 @@ class Index:
                 s.id: _SessionEntry.of(s, bundle.transcripts.get(Key(profile.name, s.id))) for s in profile.sessions
             },
             prompts=frozenset(key.id for key in bundle.prompts if key.profile == profile.name),
-            files=frozenset(file.path for file, *_ in profile.files()),
+            file_pages=_file_pages(profile),
             skill_pages={skill.path: position // SKILLS_PER_PAGE for position, skill in enumerate(skills)},
             skill_aliases={alias: skill.path for skill in reversed(skills) for alias in skill.aliases},
             task_pages={task_key(*pair): position // TASKS_PER_PAGE for position, pair in enumerate(tasks)},
             task_keys={task.id: task_key(board, task) for board, task in tasks},
             job_pages={job.id: position // TASKS_PER_PAGE for position, job in enumerate(jobs_in_order(scope))},
+            run_keys={job.id: job.run_keys for job in profile.jobs},
             plugins=frozenset(plugin.key for plugin in profile.plugins),
             tool_anchors=tools | {tool: "mcp" for server in profile.mcp_servers for tool in server.tools},
         )
@@ -107,7 +145,7 @@ class Index:
 
 @dataclass(frozen=True)
 class Links:
-    """As seen from one page: `root` leads from it to the top of the report."""
+    """The addresses as seen from one page: `root` leads from it to the top of the report."""
 
     own: Index
     all: tuple[Index, ...]
@@ -117,6 +155,10 @@ class Links:
     def seen_from(self, path: str) -> "Links":
         return replace(self, root="../" * path.count("/"))
 
+    def answer(self, question: Question) -> object:
+        method, arguments = question
+        return getattr(self, method)(*arguments)
+
     def page(self, name: str) -> str:
         return f"{self.root}{self.own.folder}{name}"
 
@@ -124,10 +166,12 @@ class Links:
         page, sign, anchor = name.partition("#")
         return self.page(f"{page}.html{sign}{anchor}")
 
+    @_noted
     def session_name(self, session_id: str) -> str:
         index = self._holder_of(session_id)
         return index.sessions[session_id].name if index else session_id
 
+    @_noted
     def session(self, session_id: str | None, message: int | None = None, call: int | None = None) -> str | None:
         if session_id is None or (index := self._holder_of(session_id)) is None:
             return None
@@ -139,15 +183,18 @@ class Links:
     def place(self, place: Place) -> str | None:
         return self.session(place.session_id, place.message, place.call)
 
+    @_noted
     def prompt(self, prompt_id: str | None) -> str | None:
         return self.page(f"prompts/{slug(prompt_id)}.html") if prompt_id and prompt_id in self.own.prompts else None
 
+    @_noted
     def file(self, path: str, revision: int | None = None) -> str | None:
         anchor = "" if revision is None else f"#r{revision}"
-        return self.page(lineage_page(path)) + anchor if path in self.own.files else None
+        return self.page(page) + anchor if (page := self.own.file_pages.get(path)) else None
 
+    @_noted
     def skill(self, name: str) -> str | None:
-        """By its path or either of its names."""
+        """Link to a skill by its path or either of its names."""
         path = name if name in self.own.skill_pages else self.own.skill_aliases.get(name)
         return (
             None
@@ -155,20 +202,31 @@ class Links:
             else f"{self.page(numbered('skills', self.own.skill_pages[path]))}#{skill_anchor(path)}"
         )
 
+    @_noted
     def task(self, name: str) -> str | None:
-        """By its id, with or without its board. The first profile has every task."""
+        """Link to a task by its id, with or without its board. The first profile has every task."""
         for index in (self.own, self.all[0]):
             if (key := index.task_keys.get(name, name)) in index.task_pages:
                 return f"{self.root}{index.folder}{numbered('tasks', index.task_pages[key])}#{task_anchor(key)}"
         return None
 
+    @_noted
     def job(self, job_id: str) -> str | None:
         page = self.own.job_pages.get(job_id)
         return None if page is None else f"{self.page(numbered('tasks', page))}#job-{slug(job_id)}"
 
+    @_noted
+    def run(self, job_id: str, position: int) -> str | None:
+        """Link to a job's run. Its pages are numbered from the oldest run, so that an address lasts."""
+        keys = self.own.run_keys.get(job_id, [])
+        page = self.page(numbered(job_stem(job_id), position // RUNS_PER_PAGE))
+        return f"{page}#run-{keys[position]}" if position < len(keys) else None
+
+    @_noted
     def plugin(self, key: str) -> str | None:
         return self.view(f"plugins#plugin-{slug(key)}") if key in self.own.plugins else None
 
+    @_noted
     def tool(self, name: str) -> str | None:
         return self.view(f"plugins#{anchor}") if (anchor := self.own.tool_anchors.get(name)) else None
 
@@ -184,15 +242,37 @@ class Links:
         return path if path.startswith(("/", "$", "~")) or path[1:3] == ":/" else f"{self.own.home}/{path}"
 
     def folder(self, path: str) -> str | None:
-        """On the machine that took the snapshot. Never with a host, which would make it a network request."""
+        """Link to a folder on the snapshot's machine. Never with a host, which would make it a network request."""
         return "file:///" + quote(self.absolute(path).lstrip("/"), safe="/:") + "/" if self.has_folders else None
 
     def _holder_of(self, session_id: str) -> Index | None:
         return next((index for index in (self.own, *self.all) if session_id in index.sessions), None)
 
 
-def lineage_page(path: str) -> str:
-    return f"lineage/{slug(path.removesuffix(f'/{SKILL_FILE}').removeprefix('skills/'))}.html"
+def _file_pages(profile: Profile) -> dict[str, str]:
+    """Name each history's page. Where two would share the short name, a skill's file gives way."""
+    pages: dict[str, str] = {}
+    taken = set()
+    for tracked in sorted(filter(_needs_a_page, profile.files()), key=lambda t: (bool(t.skill), t.is_supporting)):
+        path = tracked.file.path
+        short = slug(path.removesuffix(f"/{SKILL_FILE}").removeprefix("skills/"))
+        pages.setdefault(path, f"lineage/{slug(path)}_.html" if short in taken else f"lineage/{short}.html")
+        taken.add(short)
+    return pages
+
+
+def _needs_a_page(tracked: TrackedFile) -> bool:
+    """Leave out a file that is somebody else's, vendored or as shipped, and to which nothing ever happened."""
+    file, skill = tracked.file, tracked.skill
+    if file.revisions[1:] or file.changes or file.attempts or not (tracked.is_supporting or tracked.setup):
+        return True
+    is_as_shipped = file.baseline or (skill and skill.shipped and skill.shipped.intact)
+    is_vendored = tracked.kind is FileKind.PLUGIN or _VENDORED_FOLDERS.intersection(file.path.split("/")[:-1])
+    return not (is_as_shipped or is_vendored)
+
+
+def job_stem(job_id: str) -> str:
+    return f"jobs/{slug(job_id)}"
 
 
 def task_anchor(key: str) -> str:

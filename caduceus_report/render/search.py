@@ -1,15 +1,18 @@
 """The data that the search page scans: plain text in scripts, which load on `file://`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
+
+import msgspec
 
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import split_lines
 from caduceus_report.model import FileHistory, revision_label, task_key
 from caduceus_report.render.links import Links
-from caduceus_report.render.writer import Writer, as_embedded_json, as_script, write_file
+from caduceus_report.render.writer import Writer, as_embedded_json, as_script
 from caduceus_report.wording import words
+from caduceus_report.wording.invisible import visible
 
 _SHARD_CHARACTERS = 2_000_000
 
@@ -44,20 +47,24 @@ def write_page(writer: Writer, shards: list[str]) -> None:
     writer.page("search.html", "search.html", "", index=as_embedded_json(index))
 
 
-def write_shard(writer: Writer, name: str, entries: list[SearchItem]) -> str:
-    path = f"{writer.links.own.folder}search/{name}.js"
+def encoded(writer: Writer, item: SearchItem) -> msgspec.Raw:
     suffix = f" ({writer.frame.profile})" if writer.links.own.folder else ""
-    write_file(writer.folder, path, as_script([entry._replace(title=entry.title + suffix) for entry in entries]))
-    return path
+    passages = [(ending, visible(text)) for ending, text in item.passages]
+    return msgspec.Raw(msgspec.json.encode(item._replace(title=visible(item.title + suffix), passages=passages)))
+
+
+def write_shard(writer: Writer, name: str, items: Sequence[object]) -> str:
+    writer.write(f"search/{name}.js", as_script(items))
+    return f"{writer.links.own.folder}search/{name}.js"
 
 
 def write_catalogue(writer: Writer, scope: Scope) -> list[str]:
     """Everything but the messages, which are indexed as their pages are written."""
     paths: list[str] = []
-    shard: list[SearchItem] = []
+    shard: list[msgspec.Raw] = []
     size = 0
     for entry in _entries(scope, writer.links):
-        shard.append(entry)
+        shard.append(encoded(writer, entry))
         size += sum(len(text) for _, text in entry.passages)
         if size >= _SHARD_CHARACTERS:
             paths.append(write_shard(writer, f"catalogue-{len(paths)}", shard))

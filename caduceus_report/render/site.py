@@ -13,8 +13,10 @@ from caduceus_report.errors import CaduceusError
 from caduceus_report.model import Bundle, Snapshot
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render import search
-from caduceus_report.render.frame import frame_of
+from caduceus_report.render.batches import batches_of
+from caduceus_report.render.frame import counts_of, frame_of
 from caduceus_report.render.links import Index, Links
+from caduceus_report.render.output import Output
 from caduceus_report.render.pages import (
     changes,
     overview,
@@ -26,11 +28,11 @@ from caduceus_report.render.pages import (
     tasks,
     timeline,
 )
-from caduceus_report.render.pages.transcripts import batches_of
 from caduceus_report.render.script_words import script_catalogue
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
-from caduceus_report.render.writer import Writer, write_file
+from caduceus_report.render.writer import Writer
+from caduceus_report.wording.language import tr
 from caduceus_report.wording.times import Times
 
 VIEWS = (skills.write, soul_and_memory.write, sessions.write, tasks.write, plugins.write, sources.write)
@@ -51,7 +53,7 @@ class Comparison:
 
 def render_site(
     bundle: Bundle,
-    folder: Path,
+    output: Output | Path,
     look: Look,
     comparison: Comparison | None = None,
     workers: int = 1,
@@ -60,8 +62,9 @@ def render_site(
     profiles = scopes(bundle.snapshot)
     if not profiles:
         raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
+    output = output if isinstance(output, Output) else Output(output)
     events = [events_of(scope) for scope in profiles]
-    writers = _writers(bundle, profiles, events, folder, look, comparison)
+    writers = _writers(bundle, profiles, events, output, look, comparison)
     batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, bundle)]
     try:
         with running(batches, writers, workers, progress) as finish:
@@ -78,13 +81,13 @@ def render_site(
             raise
         raise CaduceusError(f"a template in --theme {look.theme} is faulty: {error}") from error
     for name, path in static_files(look.theme).items():
-        write_file(folder, f"static/{name}", path.read_bytes())
-    write_file(
-        folder, "static/words.js", b"const catalogue = %s;\n" % msgspec.json.encode(script_catalogue(look.theme))
-    )
+        output.write(f"static/{name}", path.read_bytes())
+    output.write("static/words.js", b"const catalogue = %s;\n" % msgspec.json.encode(script_catalogue(look.theme)))
+    output.paths()
 
 
 def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: Comparison | None) -> None:
+    writer.write("frame.js", b"caduceus.showDaily(%s);\n" % msgspec.json.encode(writer.daily))
     overview.write(writer, scope, events)
     timeline.write(writer, scope, events)
     for write in VIEWS:
@@ -97,7 +100,7 @@ def _writers(
     bundle: Bundle,
     profiles: list[Scope],
     events: list[list[Event]],
-    folder: Path,
+    output: Output,
     look: Look,
     comparison: Comparison | None,
 ) -> dict[str, Writer]:
@@ -105,17 +108,16 @@ def _writers(
     times = Times(look.zone, snapshot.taken_at)
     indexes = tuple(Index.of(scope, bundle) for scope in profiles)
     folders = {scope.profile.name: index.folder for scope, index in zip(profiles, indexes, strict=True)}
-    since = None
-    if comparison:
-        since = f"since {times.day(comparison.earlier.taken_at)}" if comparison.earlier else ""
+    taken = {"taken": tr("Snapshot {time}", time=times.full(times.now))}
     has_charts = ECHARTS in static_files(look.theme)
     return {
         scope.profile.name: Writer(
-            folder,
+            output,
             look.theme,
-            frame_of(scope, folders, len(own), since, has_charts),
+            frame_of(scope, folders, comparison is not None, has_charts),
             Links(index, indexes, has_folders=snapshot.ticket is None and not snapshot.is_demo),
             times,
+            taken | counts_of(scope, len(own)),
         )
         for scope, index, own in zip(profiles, indexes, events, strict=True)
     }

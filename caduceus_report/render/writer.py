@@ -1,9 +1,9 @@
 """Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,12 +11,14 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from caduceus_report.fs import private
 from caduceus_report.model import Ref
-from caduceus_report.render.frame import Frame
+from caduceus_report.render.frame import VIEW_NAMES, Frame
 from caduceus_report.render.links import Links
 from caduceus_report.render.markup import finished
 from caduceus_report.render.names import numbered, slug
+from caduceus_report.render.output import Output, digest_of
+from caduceus_report.render.output import write_file as write_file
+from caduceus_report.render.reuse import makers_digest, reused
 from caduceus_report.render.theme import environment
 from caduceus_report.wording.invisible import INVISIBLE
 from caduceus_report.wording.times import Times
@@ -35,7 +37,7 @@ class Pager(NamedTuple):
 
     @property
     def shown(self) -> list[int | None]:
-        """The ends and the neighbours, with None for each gap."""
+        """The numbers of the first, the last and the nearby pages, with None for each gap."""
         numbers, shown = list(self.urls), list[int | None]()
         here = numbers.index(self.current)
         for position, number in enumerate(numbers):
@@ -63,20 +65,8 @@ class Excerpt(NamedTuple):
     page: str | None
 
 
-def write_file(folder: Path, path: str, content: bytes) -> None:
-    target = folder / path
-    try:
-        file = private.create(target)
-    except (FileNotFoundError, FileExistsError):  # the first in its folder, or a hand-made snapshot uses an id twice
-        private.make_folder(target.parent)
-        target.unlink(missing_ok=True)
-        file = private.create(target)
-    with file:
-        file.write(content)
-
-
 def as_script(data: object) -> bytes:
-    """Data for a page to load later. On `file://` a script can be loaded where nothing can be fetched."""
+    """Wrap data for a page to load later. On `file://` a script can be loaded where nothing can be fetched."""
     return b"caduceus.deliver(%s);\n" % msgspec.json.encode(data)
 
 
@@ -88,24 +78,43 @@ def as_embedded_json(data: object) -> Markup:
 
 @dataclass(frozen=True, eq=False)
 class Writer:
-    folder: Path
+    """`daily` holds the words of the frame that change from day to day."""
+
+    output: Output
     theme: Path | None
     frame: Frame
     links: Links
     times: Times
+    daily: dict[str, str]
+
+    def write(self, path: str, content: bytes) -> None:
+        self.output.write(self.links.own.folder + path, content)
+
+    def reused(self, inputs: object, work: Callable[[], T], result_type: Any) -> T:
+        """Do `work`, unless the last build did it with the same `inputs`; then keep its files and give its result.
+
+        Besides `inputs`, the work may depend on the frame and on links, but not on the snapshot's time.
+        """
+        return reused(self.output, self.links, (self._setting, inputs), work, result_type)
+
+    @cached_property
+    def _setting(self) -> str:
+        year = self.times.local(self.times.now).year  # other years are written out
+        setting = makers_digest(self.theme), self.frame, self.links.own.home, self.times.zone, year
+        return digest_of(repr(setting).encode())
 
     def links_from(self, page: str) -> Links:
         return self.links.seen_from(self.links.own.folder + page)
 
     def page(self, page: str, template: str, view: str, **context: Any) -> None:
-        """`view` is the item of the navigation that the page belongs to, if any."""
+        """Write a page. `view` is the item of the navigation that the page belongs to, if any."""
         html = self._template(page, template).render(view=view, **context)
-        write_file(self.folder, self.links.own.folder + page, finished(html))
+        self.write(page, finished(html))
 
     def listings(
         self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
     ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
-        """For each page of a list: its name, its rows as drawn by a macro in `rows/`, and its items."""
+        """Give, for each page of a list, its name, its rows as drawn by a macro in `rows/`, and its items."""
         links, (family, _, name) = self.links_from(stem), macro.partition(".")
         draw = getattr(self._template(stem, f"rows/{family}.html").module, name)
         rows = [draw(item) for item in items]
@@ -113,14 +122,14 @@ class Writer:
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
         script = f"{stem}.{name}.js" if len(items) > size else ""
         if script:
-            write_file(self.folder, self.links.own.folder + script, as_script([finished(row).decode() for row in rows]))
+            self.write(script, as_script([finished(row).decode() for row in rows]))
         for number in range(count):
             part = slice(number * size, (number + 1) * size)
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
             yield numbered(stem, number), listing, items[part]
 
     def excerpt(self, macro: str, items: Sequence[Any], title: str, owner: Ref) -> Excerpt:
-        """The start of a list that belongs to `owner`. A longer list gets pages of its own."""
+        """Give the start of a list that belongs to `owner`. A longer list gets pages of its own."""
         if len(items) <= _EXCERPT_ROWS:
             return Excerpt(macro, items, len(items), None)
         stem = f"lists/{slug(f'{title} {owner.kind} {owner.id}')}"
@@ -134,5 +143,6 @@ class Writer:
 
 @lru_cache(maxsize=8)
 def _environment(writer: Writer, root: str) -> jinja2.Environment:
-    """One for all the pages at one depth, whose links are the same, so that their macros are set up only once."""
-    return environment(writer.theme, frame=writer.frame, link=replace(writer.links, root=root), t=writer.times)
+    """Make one environment for the pages at one depth. `link` is then a global, and Jinja imports each macro once."""
+    names = {"frame": writer.frame, "view_names": VIEW_NAMES, "daily": writer.daily, "t": writer.times}
+    return environment(writer.theme, link=replace(writer.links, root=root), **names)

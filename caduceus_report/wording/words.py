@@ -50,6 +50,7 @@ VERBS = Terms(
         Action.UPDATED: message("Updated to the shipped text"),
         Action.UNEXPLAINED: message("Unexplained change"),
         Action.LINE_ENDINGS: message("Line endings only"),
+        Action.MODE_CHANGED: message("Only its executable bit changed"),
         Action.DELETED: message("Deleted"),
         Action.ARCHIVED: message("Archived"),
     }

@@ -1,16 +1,18 @@
 """The output folder, themes, and that the same snapshot gives the same bytes."""
 
 import os
+import shutil
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import filelock
 import pytest
 
-from caduceus_report.render import site, theme
-from caduceus_report.render.pages import transcripts
-from tests.support.reports import files_of, page_of, report_of, words_of
+from caduceus_report.render import batches, site, theme
+from tests.support.needs import need
+from tests.support.reports import broken_links, files_of, page_of, report_of, words_of
 from tests.support.running import environment, run, start
 
 
@@ -55,6 +57,81 @@ def test_a_failed_build_leaves_the_earlier_report_whole(home, monkeypatch, troub
     assert files_of(out) == before
 
 
+@pytest.mark.parametrize("manifest", ["whole", "lost", "cut off", "of the last release"])
+def test_a_rebuild_deletes_only_what_a_build_wrote(home, manifest):
+    chat = home.session("Once")
+    out = report_of(home)
+    (page,) = (out / "sessions").iterdir()
+    mine = ["sessions/notes.html", "search/saved.md", "static/logo.png", f"kept/sessions/{page.name}"]
+    for name in mine:
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_bytes(page.read_bytes() if name.startswith("kept") else b"mine")
+    listing = out / ".caduceus-report"
+    if manifest == "lost":
+        listing.unlink()
+    elif manifest == "cut off":
+        listing.write_bytes(listing.read_bytes()[:200])
+    elif manifest == "of the last release":
+        listing.write_text("index.html\nsearch\nsessions\nstatic\n")
+    chat.prune()
+    rebuilt = files_of(report_of(home))
+    assert all(rebuilt.pop(Path(name)) for name in mine)
+    shutil.rmtree(out)
+    assert rebuilt == files_of(report_of(home))
+
+
+def test_a_users_file_where_a_page_belongs_stops_the_build(home):
+    out = report_of(home)
+    home.skills.add("deploy")
+    (out / "lineage").mkdir(exist_ok=True)
+    (out / "lineage/deploy.html").write_text("mine")
+    before = files_of(out)
+    assert "deploy.html is not of this report" in run("build", "--home", home.root, "-o", out, status=1).err
+    assert files_of(out) == before
+
+
+def test_git_stages_nothing_of_a_report(home, tmp_path):
+    need(shutil.which("git"), "git")
+    (tmp_path / "repo").mkdir()
+    run("build", "--home", home.root, "-o", tmp_path / "repo/out")
+    assert (
+        subprocess.check_output("git init -q && git add -A && git ls-files", shell=True, cwd=tmp_path / "repo") == b""
+    )
+
+
+@pytest.mark.parametrize("failing_move", [1, 2, 5, 9])
+def test_a_failure_while_files_are_moved_in_puts_all_back(home, monkeypatch, failing_move):
+    out = report_of(home)
+    before, move, moves = files_of(out), Path.replace, []
+    home.session("New").create_skill("deploy")
+
+    def replace(source, target):
+        moves.append(source)
+        if len(moves) == failing_move:
+            raise OSError(28, "No space left on device")
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    run("build", "--home", home.root, "-o", out, status=1)
+    assert files_of(out) == before
+
+
+def test_files_whose_short_names_meet_each_get_a_page(home):
+    home.skills.add("memories")
+    (home.root / "skills/memories/USER.md").write_text("About otters.\n")
+    (home.root / "memories").mkdir(exist_ok=True)
+    (home.root / "memories/USER.md").write_text("Likes tea.\n")
+    out = report_of(home)
+    pages = [page.read_text() for page in (out / "lineage").iterdir()]
+    assert [sum(words in page for page in pages) for words in ("About otters", "Likes tea")] == [1, 1]
+    assert broken_links(out) == []
+
+
+def test_two_pages_for_one_path_are_an_error(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(site, "VIEWS", (*site.VIEWS, lambda writer, _: writer.write("soul.html", b"another")))
+    assert "two different pages" in run("build", "--home", home.root, "-o", tmp_path / "out", status=1).err
+
+
 def test_two_builds_cannot_share_a_folder(home):
     out = report_of(home)
     with filelock.FileLock(out / ".caduceus-report-lock"):
@@ -73,7 +150,7 @@ def test_a_snapshot_gives_the_same_bytes_on_any_number_of_cores_and_any_hash_see
         with start("render", tmp_path / "s.json", "-o", tmp_path / seed, env={"PYTHONHASHSEED": seed}) as process:
             assert process.wait() == 0
     assert files_of(tmp_path / "1") == files_of(tmp_path / "2")
-    monkeypatch.setattr(transcripts, "_BATCH_BYTES", 50_000)  # enough batches to be worth workers
+    monkeypatch.setattr(batches, "_BATCH_BYTES", 50_000)  # enough batches to be worth workers
     for workers in (1, 3):
         run("render", tmp_path / "s.json", "-o", tmp_path / f"on{workers}", "--workers", workers)
     assert files_of(tmp_path / "on1") == files_of(tmp_path / "on3")
@@ -82,10 +159,10 @@ def test_a_snapshot_gives_the_same_bytes_on_any_number_of_cores_and_any_hash_see
 IN_SMALL_BATCHES = """
 import threading, time
 from caduceus_report.cli import main
-from caduceus_report.render.pages import transcripts
+from caduceus_report.render import batches
 from caduceus_report.snapshot import secret_scan
 
-secret_scan.BATCH_BYTES = transcripts._BATCH_BYTES = 1
+secret_scan.BATCH_BYTES = batches._BATCH_BYTES = 1
 {before}
 main()
 """

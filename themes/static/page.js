@@ -21,6 +21,11 @@ const caduceus = {
     document.currentScript.remove();
   },
 
+  // The snapshot's time and the navigation's counts, which `frame.js` brings so that pages need not change daily.
+  showDaily(words) {
+    for (const slot of document.querySelectorAll("[data-daily]")) slot.textContent = words[slot.dataset.daily] ?? "";
+  },
+
   element(tag, properties = {}, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);

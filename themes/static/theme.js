@@ -3,7 +3,7 @@
 
 (() => {
   const KEY = "caduceus-theme";
-  const LABELS = { edition: "◐ edition", console: "◑ console" };
+  const THEMES = ["edition", "console"];
   const root = document.documentElement;
   // Only Chromium gives all local files one localStorage. Elsewhere the choice also travels in each link.
   const travels = location.protocol === "file:" && !navigator.userAgent.includes("Chrome/");
@@ -18,10 +18,8 @@
   }
 
   function apply(name) {
-    chosen = Object.hasOwn(LABELS, name) ? name : chosen;
+    chosen = THEMES.includes(name) ? name : chosen;
     root.dataset.theme = chosen ?? "edition";
-    const button = document.getElementById("theme-switch");
-    if (button) button.textContent = LABELS[root.dataset.theme];
     dispatchEvent(new Event("themechange"));
   }
 

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from caduceus_report.lineage.diff import TextDiff, blame
 from caduceus_report.model import FileHistory, Ref, Skill
 from caduceus_report.render.diffs import diff_view
-from caduceus_report.render.links import lineage_page
 from caduceus_report.render.markup import escaped
 from caduceus_report.render.pages.lineage_view import Lineage, Node
 from caduceus_report.render.writer import Writer, as_embedded_json
@@ -27,11 +26,13 @@ class Authorship(NamedTuple):
 
 def write_lineage(writer: Writer, file: FileHistory, skill: Skill | None, view: str, **context: Any) -> Lineage:
     lineage = Lineage(file, skill)
+    if (page := writer.links.own.file_pages.get(file.path)) is None:
+        return lineage
     known = [node for node in lineage.nodes if node.revision.text is not None]
     upstream = skill.shipped.upstream_text if skill and skill.shipped and lineage.is_main else None
     owner = Ref("file", file.path)
     writer.page(
-        lineage_page(file.path),
+        page,
         "lineage.html",
         view,
         lineage=lineage,

@@ -1,0 +1,72 @@
+"""Sessions and system prompts in batches, each of which needs nothing but itself and has one search shard."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+
+from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.timeline import Event
+from caduceus_report.model import Bundle
+from caduceus_report.render.names import slug
+from caduceus_report.render.pages.transcripts import (
+    PromptJob,
+    SessionJob,
+    prompt_jobs,
+    session_jobs,
+    write_prompt,
+    write_session,
+)
+from caduceus_report.render.search import encoded, write_shard
+from caduceus_report.render.writer import Writer
+
+_BATCH_BYTES = 1_500_000
+_PAGE_OVERHEAD = 3000
+
+
+class Batch(NamedTuple):
+    profile: str
+    sessions: list[SessionJob]
+    prompts: list[PromptJob]
+
+
+def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> list[Batch]:
+    """Divide a profile's sessions, newest first, which is the order in which search loads them."""
+    prompts = defaultdict(list)
+    for prompt in prompt_jobs(scope, bundle):
+        prompts[prompt.session_ids[0]].append(prompt)
+    return [
+        Batch(scope.profile.name, jobs[::-1], [prompt for job in jobs for prompt in prompts[job.session.id]])
+        for jobs in _chunks(session_jobs(scope, events, bundle))
+    ][::-1]
+
+
+def _chunks(jobs: list[SessionJob]) -> Iterator[list[SessionJob]]:
+    """End a chunk where a session's own id and size say, so that a new or pruned session moves no other."""
+    start = size = 0
+    for end, job in enumerate(jobs, 1):
+        own = _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
+        size += own
+        if end == len(jobs) or zlib.crc32(job.session.id.encode()) % _BATCH_BYTES < own or size > 2 * _BATCH_BYTES:
+            yield jobs[start:end]
+            start, size = end, 0
+
+
+def write_batch(writer: Writer, batch: Batch) -> str:
+    """Write the pages that changed, and return the path of the batch's search shard."""
+    for prompt in batch.prompts:
+        writer.reused(
+            (prompt.id, prompt.prompt.digest, prompt.session_ids), partial(write_prompt, writer, prompt), None
+        )
+    found = []
+    for job in batch.sessions:
+        inputs = job._replace(transcript=None), job.transcript and job.transcript.digest
+        found += writer.reused(inputs, partial(_write_session, writer, job), list[msgspec.Raw])
+    return write_shard(writer, f"messages-{slug(batch.sessions[-1].session.id)}", found)
+
+
+def _write_session(writer: Writer, job: SessionJob) -> list[msgspec.Raw]:
+    return [encoded(writer, item) for item in write_session(writer, job)]
