@@ -22,7 +22,7 @@ from caduceus_report.hermes.sessions.copies import Originals, may_hold_copies, w
 from caduceus_report.hermes.sessions.prompts import split_prompt
 from caduceus_report.hermes.sessions.results import outcome_of
 from caduceus_report.hermes.sessions.transcript import messages_of
-from caduceus_report.model import LATEST_TIME, JobRun, Message, Outcome
+from caduceus_report.model import LATEST_TIME, JobRun, Message, Outcome, Why
 
 
 def made_of(*pieces):
@@ -34,6 +34,7 @@ def survives_a_snapshot(value, kind=object):
     return msgspec.json.decode(msgspec.json.encode(value), type=kind) == value
 
 
+SYNTAX_FAULTS = (Why.EMPTY, Why.NOT_JSON, Why.NOT_YAML, Why.NOT_YAML_AT, Why.ALIAS_LOOP, Why.NUMBER_TOO_LONG)
 JSON_TEXT = made_of(*'{}[],:"\\\n', '"a"', "1e999", "NaN", "null", "\\ud800", '"\\ud800"', "9" * 30, '{"error":')
 YAML_TEXT = made_of(
     *"\n\t[]{},|>\"'", "a: ", "- ", "  ", "? ", "&a ", "*a", "<<: ", "---\n", "2026-13-45", "0x_", "=", "\\ud800",
@@ -67,7 +68,7 @@ def test_a_document_gives_a_value_that_can_be_stored_or_a_cause(parse, text):
     try:
         value = parse(text)
     except Unreadable as error:
-        assert str(error).startswith(("it ", "an alias "))
+        assert error.cause.code in SYNTAX_FAULTS
     else:
         assert survives_a_snapshot(Record({"value": value}).text("value"))
 

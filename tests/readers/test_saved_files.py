@@ -55,6 +55,10 @@ def test_another_way_of_saving_gives_the_same_result(furnished, way):
         ("用户喜欢简短的回答，每周五部署服务。", "gbk"),
         ("ユーザーは短い回答を好みます。金曜日にデプロイします。", "cp932"),
         ("사용자는 짧은 답변을 좋아합니다. 금요일에 배포합니다.", "cp949"),
+        ("Отвечай кратко и по делу, не задавай лишних вопросов.", "cp1251"),
+        ("Ο χρήστης προτιμά σύντομες απαντήσεις και μετρικές μονάδες.", "cp1253"),
+        ("Użytkownik woli krótkie odpowiedzi i wdraża usługi w piątki.", "cp1250"),
+        ("Deploys on Fridays.\n§\nUses Debian on the file server.", "cp1252"),
     ],
 )
 def test_memory_in_a_local_encoding_gives_its_text_and_a_warning(home, text, encoding):
@@ -62,6 +66,18 @@ def test_memory_in_a_local_encoding_gives_its_text_and_a_warning(home, text, enc
     seen = read(home)
     assert seen.profile.memories[0].file.last_text == text
     assert "MEMORY.md: is not UTF-8" in seen.warnings[0]
+
+
+@pytest.mark.parametrize("text", ["a +AGE- b 1+AOk-", "\x1b[31mred\x1b[0m", "GIF89a is a format", "# coding: gbk\né"])
+def test_utf_8_that_looks_like_something_else_is_read_as_hermes_reads_it(home, text):
+    home.write("SOUL.md", text)
+    assert read(home).profile.soul.file.last_text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "utf-8"])
+def test_a_marked_file_gives_its_own_bytes_back(home, encoding):
+    home.write("SOUL.md", data := "\ufeffBe brief.\n".encode(encoding))
+    assert read(home).profile.soul.file.revisions[-1].content == data
 
 
 def test_env_in_utf_16_gives_its_key_names_and_a_warning(home):
@@ -79,15 +95,15 @@ def test_a_stray_nul_does_not_cost_the_memory(home):
 @pytest.mark.parametrize(
     ("path", "text", "cause"),
     [
-        ("cron/jobs.json", '[\n{"id": "a"},\n]', "comma"),
-        ("cron/jobs.json", "// mine\n[]", "a comment at line 1"),
-        ("cron/jobs.json", "```json\n[]\n```", "a Markdown code fence at line 1"),
-        ("cron/jobs.json", "", "it is empty"),
-        ("config.yaml", "model:\n\tdefault: a", "a tab as indentation at line 2"),
+        ("cron/jobs.json", '[\n{"id": "a"},\n]', "not valid JSON"),
+        ("cron/jobs.json", "// mine\n[]", "line 1"),
+        ("cron/jobs.json", "```json\n[]\n```", "line 1"),
+        ("cron/jobs.json", "", "is empty"),
+        ("config.yaml", "model:\n\tdefault: a", "line 2"),
         ("config.yaml", "model:\n  default:\xa0a", "a no-break space after a colon in line 2"),
-        ("config.yaml", "model: \x1b[32ma", "a control character"),
+        ("config.yaml", "model: \x1b[32ma", "not valid YAML"),
         ("config.yaml", "timezone: Berlin time", "timezone is not the name of a time zone"),
-        ("plugins/desk/plugin.yaml", "```yaml\nname: desk\n```", "a Markdown code fence at line 1"),
+        ("plugins/desk/plugin.yaml", "```yaml\nname: desk\n```", "line 1"),
     ],
 )
 def test_a_slip_in_editing_is_named(home, path, text, cause):

@@ -52,12 +52,12 @@ def read_text(path: Path, log: SourceLog, guard: Guard | None, limit: int = LARG
 
 
 def read_tail(path: Path, size: int, guard: Guard) -> str:
-    """The last whole lines."""
+    """The last whole lines of a log, which Hermes writes in UTF-8."""
     _check_allowed(path, guard)
     with open_regular(path) as file, as_unreadable():
         start = file.seek(max(os.fstat(file.fileno()).st_size - size, 0))
         data = file.read(size)
-    return decode(data.partition(b"\n")[2] if start else data).text
+    return (data.partition(b"\n")[2] if start else data).decode(errors="replace")
 
 
 def modified_at(path: Path) -> float | None:
