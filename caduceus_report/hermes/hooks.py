@@ -13,6 +13,7 @@ from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Hook, McpServer, Session, SourceKind, Topic
 
+_KEPT_OF_A_LONG_NAME = 55  # characters; a hash takes the place of the rest
 _ALLOWLIST = "shell-hooks-allowlist.json"
 
 
@@ -56,9 +57,13 @@ def read_mcp_servers(config: Config, sessions: list[Session]) -> list[McpServer]
     by_prefix = {re.sub(r"\W", "_", name, flags=re.ASCII): server for name, server in servers.items()}
     longest_first = sorted(by_prefix, key=len, reverse=True)
     for tool in sorted({tool for session in sessions for tool in session.tools if tool.startswith("mcp_")}):
-        if prefix := next((p for p in longest_first if tool.startswith((f"mcp__{p}__", f"mcp_{p}_"))), None):
+        if prefix := next((server for server in longest_first if _is_tool_of(server, tool)), None):
             by_prefix[prefix].tools.append(tool)
     return list(servers.values())
+
+
+def _is_tool_of(server: str, tool: str) -> bool:
+    return tool.startswith((f"mcp__{server}__"[:_KEPT_OF_A_LONG_NAME], f"mcp_{server}_"))
 
 
 def _server(name: str, record: Record) -> McpServer:

@@ -1,5 +1,6 @@
 """Plugins: what each declares and registers, whether it is on, and whether .env has its keys. None is imported."""
 
+import re
 from pathlib import Path
 
 from caduceus_report.fs.errors import Unreadable
@@ -11,12 +12,15 @@ from caduceus_report.hermes.io.files import modified_at, read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
+from caduceus_report.hermes.plugin_catalog import Catalog
 from caduceus_report.hermes.plugin_code import registered
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
 from caduceus_report.model import Cause, EnvKey, Plugin, PluginOrigin, PluginReason, SourceKind, Topic, Why
 
 _MANIFESTS = ("plugin.yaml", "plugin.yml", "plugin.json")
 _TEMPLATES = (".env.template", ".env.example")
+_NO_PLUGIN = re.compile(r"\.\w+-plugin|__.*__")  # such as `.claude-plugin`, the manifest for another agent
+_FORMER_KEYS = {"langfuse": "observability/langfuse"}  # of plugins that were once bundled
 _MOST_MODULES = 40
 LARGEST_FILE = 2 * MEGABYTE  # parsing Python takes hundreds of times its size in memory
 
@@ -31,13 +35,16 @@ def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plu
                 plugin = _read_plugin(manifest, root, origin, context.guard, log)
                 plugins[plugin.key] = plugin  # the user's overrides a bundled one
                 log.found(plugin.modified_at)
-    known = {name for plugin in plugins.values() for name in (plugin.key, plugin.name)}
+    known = {name for plugin in plugins.values() for name in _names(plugin)}
     for name in context.config.section("plugins").strings("enabled"):
         if name not in known and log.is_whole:
             plugins[name] = Plugin(name, name, origin=PluginOrigin.ELSEWHERE)
+    catalog = Catalog(context, log)
     for plugin in plugins.values():
         if context.config.is_readable:
             plugin.enabled, plugin.reason = _is_on(plugin, context.config)
+        if plugin.reason is PluginReason.PLUGINS_ENABLED and catalog.has_withdrawn(plugin):
+            plugin.enabled, plugin.reason = False, PluginReason.WITHDRAWN
         for key in plugin.env:
             key.configured = None if env_keys is None else env_keys.get(key.name, False)
     return sorted(plugins.values(), key=lambda plugin: plugin.key)
@@ -47,7 +54,7 @@ def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     """A folder with no manifest is a category, and categories do not nest."""
     found = []
     for folder in children(root):
-        if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS:
+        if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS and not _NO_PLUGIN.fullmatch(folder.name):
             if manifest := next((folder / name for name in _MANIFESTS if exists(folder / name)), None):
                 found.append(manifest)
             elif depth > 1:
@@ -132,9 +139,14 @@ def _add_template(plugin: Plugin, text: str) -> None:
             is_group_required = is_required
 
 
+def _names(plugin: Plugin) -> set[str]:
+    """By which the settings can refer to it."""
+    return {plugin.key, plugin.name, _FORMER_KEYS.get(plugin.key, plugin.key)}
+
+
 def _is_on(plugin: Plugin, config: Config) -> tuple[bool, PluginReason | None]:
     """With the setting that decides it, or no reason where it is Hermes's default."""
-    names = {plugin.key, plugin.name}
+    names = _names(plugin)
     lists = config.section("plugins")
     if names.intersection(lists.strings("disabled")):
         return False, PluginReason.PLUGINS_DISABLED

@@ -21,12 +21,13 @@ class PluginOrigin(Word):
 
 
 class PluginReason(Word):
-    """The setting that turns a plugin on or off."""
+    """The setting that turns a plugin on or off, or that Hermes's catalog has withdrawn it."""
 
     PLUGINS_ENABLED = "plugins.enabled"
     PLUGINS_DISABLED = "plugins.disabled"
     MEMORY_PROVIDER = "memory.provider"
     CONTEXT_ENGINE = "context.engine"
+    WITHDRAWN = "withdrawn"
 
 
 class Plugin(Model):

@@ -26,6 +26,8 @@ def component(part: Component) -> str:
 
 
 def plugin_reason(reason: PluginReason | None) -> str:
+    if reason is PluginReason.WITHDRAWN:
+        return tr("withdrawn from Hermes's catalog")
     if reason in (PluginReason.PLUGINS_ENABLED, PluginReason.PLUGINS_DISABLED):
         return tr("listed in {setting}", setting=reason)
     return tr("selected by {setting}", setting=reason) if reason else ""

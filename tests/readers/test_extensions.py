@@ -122,3 +122,42 @@ def test_a_tool_goes_to_the_server_with_the_longest_matching_name(home):
         chat.call(tool, {})
     tools = [server.tools for server in read(home).profile.mcp_servers]
     assert tools == [["mcp__wiki__admin_list", "mcp_wiki_find"], ["mcp_wiki_admin_purge"]]
+
+
+@pytest.mark.parametrize("folder", [".claude-plugin", "desk/.codex-plugin", "__MACOSX__/desk"])
+def test_a_manifest_for_another_agent_is_no_plugin(home, folder):
+    home.write_json(f"plugins/{folder}/plugin.json", {"name": "desk"})
+    assert read(home).profile.plugins == []
+
+
+@pytest.mark.parametrize(("listed_in", "enabled"), [("enabled", True), ("disabled", False)])
+def test_a_plugin_that_was_once_bundled_answers_to_its_old_key(home, listed_in, enabled):
+    home.plugin("langfuse", enabled=None)
+    home.config(plugins={listed_in: ["observability/langfuse"]})
+    [plugin] = read(home).profile.plugins
+    assert (plugin.key, plugin.enabled, plugin.reason) == ("langfuse", enabled, f"plugins.{listed_in}")
+
+
+@pytest.mark.parametrize(
+    ("removed", "install", "reason"),
+    [
+        ({"name": "desk"}, {}, "withdrawn"),
+        ({"name": "x", "repo": "https://example.org/a/desk"}, {"source": "git@example.org:a/desk.git"}, "withdrawn"),
+        ({"name": "desk"}, {"allow_removed": True}, "plugins.enabled"),
+        ({"name": "other"}, {}, "plugins.enabled"),
+    ],
+)
+@pytest.mark.parametrize("catalog", ["cache/plugin-catalog.json", "hermes-agent/plugin-catalog/removed.yaml"])
+def test_a_withdrawn_plugin_is_off_although_enabled(home, catalog, removed, install, reason):
+    home.plugin("desk")
+    home.write_json(catalog, {"removed": [removed]})
+    home.write_json("plugins/.install-metadata.json", {"desk": install})
+    [plugin] = read(home).profile.plugins
+    assert (plugin.enabled, plugin.reason) == (reason != "withdrawn", reason)
+
+
+def test_a_tool_whose_name_was_cut_still_belongs_to_its_server(home):
+    name = "a-server-whose-name-alone-is-longer-than-what-hermes-keeps"
+    home.mcp_server(name, command="server")
+    home.session().call(tool := f"mcp__{name.replace('-', '_')}"[:55] + "_0a1b2c3d", {})
+    assert read(home).profile.mcp_servers[0].tools == [tool]
