@@ -1,4 +1,4 @@
-"""Line diffs, word diffs and blame."""
+"""Line diffs and word diffs."""
 
 import re
 from collections.abc import Iterator
@@ -134,7 +134,7 @@ def changed_words(old: str, new: str) -> tuple[list[tuple[str, bool]], list[tupl
 
 def base_of(revisions: list[Revision], index: int) -> int | None:
     """The nearest earlier revision whose state is known."""
-    return next((i for i in reversed(range(index)) if revisions[i].text is not None or revisions[i].is_gone), None)
+    return next((i for i in reversed(range(index)) if revisions[i].state is not None or revisions[i].is_gone), None)
 
 
 def step(revisions: list[Revision], index: int) -> TextDiff | None:

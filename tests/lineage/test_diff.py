@@ -3,14 +3,14 @@ from hypothesis import strategies as st
 
 from caduceus_report.hermes.edits.file_edits import Diff
 from caduceus_report.lineage import diff
-from caduceus_report.lineage.diff import TextDiff, blame, changed_words, step
-from caduceus_report.model import Action, Certainty, Fragment, Revision
+from caduceus_report.lineage.diff import TextDiff, changed_words, step
+from caduceus_report.model import Action, Certainty, Revision
 
 some_text = st.lists(st.sampled_from("aab c"), min_size=1, max_size=40).map(lambda lines: "\n".join(lines) + "\n")
 
 
-def revision(text, *fragments, action=Action.PATCHED):
-    return Revision(action, Certainty.OBSERVED if text else Certainty.UNKNOWN, text, fragments=list(fragments))
+def revision(text):
+    return Revision(Action.PATCHED, Certainty.OBSERVED if text else Certainty.UNKNOWN, text)
 
 
 @given(some_text, some_text)
@@ -49,19 +49,3 @@ def test_changed_words_are_marked_only_in_lines_that_are_alike():
 def test_a_step_is_measured_from_the_nearest_known_text():
     revisions = [revision(None), revision("a\n"), revision(None), revision("a\nb\n")]
     assert [(found := step(revisions, index)) and found.added for index in range(4)] == [None, None, None, 1]
-
-
-def test_blame_names_the_revision_that_wrote_each_line():
-    revisions = [revision(text) for text in ("a\nb\nc\n", "a\nB\nc\n", "a\nB\nc\nd\n", "B\nc\nd\n")]
-    assert blame(revisions) == [("B", 1), ("c", 0), ("d", 2)]
-
-
-def test_after_a_lost_text_a_call_is_blamed_only_for_what_it_wrote():
-    lost = revision(None, action=Action.UNEXPLAINED)
-    revisions = [
-        revision("a\n"),
-        lost,
-        revision(None, Fragment("x", "b")),
-        revision("a\nb\nc\nd\n", Fragment("y", "d")),
-    ]
-    assert blame(revisions) == [("a", 0), ("b", 2), ("c", 1), ("d", 3)]
