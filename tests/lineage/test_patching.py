@@ -5,7 +5,7 @@ from caduceus_report.hermes.edits.file_edits import Diff, Patch
 from caduceus_report.hermes.edits.matcher import Release, Strategy, TooMuchWork
 from caduceus_report.hermes.edits.replacement import apply_patch
 
-V13, V16, V19, V20 = Release
+V13, V16, V19, V20, V22 = Release
 
 
 def results(edit, text):
@@ -25,6 +25,8 @@ def results(edit, text):
         ("at \u22125 C\n", "-5", "-6", Strategy.UNICODE, {V13: None, V20: "at \u22126 C\n"}),
         ("[\nthe first try\n]\n", "[\nthe last try\n]", "[]", Strategy.BLOCK_ANCHOR, {V13: "[]\n"}),
         ("wash up\ndry off\n", "wash up\n1234", "rest", Strategy.CONTEXT, {V13: "rest\n", V20: None}),
+        ('They say "hi".\n', '\\"hi\\"', '\\"bye\\"', Strategy.EXACT, {V22: 'They say "bye".\n'}),
+        ("Match \\d here.\n", "\\\\d", "a digit", Strategy.EXACT, {V22: "Match a digit here.\n"}),
         ("wash it all up\n", "wash it al up", "rest", Strategy.CONTEXT, {V13: "rest\n"}),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from caduceus_report.hermes.edits.matcher import Release, Strategy, TooMuchWork, locate
-from caduceus_report.hermes.edits.replacement import apply_patch
+from caduceus_report.hermes.edits.replacement import apply_patch, with_plain_quotes
 from caduceus_report.lineage.altered_text import looks_masked
 from caduceus_report.lineage.edits import Edit, Replayed, State, Write
 from caduceus_report.model import Fragment, universal_newlines
@@ -42,28 +42,33 @@ class Patch(Edit):
                 break
             if patched and self.count in (None, patched.count):
                 results.append(Replayed(patched.text, patched.strategy.is_guess))
-                if patched.strategy is Strategy.EXACT and patched.count == 1 and "\\" not in self.new:
+                if patched.strategy is Strategy.EXACT and patched.count == 1 and "\\" not in self.old + self.new:
                     break  # every release agrees
         return list(dict.fromkeys(results))
 
     def undo(self, text: str) -> str | None:
         text = universal_newlines(text)
-        if not self.new or text.count(self.new) != (self.count or 1):
+        old, new = self._as_written_to(text)
+        if not new or text.count(new) != (self.count or 1):
             return None
-        before = text.replace(self.new, self.old)
+        before = text.replace(new, old)
         return before if any(result.state == text for result in self.apply(before)) else None
 
     def explains(self, text: str) -> bool:
         if not self.new.strip():
             return self.old not in text
         try:
-            match = locate(universal_newlines(text), self.new.strip(), Release.V0_20)
+            match = locate(universal_newlines(text), self._as_written_to(text)[1].strip(), Release.V0_22)
         except TooMuchWork:
             return False
         return match is not None and not match.strategy.is_guess
 
     def fragments(self) -> list[Fragment]:
         return [Fragment(self.old, self.new)]
+
+    def _as_written_to(self, text: str) -> tuple[str, str]:
+        """The two strings, without the escapes that Hermes repaired if `text` is the result."""
+        return (self.old, self.new) if self.new in text else (with_plain_quotes(self.old), with_plain_quotes(self.new))
 
 
 def _is_masked_by(releases: tuple[Release, ...], argument: str) -> bool:

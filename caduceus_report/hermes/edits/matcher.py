@@ -30,6 +30,7 @@ class Release(Enum):
     V0_16 = 16
     V0_19 = 19
     V0_20 = 20
+    V0_22 = 22
 
     def has(self, other: "Release") -> bool:
         """Whether it has the rules that `other` brought in."""

@@ -14,9 +14,10 @@ from caduceus_report.lineage.edits import GONE, Edit, Write
 from caduceus_report.lineage.evidence import Change, Fidelity
 from caduceus_report.model import SKILL_FILE, Action, Attempt, Proof, Setback, Tool, Use, UseKind
 
-_NEWEST_FIRST = (Release.V0_19, Release.V0_20, Release.V0_16, Release.V0_13)
-_OLDEST_FIRST = (Release.V0_13, Release.V0_16, Release.V0_19, Release.V0_20)
-_MIDDLE_FIRST = (Release.V0_16, Release.V0_19, Release.V0_13, Release.V0_20)
+_NEWEST_FIRST = (Release.V0_22, Release.V0_20, Release.V0_19, Release.V0_16, Release.V0_13)
+_FROM_0_19 = (Release.V0_19, Release.V0_20, Release.V0_22, Release.V0_16, Release.V0_13)
+_FROM_0_16 = (Release.V0_16, Release.V0_19, Release.V0_13, Release.V0_20, Release.V0_22)
+_OLDEST_FIRST = tuple(Release)
 _REPLACEMENTS = re.compile(r"\((\d{1,9}) replacements?\)")
 _PREVIEW_LENGTH = 500
 
@@ -95,9 +96,11 @@ def _in_batch(call: Call, change: Change, part: int) -> Change | Attempt:
 
 def likely_releases(call: Call) -> tuple[Release, ...]:
     """No record names the release that made it, but the shapes of calls and results narrow it down."""
-    if "_change" in call.result or "operations" in call.arguments or "staged" in call.result:
+    if "operations" in call.arguments:
         return _NEWEST_FIRST
-    return _OLDEST_FIRST if call.conversation.has_unnamed_results else _MIDDLE_FIRST
+    if "_change" in call.result or "staged" in call.result:
+        return _FROM_0_19
+    return _OLDEST_FIRST if call.conversation.has_unnamed_results else _FROM_0_16
 
 
 def viewed(call: Call, pool: TextPool) -> Iterator[Note]:
