@@ -2,26 +2,44 @@
 
 import os
 import re
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
-from caduceus_report.hermes.io.files import read_text
+from caduceus_report.hermes.elision import elided_address, elided_command
+from caduceus_report.hermes.io.files import read_bytes, read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.model import Cause, SourceKind, Topic, Why
+from caduceus_report.model import Cause, Why, plain
+from caduceus_report.model.definition import Definition
 
-AUDITED_SETTINGS = """
+# These hold no address and no command, so a ticket may show them too.
+PLAIN_SETTINGS = """
     model model.default model.provider timezone context.engine memory.memory_enabled memory.user_profile_enabled
     memory.memory_char_limit memory.user_char_limit memory.provider memory.write_approval memory.nudge_interval
     skills.write_approval skills.ledger skills.inline_shell skills.disabled skills.external_dirs
     skills.creation_nudge_interval curator.enabled curator.consolidate curator.prune_builtins approvals.mode
-    approvals.cron_mode command_allowlist hooks_auto_accept security.redact_secrets terminal.backend
+    approvals.cron_mode approvals.single_query_mode approvals.unattended_mode command_allowlist hooks_auto_accept
+    security.redact_secrets security.tirith_enabled terminal.backend
     sessions.auto_prune sessions.retention_days sessions.write_json_snapshots compression.in_place
     """.split()
+_LISTED_AS_WRITTEN = frozenset({*PLAIN_SETTINGS, "plugins.enabled", "plugins.disabled", "skills.create_dir"})
+_MODEL_SECTIONS = (
+    "model",
+    "providers",
+    "custom_providers",
+    "fallback_model",
+    "fallback_providers",
+    "auxiliary",
+    "delegation",
+)
+_VERSION_MARKS = {"hermes_cli/__init__.py": r"^__version__\s*=", "install-stamp.json": r'"baseVersion"\s*:'}
 _IN_A_PROJECT = (".hermes/skills", ".agents/skills")
 
 
@@ -39,18 +57,8 @@ class Config:
 
     def settings(self) -> dict[str, str]:
         """Those that are set; any other has the default of the release in use."""
-        found = {}
-        for name in AUDITED_SETTINGS:
-            section, _, key = name.rpartition(".")
-            fields = self.root.value(section) if section else self.root.fields
-            value = fields.get(key) if isinstance(fields, dict) else None
-            if isinstance(value, list):
-                found[name] = ", ".join(Record(fields).strings(key))
-            elif name == "approvals.mode" and value is False:
-                found[name] = "off"  # YAML reads a bare `off` as false
-            elif isinstance(value, str | bool):
-                found[name] = Record(fields).text(key)
-        return found
+        audited = audited_settings(self.root)
+        return {name: ", ".join(audited[name]) for name in PLAIN_SETTINGS if name in audited}
 
     def zone(self) -> tzinfo | None:
         if name := self.root.text("timezone").strip():
@@ -67,13 +75,56 @@ class Config:
         return [self._home / name for name in dict.fromkeys(expanded)]
 
 
+def audited_settings(config: Record) -> Definition:
+    """The settings that decide what the agent may do, what code it runs and where its requests go."""
+    audited: Definition = {}
+    for keys, value in _leaves(config.fields):
+        name = ".".join(keys)
+        match keys:
+            case ("approvals", "mode") if value == "false":
+                value = "off"  # YAML reads a bare `off` as false
+            case ("command_allowlist",) | ("hooks", _, "command"):
+                name, value = name.removesuffix(".command"), elided_command(value)
+            case ("mcp_servers", _, "url"):
+                value = elided_address(value)
+            case (section, *_, "base_url" | "api" | "url") if section in _MODEL_SECTIONS:
+                value = elided_address(value)
+            case ("approvals", *_) | ("mcp_servers", _, "enabled"):
+                pass
+            case _ if name not in _LISTED_AS_WRITTEN:
+                continue
+        audited.setdefault(name, []).append(value)
+    servers = config.quiet().record("mcp_servers")
+    for name in servers.fields:
+        if words := servers.record(name).strings("command") + servers.record(name).strings("args"):
+            audited[f"mcp_servers.{name}.command"] = [elided_command(" ".join(map(_quoted, words)))]
+    return audited
+
+
+def _leaves(value: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each single value, with the keys that lead to it. A list adds none, unless it lists named providers."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(item, (*keys, key))
+    elif isinstance(value, list):
+        for item in value:
+            name = item.get("name") if isinstance(item, dict) and keys == ("custom_providers",) else None
+            yield from _leaves(item, (*keys, str(name)) if name else keys)
+    elif isinstance(value, str | bool):
+        yield keys, plain(value).strip() if isinstance(value, str) else str(value).lower()
+
+
+def _quoted(word: str) -> str:
+    return shlex.quote(word) if " " in word else word
+
+
 def hermes_version(checkout: Path | None, guard: Guard) -> str:
-    """As the checkout's source states it. The code is read as text, never imported."""
-    if checkout:
+    """As the checkout's source or, from 0.22, its stamp states it. The code is read as text, never imported."""
+    if not checkout:
+        return ""
+    for file, assignment in _VERSION_MARKS.items():
         with suppress(Unreadable):
-            source = read_text(
-                checkout / "hermes_cli" / "__init__.py", SourceLog(SourceKind.SETTINGS, "", Topic.SETTINGS), guard
-            )
-            if match := re.search(r"""^__version__\s*=\s*["']([\w.+-]{1,32})["']""", source, re.M):
+            text = decode(read_bytes(checkout / file, guard).data).text
+            if match := re.search(rf"""{assignment}\s*["']([\w.+-]{{1,32}})["']""", text, re.M):
                 return match[1]
     return ""

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from caduceus_report.model import Revision, split_entries
+from rapidfuzz.distance import Indel
+
+from caduceus_report.model import Fragment, Revision, split_entries
+
+LEAST_LIKENESS = 0.7  # of an entry and its rewording: the share of their characters that they have in common
+MOST_PAIRS = 250_000
 
 
 @dataclass
@@ -26,35 +31,58 @@ def entries_of(revisions: list[Revision]) -> list[MemoryEntry]:
         unseen.append(index)
         if revision.text is None and not revision.is_gone:
             continue
-        texts = split_entries(revision.text or "")
-        added = [text for text in texts if text not in current]
-        for entry in current.values():
-            if entry.text not in texts:
-                _forget(entry, revisions, unseen, added)
-                forgotten.append(entry)
-        current = {text: current.get(text) or _appear(text, revisions, unseen) for text in texts}
+        gap = _Gap(revisions, unseen)
+        earlier = current
+        current = {text: earlier.get(text) or gap.appear(text) for text in split_entries(revision.text or "")}
+        added = [text for text in current if text not in earlier]
+        gone = [entry for text, entry in earlier.items() if text not in current]
+        for entry in gone:
+            gap.forget(entry, added)
+        _pair_by_likeness(gone, added)
+        forgotten += gone
         unseen = []
     return [*current.values(), *reversed(forgotten)]
 
 
-def _appear(text: str, revisions: list[Revision], candidates: list[int]) -> MemoryEntry:
-    for index in candidates:
-        if any(fragment.new == text for fragment in revisions[index].fragments):
-            return MemoryEntry(text, index)
-    return MemoryEntry(text, _unaccounted(revisions, candidates), is_exact=len(candidates) == 1)
+class _Gap:
+    """The revisions from one known text to the next, and what their calls asked for."""
+
+    def __init__(self, revisions: list[Revision], indexes: list[int]) -> None:
+        self._asked = [(index, fragment) for index in indexes for fragment in revisions[index].fragments]
+        self._unaccounted = next((index for index in indexes if not revisions[index].fragments), indexes[-1])
+        self._is_one_step = len(indexes) == 1
+
+    def appear(self, text: str) -> MemoryEntry:
+        index = next((index for index, fragment in self._asked if fragment.new.strip() == text), None)
+        return MemoryEntry(text, self._unaccounted, self._is_one_step) if index is None else MemoryEntry(text, index)
+
+    def forget(self, entry: MemoryEntry, added: list[str]) -> None:
+        naming = [(index, part) for index, part in self._asked if part.old and part.old in entry.text]
+        if naming:
+            entry.vanished, fragment = max(naming, key=lambda named: len(named[1].old))
+            entry.replaced_by = _successor(entry.text, fragment, added)
+        else:
+            entry.vanished, entry.vanished_exactly = self._unaccounted, self._is_one_step
 
 
-def _forget(entry: MemoryEntry, revisions: list[Revision], candidates: list[int], added: list[str]) -> None:
-    for index in candidates:
-        for fragment in revisions[index].fragments:
-            if fragment.old and fragment.old in entry.text:
-                entry.vanished, entry.replaced_by = index, fragment.new
-                return
-    entry.vanished, entry.vanished_exactly = _unaccounted(revisions, candidates), len(candidates) == 1
-    if entry.vanished_exactly and revisions[entry.vanished].tool and len(added) == 1:
-        entry.replaced_by = added[0]
+def _successor(text: str, fragment: Fragment, added: list[str]) -> str:
+    """A call's new text is either the whole entry or a span of it."""
+    patched = text.replace(fragment.old, fragment.new, 1).strip()
+    return patched if fragment.new and patched in added else fragment.new.strip()
 
 
-def _unaccounted(revisions: list[Revision], candidates: list[int]) -> int:
-    """The revision to hold responsible when no recorded call did it."""
-    return next((index for index in candidates if not revisions[index].fragments), candidates[-1])
+def _pair_by_likeness(gone: list[MemoryEntry], added: list[str]) -> None:
+    """Where no call pairs them, a new entry takes the place of the old ones that it quotes, or of the most alike."""
+    claimed = {entry.replaced_by for entry in gone}
+    unpaired = [entry for entry in gone if not entry.replaced_by]
+    if len(unpaired) * len(added) > MOST_PAIRS:
+        return
+    pairs = [(_likeness(entry.text, text), entry, text) for entry in unpaired for text in added]
+    for likeness, entry, text in sorted(pairs, key=lambda pair: -pair[0]):
+        if likeness >= LEAST_LIKENESS and not entry.replaced_by and (likeness == 1 or text not in claimed):
+            entry.replaced_by = text
+            claimed.add(text)
+
+
+def _likeness(old: str, new: str) -> float:
+    return 1 if old.rstrip(".。") in new else Indel.normalized_similarity(old, new, score_cutoff=LEAST_LIKENESS)

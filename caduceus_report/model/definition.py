@@ -1,7 +1,7 @@
 """A job's definition or the audited settings, as the text whose history is kept.
 
-Each value has a `name: value` line, so a list repeats its name. A prompt, or any value of several lines, stands
-indented below `name:`.
+Each value has a `name: value` line, so a list repeats its name. The names are in a fixed order. A prompt, or any value
+of several lines, stands indented below `name:`.
 """
 
 import re
@@ -17,7 +17,8 @@ _FIELD = re.compile(r"^(\S.*?):(?: (.*)|((?:\n(?:  .*|(?=\n)))*))$", re.M)
 
 
 def definition_text(definition: Definition) -> str:
-    return "".join(_field_text(name, value) for name, values in definition.items() for value in values if value)
+    names = sorted(definition, key=lambda name: (name != "name", name == "prompt", name))
+    return "".join(_field_text(name, value) for name in names for value in definition[name] if value)
 
 
 def _field_text(name: str, value: str) -> str:

@@ -41,7 +41,8 @@ class Memory:
         if action == "add":
             entries += [] if content in entries else [content]
         elif len(matches) == 1:
-            entries[matches[0] : matches[0] + 1] = [content] if action == "replace" else []
+            written = entries[matches[0]].replace(old_text, content, 1) if action == "patch" else content
+            entries[matches[0] : matches[0] + 1] = [] if action == "remove" else [written]
         else:
             return failure(f"{len(matches)} entries hold that text.")
         self.write(*entries, target=target)

@@ -201,7 +201,7 @@ def test_no_text_is_confirmed_where_an_approval_may_have_come_before_or_after_a_
     main = only_skill(home).main
     assert story(main) == ["shipped observed", "patched replayed", "patched observed"]
     assert texts(main)[1] == deploy("1", "two")
-    assert "another order" in main.revisions[-1].hints[0].text
+    assert main.revisions[-1].hints[0].kind == "order-unknown"
 
 
 def test_a_skill_that_is_deleted_and_made_again_is_one_chain(any_home):

@@ -6,6 +6,7 @@ import pytest
 
 from caduceus_report.hermes import stock_souls
 from caduceus_report.lineage.memory_entries import entries_of
+from caduceus_report.model import Why
 from tests.lineage.reading import profile_of, setbacks, story, texts
 
 
@@ -110,7 +111,7 @@ def test_changes_to_a_text_known_only_from_prompts_are_confirmed_by_the_disk(hom
 def test_a_separator_that_hermes_would_miss_is_warned_of(home):
     home.write("memories/MEMORY.md", "One.\n§ \nTwo.")
     [warning] = [warning for source in profile_of(home).sources for warning in source.warnings]
-    assert "reads the entries around it as one" in warning.cause
+    assert warning.cause.code is Why.LOOSE_SEPARATOR
 
 
 @pytest.mark.parametrize("target", ["pairing/telegram.json", "mcp-tokens/wiki.json", "config.yaml"])

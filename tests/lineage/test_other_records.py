@@ -52,10 +52,10 @@ def test_one_patch_call_can_update_add_and_delete_files(home):
     request = f"*** Update File: {main}\n-one\n+two\n*** Add File: {new}\n+New.\n*** Delete File: {old}\n*** End Patch"
     result = {"success": True, "diff": f"--- a/{main}\n+++ b/{main}\n@@ -1 +1 @@\n-one\n+two\n"}
     home.session().call("patch", {"mode": "patch", "patch": request}, result)
-    home.skills.add("deploy", "two\n", {"new.md": "New.\n"})
+    home.skills.add("deploy", "two\n", {"new.md": "New."})
     home.remove("skills/deploy/old.md")
     changes = [(change.action, change.tool, change.text) for file in only_skill(home).files for change in file.changes]
-    assert changes == [("patched", "patch", "two\n"), ("created", "patch", "New.\n"), ("deleted", "patch", None)]
+    assert changes == [("patched", "patch", "two\n"), ("created", "patch", "New."), ("deleted", "patch", None)]
 
 
 def test_a_review_file_of_hermes_0_13_gives_the_review_s_calls_and_words(home):

@@ -23,12 +23,16 @@ def test_only_named_settings_are_taken_from_the_config(home):
 
 def test_a_mistake_in_the_config_is_placed_but_not_quoted(home):
     home.write("config.yaml", "model: fine\napi_key: hidden: hidden\n")
-    assert read(home).problems == ["config.yaml: it is not valid YAML: a mistake at line 2"]
+    assert read(home).problems == ["config.yaml: it is not valid YAML at line 2"]
 
 
-def test_the_version_of_hermes_comes_from_its_checkout(home):
-    home.write("hermes-agent/hermes_cli/__init__.py", '__version__ = "0.20.3"\nraise SystemExit\n')
-    assert read(home).profile.versions == {"Hermes": "0.20.3"}
+@pytest.mark.parametrize(
+    ("source", "version"), [('__version__ = "0.20.3"\nraise SystemExit\n', "0.20.3"), ("__version__: str\n", "0.22.2")]
+)
+def test_the_version_of_hermes_comes_from_its_checkout(home, source, version):
+    home.write("hermes-agent/hermes_cli/__init__.py", source)
+    home.write_json("hermes-agent/install-stamp.json", {"schemaVersion": 2, "baseVersion": "0.22.2"})
+    assert read(home).profile.versions == {"hermes": version}
 
 
 @pytest.mark.parametrize(

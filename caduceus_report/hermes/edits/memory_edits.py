@@ -1,19 +1,63 @@
 """The edit that a `memory` call makes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from caduceus_report.lineage.edits import Edit, Replayed, State
 from caduceus_report.model import ENTRY_SEPARATOR, Fragment, plain, split_entries
 
+_FOLDS = str.maketrans(dict.fromkeys('"`‘’‚‛“”„‟', "'") | dict.fromkeys("‐‑‒–—―−", "-"))
+
+
+class Step(NamedTuple):
+    """Adds the entry `new`, or puts it, or nothing, in place of the entry that `old` picks out.
+
+    With `is_span`, `new` takes the place of `old` inside that entry. With `is_whole`, `old` is the entry itself.
+    """
+
+    old: str
+    new: str
+    is_span: bool = False
+    is_whole: bool = False
+
+    def applied_to(self, entries: list[str]) -> list[str] | None:
+        if not self.old:
+            return entries if self.new in entries else [*entries, self.new]
+        hits = self._hits(entries)
+        if len(hits) != 1:
+            return None
+        new = hits[0].replace(self.old, self.new, 1) if self.is_span else self.new
+        return list(filter(None, (new if entry == hits[0] else entry for entry in entries)))
+
+    def undone_in(self, entries: list[str]) -> list[str] | None:
+        """None for a removal, since nothing says where the entry stood."""
+        if not self.old:
+            return entries[:-1] if entries[-1:] == [self.new] else None
+        is_known = self.is_whole and self.new.strip() in entries
+        return [self.old if entry == self.new.strip() else entry for entry in entries] if is_known else None
+
+    def shows_in(self, entries: list[str]) -> bool:
+        new = self.new.strip()
+        return not new or any(new in entry if self.is_span else new == entry for entry in entries)
+
+    def _hits(self, entries: list[str]) -> list[str]:
+        hits = [entry for entry in entries if entry == self.old]
+        if not self.is_whole:
+            hits = hits or [entry for entry in entries if self.old in entry]
+        if not self.is_whole and not self.is_span:
+            hits = hits or [entry for entry in entries if _folded(self.old) in _folded(entry)]
+        return hits
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.translate(_FOLDS).replace("\\n", " ").split())
+
 
 @dataclass(frozen=True)
 class MemoryEdit(Edit):
-    """Each step adds `new`, removes the entry that contains `old`, or puts the one in place of the other.
+    """`size` is the file's length afterwards, as Hermes reported it."""
 
-    `size` is the file's length afterwards, as Hermes reported it.
-    """
-
-    steps: tuple[Fragment, ...]
+    steps: tuple[Step, ...]
     size: int | None = None
 
     def apply(self, base: State) -> list[Replayed]:
@@ -21,27 +65,23 @@ class MemoryEdit(Edit):
             return []
         entries = split_entries(base) if isinstance(base, str) else []  # the size tells whether it was empty
         for step in self.steps:
-            if step.old:
-                hits = [index for index, entry in enumerate(entries) if step.old in entry]
-                if len(hits) != 1:
-                    return []
-                entries[hits[0] : hits[0] + 1] = [step.new] if step.new else []
-            elif step.new not in entries:
-                entries.append(step.new)
+            if (stepped := step.applied_to(entries)) is None:
+                return []
+            entries = stepped
         text = ENTRY_SEPARATOR.join(entries)
-        erases = self.size is None and any(step.old for step in self.steps)
+        erases = self.size is None and any(step.old and not step.is_span and not step.is_whole for step in self.steps)
         return [Replayed(text, erases)] if self.size in (None, len(text)) else []
 
     def undo(self, text: str) -> str | None:
         entries = split_entries(text)
-        added = [step.new for step in self.steps]
-        if any(step.old for step in self.steps) or entries[-len(added) :] != added or not self.explains(text):
-            return None
-        return ENTRY_SEPARATOR.join(entries[: -len(added)])
+        for step in reversed(self.steps):
+            if (undone := step.undone_in(entries)) is None:
+                return None
+            entries = undone
+        return ENTRY_SEPARATOR.join(entries) if self.explains(text) else None
 
     def explains(self, text: str) -> bool:
-        last = self.steps[-1]
-        return self.size in (None, len(plain(text).strip())) and (not last.new or last.new in split_entries(text))
+        return self.size in (None, len(plain(text).strip())) and self.steps[-1].shows_in(split_entries(text))
 
     def fragments(self) -> list[Fragment]:
-        return list(self.steps)
+        return [Fragment(step.old, step.new) for step in self.steps]

@@ -1,4 +1,4 @@
-"""What the file tools and the terminal say about skills, the soul and memory."""
+"""What the file tools and the terminal say about the files that have a history."""
 
 import posixpath
 import re
@@ -6,29 +6,38 @@ from collections.abc import Iterator
 
 from caduceus_report.hermes.edits.file_edits import Diff, Patch, recorded_write
 from caduceus_report.hermes.evidence.notes import SOUL_PATH, Note, TextPool
+from caduceus_report.hermes.evidence.patch_mode import patched_files
 from caduceus_report.hermes.evidence.skill_calls import likely_releases
 from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.lineage.altered_text import looks_masked
-from caduceus_report.lineage.edits import GONE, Edit, Opaque, Write
 from caduceus_report.lineage.evidence import Clue, Fidelity, finite
 from caduceus_report.model import Action, Hint, HintKind, Outcome, Proof, Tool, Use, UseKind
 
-_SIGNS = ("skill", "SKILL.md", "SOUL.md", "MEMORY.md", "USER.md")
+_SIGNS = (
+    "skill",
+    "SKILL.md",
+    "SOUL.md",
+    "MEMORY.md",
+    "USER.md",
+    "scripts",
+    "plugins",
+    "hooks",
+    "config.yaml",
+    "jobs.json",
+)
 _NUMBERED_LINE = re.compile(r" *(\d{1,9})\|(.*)", re.S)
-_FILE_DIFF = re.compile(r"^--- (?:a/)?(.+)\n\+\+\+ (?:b/)?(.+)\n", re.M)
-_PATCH_FILE = re.compile(r"^\*\*\* (Update|Add|Delete|Move) File: *(.+)\n?((?:(?!\*\*\* ).*\n?)*)", re.M)
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=]+""")
 _WRITES = re.compile(
     r"""\b(?:sed|perl)\b[^|;&\n]{0,200}? -\w*i|\b(?:tee|mv|cp|rm|rsync|truncate|patch|dd|install)\s"""
     r"""|\bgit (?:checkout|restore)"""
-    r"""|>\s*["']?[^\s&]{0,200}(?:skills|SKILL|SOUL|memories)|\bwrite(?:_text|_file|_bytes)?\(|\bshutil\."""
+    r"""|>\s*["']?[^\s&]{0,200}(?:skills|SKILL|SOUL|memories|scripts|plugins|hooks|config|jobs)|\bwrite(?:_text|_file|_bytes)?\(|\bshutil\."""
 )
 _MOST_PATHS_IN_A_COMMAND = 50
 
 
 def may_concern_us(call: Call) -> bool:
     """A cheap test that spares parsing nearly every call."""
-    return any(sign in call.call.arguments or sign in call.conversation.cwd for sign in _SIGNS)
+    return any(sign in call.call.arguments or sign in call.conversation.session.cwd for sign in _SIGNS)
 
 
 def written(call: Call, _: TextPool) -> Iterator[Note]:
@@ -40,34 +49,13 @@ def written(call: Call, _: TextPool) -> Iterator[Note]:
 
 def patched(call: Call, _: TextPool) -> Iterator[Note]:
     arguments = call.arguments
-    diffs = _diffs_by_file(call.result.text("diff"))
-    if call.result.flag("no_change"):
-        return
-    if arguments.text("mode") != "patch":
+    if arguments.text("mode") == "patch":
+        yield from (Note(_absolute(call, path), fact) for path, fact in patched_files(call))
+    elif not call.result.flag("no_change"):
         old, new = arguments.text("old_string"), arguments.text("new_string")
         patch = Patch(old, new, arguments.flag("replace_all"), releases=likely_releases(call))
-        edit = Diff.parse(call.result.text("diff"), patch) if diffs else patch
-        yield Note(_path(call), call.judged(call.change(Action.PATCHED, edit, Tool.PATCH)))
-        return
-    for part, (verb, path, body) in enumerate(_PATCH_FILE.findall(arguments.text("patch"))):
-        source = path.partition(" -> ")[0].strip()
-        diff = next((diff for name, diff in diffs.items() if name.endswith(source.lstrip("~."))), "")
-        action, file_edit = _file_edit(verb, body, diff)
-        yield Note(_absolute(call, source), call.judged(call.change(action, file_edit, Tool.PATCH, part)))
-
-
-def _file_edit(verb: str, body: str, diff: str) -> tuple[Action, Edit]:
-    if verb == "Update":
-        return Action.PATCHED, Diff.parse(diff) if diff else Opaque()
-    if verb == "Add":
-        added = "\n".join(line[1:] for line in body.split("\n") if line.startswith("+"))
-        return Action.CREATED, Write(added, is_approximate=True)  # the format does not say how the file ends
-    return Action.DELETED, Write(GONE)
-
-
-def _diffs_by_file(diff: str) -> dict[str, str]:
-    parts = _FILE_DIFF.split(diff)
-    return dict(zip(parts[2::3], parts[3::3], strict=True))
+        diff = Diff.parse(call.result.text("diff"), patch)
+        yield Note(_path(call), call.judged(call.change(Action.PATCHED, diff if diff.hunks else patch, Tool.PATCH)))
 
 
 def read(call: Call, pool: TextPool) -> Iterator[Note]:
@@ -89,7 +77,7 @@ def read(call: Call, pool: TextPool) -> Iterator[Note]:
 def ran(call: Call, _: TextPool) -> Iterator[Note]:
     """A command proves nothing, but one that names a file is worth showing beside an unexplained change to it."""
     command = call.arguments.text("command") or call.arguments.text("code")
-    if call.call.outcome is Outcome.SKIPPED:
+    if call.call.outcome in (Outcome.SKIPPED, Outcome.DENIED, Outcome.WAITING):
         return
     words = dict.fromkeys(word for word in _WORD.findall(command) if any(sign in word for sign in _SIGNS))
     writes = _WRITES.search(command) is not None
@@ -109,4 +97,6 @@ def _path(call: Call) -> str:
 
 def _absolute(call: Call, path: str) -> str:
     is_anchored = re.match(r"[/\\~$%]|[A-Za-z]:", path)
-    return path if is_anchored else posixpath.join(call.arguments.text("workdir") or call.conversation.cwd, path)
+    return (
+        path if is_anchored else posixpath.join(call.arguments.text("workdir") or call.conversation.session.cwd, path)
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from caduceus_report.hermes.evidence import file_calls, memory_calls, skill_calls
+from caduceus_report.hermes.evidence import file_calls, memory_calls, setup_calls, skill_calls
 from caduceus_report.hermes.evidence.injections import injected
 from caduceus_report.hermes.evidence.notes import Note, TextPool
 from caduceus_report.hermes.evidence.turns import Call, moments
@@ -14,6 +14,8 @@ _OWN_TOOLS: dict[str, _Reader] = {
     "skill_manage": skill_calls.managed,
     "skill_view": skill_calls.viewed,
     "memory": memory_calls.remembered,
+    "cronjob": setup_calls.scheduled,
+    "cronjob_manage": setup_calls.scheduled,
 }
 _FILE_TOOLS: dict[str, _Reader] = {
     "write_file": file_calls.written,
@@ -35,12 +37,18 @@ class Harvest:
     def take(self, conversation: Conversation) -> None:
         self.notes += memory_calls.in_prompt(conversation, self._pool)
         for moment in moments(conversation, _TOOLS):
-            if not isinstance(moment, Call):
+            if isinstance(moment, Call):
+                self._take_call(moment)
+            else:
                 self.notes += injected(moment, self._pool)
-            elif reader := _OWN_TOOLS.get(moment.call.name):
-                self.notes += reader(moment, self._pool)
-            elif reader := _FILE_TOOLS.get(moment.call.name):
-                if file_calls.may_concern_us(moment):
-                    self.notes += reader(moment, self._pool)
-            elif moment.succeeded and (moment.arguments.text("action") or "create") == "create":
-                self.created_in.setdefault(moment.result.text(_CREATING_TOOLS[moment.call.name]), moment.place)
+
+    def _take_call(self, call: Call) -> None:
+        tool = call.call.name
+        if tool in _OWN_TOOLS:
+            self.notes += _OWN_TOOLS[tool](call, self._pool)
+        elif tool in _FILE_TOOLS and file_calls.may_concern_us(call):
+            self.notes += _FILE_TOOLS[tool](call, self._pool)
+        if _FILE_TOOLS.get(tool) is file_calls.ran:
+            self.notes += setup_calls.configured(call)
+        if tool in _CREATING_TOOLS and call.succeeded and (call.arguments.text("action") or "create") == "create":
+            self.created_in.setdefault(call.result.text(_CREATING_TOOLS[tool]), call.place)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from caduceus_report.hermes.edits.memory_edits import MemoryEdit
+from caduceus_report.hermes.edits.memory_edits import MemoryEdit, Step
 from caduceus_report.hermes.evidence.notes import MEMORY_PATHS, SOUL_PATH, Note, TextPool, in_home
 from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.hermes.io.records import Record
@@ -10,26 +10,43 @@ from caduceus_report.hermes.sessions.prompts import memories_in, soul_in
 from caduceus_report.hermes.sessions.reader import Conversation
 from caduceus_report.hermes.stock_souls import stock_name
 from caduceus_report.lineage.evidence import Change, Fidelity, Witness
-from caduceus_report.model import ENTRY_SEPARATOR, Action, Fragment, Place, Proof, Relation, Tool
+from caduceus_report.model import ENTRY_SEPARATOR, Action, Place, Proof, Relation, Tool
 
 # The prompt is built when Hermes starts, which can be long before the session's first message.
 _LONGEST_IDLE_START = 12 * 3600.0
+# Where a result names the entry that an action met: for a single call, and by number for a batch.
+_ENTRY_KEYS = {
+    "patch": ("patched_entry_before", "patched_entries"),
+    "remove": ("removed_entry", "removed_entries"),
+    "replace": ("replaced_entry", "replaced_entries"),
+}
 _MAY_SKIP_THE_SOUL = ("tool", "unknown", "curator", "")
 
 
-def steps_of(arguments: Record) -> tuple[Fragment, ...]:
+def steps_of(arguments: Record, result: Record | None = None) -> tuple[Step, ...]:
+    """The operations of a call or a staged write, on whole entries where the result or the write names them."""
     steps = []
-    for operation in arguments.records("operations") or [arguments]:
-        action, old = operation.text("action"), operation.text("old_text").strip()
-        new = (operation.text("content") or operation.text("new_text")).strip()
-        if action in ("add", "replace", "remove"):
-            steps.append(Fragment("" if action == "add" else old, "" if action == "remove" else new))
+    for number, operation in enumerate(arguments.records("operations") or [arguments], 1):
+        action, old = operation.text("action"), operation.text("old_text")
+        new = operation.text("content") or operation.text("new_text")
+        if action == "add":
+            steps.append(Step("", new.strip()))
+        elif action in _ENTRY_KEYS:
+            single, batch = _ENTRY_KEYS[action]
+            named = result and (result.text(single) or result.record(batch).text(str(number)))
+            steps.append(_step(action, old, new, named or operation.text("matched_entry")))
     return tuple(steps)
+
+
+def _step(action: str, old: str, new: str, entry: str) -> Step:
+    if action != "patch":
+        return Step(entry or old.strip(), new.strip() if action == "replace" else "", is_whole=bool(entry))
+    return Step(entry, entry.replace(old, new, 1), is_whole=True) if entry else Step(old, new, is_span=True)
 
 
 def remembered(call: Call, pool: TextPool) -> Iterator[Note]:
     result = call.result
-    steps = steps_of(call.arguments)
+    steps = steps_of(call.arguments, result)
     if not (path := MEMORY_PATHS.get(call.arguments.text("target") or "memory")):
         return
     listed = next((key for key in ("entries", "current_entries") if isinstance(result.value(key), list)), None)

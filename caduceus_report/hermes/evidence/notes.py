@@ -7,6 +7,7 @@ from caduceus_report.lineage.evidence import Change, Clue, Witness
 from caduceus_report.model import SKILL_FILE, Attempt, Use
 
 Fact = Witness | Change | Attempt | Clue | Use
+Facts = dict[str, list[Fact]]  # by a path in the home
 
 THIS_HOME = "$HERMES_HOME"
 SOUL_PATH = "SOUL.md"

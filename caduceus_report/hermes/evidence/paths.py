@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from caduceus_report.fs.files import display, real
-from caduceus_report.hermes.evidence.notes import THIS_HOME
+from caduceus_report.hermes.evidence.notes import THIS_HOME, Facts, Note
 from caduceus_report.hermes.layout import DEFAULT_PROFILE
 
 _USER = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|/root|(?:[A-Z]:|/[a-z])?/(?:home|Users)/[^/]+)"
@@ -37,6 +38,14 @@ class HomePaths:
             if path.startswith(f"{home}/"):
                 return path[len(home) + 1 :]
         return path[match.end() :] if (match := self._usual.match(path)) else None
+
+    def facts_by_file(self, notes: Iterable[Note]) -> Facts:
+        """Those notes that name a path in this profile."""
+        facts: Facts = {}
+        for address, fact in notes:
+            if isinstance(address, str) and (path := self.relative(address)):
+                facts.setdefault(path, []).append(fact)
+        return facts
 
 
 def normalised(path: str) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from caduceus_report.fs.files import children, display
+from caduceus_report.hermes.edits.memory_edits import MemoryEdit
 from caduceus_report.hermes.evidence.memory_calls import steps_of
 from caduceus_report.hermes.evidence.skill_calls import operations, requested
 from caduceus_report.hermes.io.guard import Guard, is_credential_name
@@ -30,7 +31,7 @@ def _write(record: Record, name: str, subsystem: str) -> PendingWrite:
         record.text("id") or name, subsystem, "", record.text("summary"), actor, record.time("created_at")
     )
     if subsystem == "memory":
-        write.target, write.fragments = payload.text("target") or "memory", list(steps_of(payload))
+        write.target, write.fragments = payload.text("target") or "memory", MemoryEdit(steps_of(payload)).fragments()
         return write
     for address, _, edit in filter(None, map(requested, operations(payload))):
         write.target = write.target or address.name

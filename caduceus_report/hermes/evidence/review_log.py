@@ -17,25 +17,35 @@ _FILES = ("agent.log.3", "agent.log.2", "agent.log.1", "agent.log")
 _MOST_READ = 16 * MEGABYTE
 _LINE = re.compile(
     r"^(?P<time>[\d-]{10} [\d:,]{12}) \w+ \[(?P<session>[^\]\n]+)\] [\w.]+: "
-    r"(?:tool (?P<tool>skill_manage|memory) completed|conversation turn: (?P<turn>.*))",
+    r"(?:tool (?P<tool>skill_manage|memory|write_file|patch) completed|conversation turn: (?P<turn>.*)"
+    r"|(?P<failure>Tool skill_manage returned error))",
     re.M,
 )
+FILE_TOOLS = (Tool.WRITE_FILE, Tool.PATCH)
 _HINTS = {
     (Actor.BACKGROUND_REVIEW, Tool.SKILL_MANAGE): HintKind.REVIEW_CHANGED_SKILL,
     (Actor.BACKGROUND_REVIEW, Tool.MEMORY): HintKind.REVIEW_WROTE_MEMORY,
     (Actor.CURATOR, Tool.SKILL_MANAGE): HintKind.CURATOR_CHANGED_SKILL,
     (Actor.CURATOR, Tool.MEMORY): HintKind.CURATOR_WROTE_MEMORY,
+    **{(Actor.BACKGROUND_REVIEW, tool): HintKind.REVIEW_WROTE_FILE for tool in FILE_TOOLS},
+    **{(Actor.CURATOR, tool): HintKind.CURATOR_WROTE_FILE for tool in FILE_TOOLS},
 }
 
 
 def read_review_calls(home: Path, guard: Guard, clock: Clock, recorded: list[float], log: SourceLog) -> list[Clue]:
-    """Calls by a review or the curator that are not among those `recorded`, whose times are sorted."""
+    """Calls by a review or the curator that are not among those `recorded`, whose times are sorted.
+
+    Every `skill_manage` call that failed is among them too, with no `tool`: the ledger may hold what it undid.
+    """
     clues = []
     actors: dict[str, Actor | None] = {}  # by session: who is at work unattended in its current turn
     for line in _lines(home, guard, clock, log):
         session = line["session"]
         if line["turn"] is not None:
             actors[session] = _unattended_actor(line["turn"])
+        elif line["failure"]:
+            if at := stamp_in(line["time"], clock):
+                clues.append(Clue(at, Hint(HintKind.CALL_FAILED, at=at, place=Place(session))))
         elif (actor := actors.get(session)) and (at := stamp_in(line["time"], clock)):
             nearest = bisect_left(recorded, at - SAME_INSTANT)
             if nearest == len(recorded) or recorded[nearest] > at + SAME_INSTANT:

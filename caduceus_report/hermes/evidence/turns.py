@@ -6,7 +6,7 @@ from functools import cached_property
 
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.sessions.reader import Conversation
-from caduceus_report.hermes.sessions.results import CUT_MARK, argument_fields, result_fields
+from caduceus_report.hermes.sessions.results import argument_fields, is_cut, result_fields
 from caduceus_report.hermes.sessions.transcript import own_words
 from caduceus_report.lineage.edits import Edit, Gone
 from caduceus_report.lineage.evidence import BEFORE_ALL, LONGEST_TURN, Change, Fidelity, Witness
@@ -108,7 +108,7 @@ class Call(Moment):
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             error = self.result.text("error") or self.call.result or ""
             return change.as_attempt(Setback.FAILED if outcome is Outcome.FAILED else Setback.SKIPPED, error)
-        if any(part.old.endswith(CUT_MARK) or part.new.endswith(CUT_MARK) for part in change.edit.fragments()):
+        if any(is_cut(part.old.rstrip()) or is_cut(part.new.rstrip()) for part in change.edit.fragments()):
             return change.as_attempt(Setback.CUT_SHORT)
         if outcome is Outcome.STAGED:
             change.doubt = Setback.STAGED

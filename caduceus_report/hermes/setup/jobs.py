@@ -1,0 +1,81 @@
+"""The history of each cron job's definition."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from caduceus_report.fs.parsers import parse_json, to_json
+from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.cron.definitions import DEFINING_KEYS, job_definition, listed_jobs
+from caduceus_report.hermes.edits.field_edits import with_fields
+from caduceus_report.hermes.evidence.notes import Fact, Facts
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts
+from caduceus_report.hermes.traced_file import earlier_files, traced
+from caduceus_report.lineage.edits import GONE, Opaque, Write
+from caduceus_report.lineage.evidence import Change, Witness
+from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, SetupFile
+from caduceus_report.model.definition import JOBS_FOLDER, definition_text, parse_definition
+
+JOBS_FILE = "cron/jobs.json"
+
+
+def read_job_definitions(context: Context, jobs: list[Job], facts: Facts) -> Iterator[SetupFile]:
+    file = ExcerptedFile(JOBS_FILE, context, _JobTexts(), facts.get(JOBS_FILE, []))
+    earlier = earlier_files(context, FileKind.JOB)
+    created_at = {JOBS_FOLDER + job.id: job.created_at for job in jobs}
+    for path in sorted({*file.paths, *earlier, *(path for path in facts if path.startswith(JOBS_FOLDER))}):
+        on_disk, in_file = file.on_disk(path), list(file.facts_about(path))
+        texts = [fact.state for fact in in_file if isinstance(fact, Witness) and isinstance(fact.state, str)]
+        origin = parse_definition(next(iter(texts), on_disk.text)).get("origin", [])
+        known = [*in_file, *(_with_origin(fact, origin) for fact in facts.get(path, ()))]
+        known += _creation(path, created_at.get(path), known)
+        if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
+            _credit_expiry(history)
+            title = "".join(parse_definition(history.last_text).get("name", []))
+            yield SetupFile(FileKind.JOB, history, path.removeprefix(JOBS_FOLDER), title)
+
+
+class _JobTexts:
+    """Gives the definitions in a `jobs.json`. A daily commit changes only their state, so each is worded once."""
+
+    def __init__(self) -> None:
+        self._text_of = cache(lambda fields: definition_text(job_definition(Record(parse_json(fields)))))
+
+    def __call__(self, text: str) -> Excerpts:
+        texts: Excerpts = {}
+        for number, fields in enumerate(listed_jobs(text), 1):
+            if isinstance(fields, dict):
+                path = JOBS_FOLDER + (Record(fields).text("id") or f"job-{number}")
+                defining = to_json({key: fields.get(key) for key in DEFINING_KEYS})
+                texts[f"{path} (job {number})" if path in texts else path] = self._text_of(defining)
+        return texts
+
+
+def _with_origin(fact: Fact, origin: list[str]) -> Fact:
+    """The tool never shows or changes the chat that a job came from, so its texts take the earliest one on record."""
+    if isinstance(fact, Witness) and isinstance(fact.state, str):
+        return replace(fact, state=with_fields(fact.state, {"origin": origin}))
+    if isinstance(fact, Change) and isinstance(write := fact.edit, Write) and isinstance(write.state, str):
+        return replace(fact, edit=replace(write, state=with_fields(write.state, {"origin": origin})))
+    return fact
+
+
+def _creation(path: str, at: float | None, known: list[Fact]) -> list[Fact]:
+    """Where no call made the job, its own record still says when it was made."""
+    records = [
+        fact for fact in known if isinstance(fact, Change) or (isinstance(fact, Witness) and fact.state is not GONE)
+    ]
+    if at is None or any(
+        fact.at < at or (isinstance(fact, Change) and fact.action is Action.CREATED) for fact in records
+    ):
+        return []
+    return [Change(at, Action.CREATED, Opaque(), Actor.UNKNOWN, keys=[f"created {path}"])]
+
+
+def _credit_expiry(history: FileHistory) -> None:
+    """Hermes itself drops a job that was to run once."""
+    schedule = "".join(parse_definition(history.last_text).get("schedule", []))
+    for last in history.revisions[-1:]:
+        if last.is_gone and last.actor is Actor.UNKNOWN and schedule.startswith("once "):
+            last.actor, last.inferred = Actor.HERMES, True
