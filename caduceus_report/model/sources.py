@@ -79,6 +79,7 @@ class Why(Word):
     LEFT_OUT_OF_PACKAGE = "left-out-of-package"
     FILE_TIMES_RESET = "file-times-reset"
     NOT_UNPACKED = "not-unpacked"
+    ONLY_FIRST_FILES = "only-first-files"
 
 
 class Cause(Value, frozen=True):

@@ -33,7 +33,7 @@ _SOURCES = {
     SourceKind.BOARD: message("Kanban board {name}"),
     SourceKind.PLUGINS: message("Plugins"),
     SourceKind.HOOKS: message("Hooks"),
-    SourceKind.SCRIPTS: message("Scripts"),
+    SourceKind.SCRIPTS: message("Scripts, plugin and hook code"),
     SourceKind.GIT: message("Git history"),
     SourceKind.CONFIG_BACKUPS: message("Backups of the settings"),
     SourceKind.STATE_SNAPSHOTS: message("Earlier copies of the database"),
@@ -135,6 +135,7 @@ _CAUSES = {
         "nearly every file has one time, as after a restore or a clone, so file times date nothing"
     ),
     Why.NOT_UNPACKED: message("it leads outside the package, or no file can have its name, so it was not unpacked"),
+    Why.ONLY_FIRST_FILES: message("only its first {count} files were read"),
 }
 
 
