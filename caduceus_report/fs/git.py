@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import exists, is_folder, real
 from caduceus_report.model import Cause, Why
 
 _GIT_BEGAN = 1_112_911_993  # an earlier date is a clock that was never set
@@ -143,19 +144,30 @@ class Repository:
 
 
 class Repositories(ExitStack):
-    """Opens each repository once, however many profiles lie in it, and closes them all at the end."""
+    """Opens each repository once, however many profiles lie in it, and closes them all at the end.
 
-    def __init__(self) -> None:
+    With `within`, no repository is opened that lies outside that folder, or that keeps a part of itself elsewhere.
+    """
+
+    def __init__(self, within: Path | None = None) -> None:
         super().__init__()
+        self._within = within and real(within)
         self._open: dict[Path, Repository] = {}
 
     def around(self, path: Path, now: float) -> Repository | None:
         """The innermost repository that holds a path, which has no links in it."""
         top = next((folder for folder in (path, *path.parents) if _has_repository(folder)), None)
-        if top and top not in self._open:
+        if top is None or (self._within and not _is_all_in(top, self._within)):
+            return None
+        if top not in self._open:
             self._open[top] = Repository(top, now)
             self.callback(self._open[top].close)
-        return self._open[top] if top else None
+        return self._open[top]
+
+
+def _is_all_in(top: Path, folder: Path) -> bool:
+    pointers = (top / ".git" / name for name in ("commondir", "objects/info/alternates"))
+    return top.is_relative_to(folder) and is_folder(top / ".git") and not any(map(exists, pointers))
 
 
 def _has_repository(folder: Path) -> bool:

@@ -99,6 +99,12 @@ class FileEvidence:
         elif isinstance(fact, Clue):
             self.evidence.clues.append(fact)
 
+    def existed_by(self, at: float | None) -> None:
+        """If commits after this time lack the file, it was only not tracked yet."""
+        committed = [witness for witness in self.evidence.witnesses if witness.proof is Proof.GIT]
+        if at and committed and committed[0].is_tentative and committed[0].at > at:
+            self.evidence.records = [record for record in self.evidence.records if record is not committed[0]]
+
     def remember(self, earlier: FileHistory, at: float) -> None:
         self.evidence.remembered, self.evidence.remembered_at = earlier.revisions, at
 
@@ -107,6 +113,7 @@ class FileEvidence:
         if on_disk.presence is not Presence.WITHHELD:
             self.add(on_disk.witness(NOW, Proof.DISK))
             _distrust_expanded_views(self.evidence)
+            self.existed_by(on_disk.modified_at)
             _distrust_committed_line_endings(self.evidence, on_disk)
             history.revisions, history.attempts, history.seam = trace(self.evidence, now)
         return history

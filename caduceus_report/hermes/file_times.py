@@ -16,12 +16,12 @@ class FileTimes:
 
     reset_until: float = BEFORE_ALL
 
-    def look_for_reset(self, times: Sequence[float], first_record: float | None) -> bool:
+    def look_for_reset(self, times: Sequence[float], first_record: float) -> bool:
         """Most files have the oldest of these times, although the home was in use well before it."""
         oldest = min(times, default=BEFORE_ALL)
         together = [time for time in times if time <= oldest + _LONGEST_RESTORE]
-        is_reset = first_record is not None and first_record < oldest - LONGEST_TURN
-        if is_reset := is_reset and len(together) >= max(_FEWEST_FILES, len(times) / 2):
+        is_reset = first_record < oldest - LONGEST_TURN and len(together) >= max(_FEWEST_FILES, len(times) / 2)
+        if is_reset:
             self.reset_until = oldest + _LONGEST_RESTORE
         return is_reset
 

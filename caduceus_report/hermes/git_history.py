@@ -110,9 +110,12 @@ class GitHistory:
         spans = tracked.repository.spans(tracked.within(path))
         return [tracked.version(span.first, span.last) for span in spans if span.is_file]
 
+    def may_show(self, path: str) -> bool:
+        return self._tracked(path) is not None and not self._guard.forbids(self._home / path)
+
     def witnesses(self, *paths: str) -> list[Witness]:
         """For a file that had these paths, one after the other."""
-        if any(self._tracked(path) is None or self._guard.forbids(self._home / path) for path in paths):
+        if not all(map(self.may_show, paths)):
             return []
         return [witness for version in self.versions(*paths) for witness in version.witnesses(version.copy)]
 

@@ -91,7 +91,7 @@ class Chain:
             revision.proofs.append(witness.proof)
         if not revision.is_dated and not revision.modified_at and _could_date(witness, revision):
             revision.modified_at = witness.modified_at
-        if link is self.links[-1]:
+        if link is self.links[-1] and witness.proof is not Proof.ARCHIVED_COPY:  # which cannot say when it was moved
             self.saw(witness.at)
 
     def _end_waiting(self, is_met: bool) -> None:

@@ -118,13 +118,17 @@ class Change:
 
 @dataclass(slots=True)
 class Clue:
-    """A hint at a change. `writes` says that it very likely was one; `tool` and `actor` what it would have been."""
+    """A hint at a change. `writes` says that it very likely was one; `tool` and `actor` what it would have been.
+
+    A rollback `rewinds_to` the time of a backup.
+    """
 
     at: float
     hint: Hint
     writes: bool = False
     tool: Tool | None = None
     actor: Actor = Actor.UNKNOWN
+    rewinds_to: float = BEFORE_ALL
 
 
 @dataclass

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from caduceus_report.fs.decoding import decode, well_formed
+from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import MEGABYTE, display, open_regular, subfolders
 from caduceus_report.hermes.context import Context
@@ -19,24 +19,36 @@ from caduceus_report.hermes.io.files import LARGEST_TEXT
 from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import read_json
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, Folder, is_tracked
+from caduceus_report.hermes.skills.folders import Folder, by_skill, is_tracked
 from caduceus_report.hermes.skills.sidecars import parse_manifest
+from caduceus_report.lineage.evidence import BEFORE_ALL
 from caduceus_report.model import SKILL_FILE, Cause, Presence, SourceKind, Why
 
 LARGEST_UNPACKED = 512 * MEGABYTE
 MOST_KEPT = 64 * MEGABYTE
 MOST_MEMBERS = 200_000
+_SIDECARS = (".bundled_manifest", ".curator_state")
 
 
 @dataclass
 class Backup:
-    """`is_whole` says that a skill that is not in it did not exist. `manifest` is that of its day."""
+    """`is_whole` says that a skill that is not in it did not exist. `manifest` is that of its day.
+
+    `archived` has the paths of the skills that lay in `.archive`, and `curator_state` the text of `.curator_state`.
+    """
 
     at: float
     reason: str = ""
     folders: list[Folder] = field(default_factory=list)
     manifest: dict[str, str] = field(default_factory=dict)
     is_whole: bool = False
+    archived: set[str] = field(default_factory=set)
+    curator_state: str = ""
+
+    @property
+    def rewinds_to(self) -> float | None:
+        """The time of the backup to which all skills were rolled back just after this one."""
+        return (stamp_in(self.reason) or BEFORE_ALL) if self.reason.startswith("pre-rollback") else None
 
 
 class _Member(NamedTuple):
@@ -66,11 +78,11 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
     backup = Backup(at, reason)
     members: dict[str, _Member] = {}
     with log.item(display(folder.name, "skills.tar.gz")):
-        _unpack(folder / "skills.tar.gz", members)
+        _unpack(folder / "skills.tar.gz", members, backup.archived)
         backup.is_whole = True
-    if (listing := members.pop(".bundled_manifest", None)) and listing.data:
-        backup.manifest = parse_manifest(decode(listing.data).text)
-    for path, files in _by_skill(members).items():
+    listing, state = (_copy(members[name]).text if name in members else "" for name in _SIDECARS)
+    backup.manifest, backup.curator_state = parse_manifest(listing), state
+    for path, files in by_skill(members).items():
         copies = {name: _copy(member) for name, member in files.items()}
         skill = Folder(f"skills/{path}", copies, is_whole=backup.is_whole)
         backup.folders.append(skill)
@@ -92,7 +104,7 @@ class _Capped(gzip.GzipFile):
         return super().read(size)
 
 
-def _unpack(path: Path, members: dict[str, _Member]) -> None:
+def _unpack(path: Path, members: dict[str, _Member], archived: set[str]) -> None:
     """Fills `members` as it goes, so that what comes before any damage is kept."""
     kept = 0
     try:
@@ -105,6 +117,8 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
                 if kept > MOST_KEPT or count > MOST_MEMBERS or member.offset_data + member.size > LARGEST_UNPACKED:
                     raise Unreadable(Cause(Why.MORE_THAN_SKILLS))
                 name = normalised(well_formed(member.name))
+                if name.startswith(".archive/") and name.endswith(f"/{SKILL_FILE}"):
+                    archived.add(f"skills/{name}".removesuffix(f"/{SKILL_FILE}"))
                 if member.isdir() or not is_tracked(name):
                     continue
                 is_readable = member.isreg() and member.size <= LARGEST_TEXT and not is_credential_name(name)
@@ -115,19 +129,3 @@ def _unpack(path: Path, members: dict[str, _Member]) -> None:
                 kept += member.size if content else 0
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
         raise Unreadable(Cause(Why.NOT_A_TARBALL)) from error
-
-
-def _by_skill(members: dict[str, _Member]) -> dict[str, dict[str, _Member]]:
-    """A file belongs to the innermost skill around it, but a SKILL.md among supporting files starts none."""
-    candidates = {name.removesuffix(f"/{SKILL_FILE}") for name in members if name.endswith(f"/{SKILL_FILE}")}
-    skills: dict[str, dict[str, _Member]] = {}
-    for name, member in members.items():
-        parts, owner = name.split("/"), None
-        for depth in range(1, len(parts)):
-            if "/".join(parts[:depth]) in candidates:
-                owner = depth
-                if parts[depth] in SUPPORT_FOLDERS:
-                    break
-        if owner:
-            skills.setdefault("/".join(parts[:owner]), {})["/".join(parts[owner:])] = member
-    return skills

@@ -1,5 +1,7 @@
-"""The curator's run reports, the only place that gives its reasons."""
+"""The curator's runs: its reports, the only place that gives its reasons, and the summary in `.curator_state`."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from caduceus_report.fs.errors import Unreadable
@@ -13,7 +15,11 @@ from caduceus_report.lineage.edits import GONE, Write
 from caduceus_report.lineage.evidence import Change, Clue
 from caduceus_report.model import Action, Actor, Cause, Hint, HintKind, Rationale, Setback, SourceKind, Tool, Voice, Why
 
+STATE_PATH = "skills/.curator_state"
 _SLACK = 60.0
+_LONGEST_RUN = 86_400
+_LISTED = re.compile(r"^ *• (\S+)(?: → (\S+)| — .*)$", re.M)
+_ARCHIVED_MORE = re.compile(r"\b[1-9]\d* archived|… and \d+ more")
 
 
 @dataclass(frozen=True)
@@ -24,14 +30,20 @@ class Removal:
 
 @dataclass(frozen=True)
 class CuratorRun:
+    """With `archived_more`, it archived skills that it does not name."""
+
     started_at: float
     ended_at: float
     summary: str
     removals: dict[str, Removal]
     calls: list[Record]
+    archived_more: bool = False
 
     def covers(self, at: float) -> bool:
         return self.started_at - _SLACK <= at <= self.ended_at + _SLACK
+
+    def mentions(self, name: str) -> bool:
+        return re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", self.summary) is not None
 
     def rationale(self, removal: Removal | None = None) -> Rationale | None:
         text = (removal.reason if removal else "") or self.summary
@@ -59,7 +71,8 @@ class CuratorRun:
         return change
 
 
-def read_curator_runs(context: Context) -> list[CuratorRun]:
+def read_curator_runs(context: Context, past_states: Iterable[Record]) -> list[CuratorRun]:
+    """`past_states` are earlier versions of `.curator_state`, each of which tells of the run that was then the last."""
     log = context.sources.open(SourceKind.CURATOR_REPORTS, "logs/curator/")
     runs = []
     with log.whole():
@@ -67,7 +80,22 @@ def read_curator_runs(context: Context) -> list[CuratorRun]:
             with log.item(display(folder.name)):
                 runs.append(_run(read_json(folder / "run.json", log, context.guard), folder.name))
                 log.found(runs[-1].started_at)
-    return runs
+    states = list(past_states)
+    with log.item(STATE_PATH):
+        states.append(read_json(context.home / STATE_PATH, log, context.guard))
+    summed_up = {run.started_at: run for run in map(_last_run, states) if run}
+    runs += [run for run in summed_up.values() if not any(reported.covers(run.started_at) for reported in runs)]
+    return sorted(runs, key=lambda run: run.started_at)
+
+
+def _last_run(state: Record) -> CuratorRun | None:
+    """Hermes writes a time before the first run, too."""
+    started_at, summary = state.time("last_run_at"), state.text("last_run_summary")
+    if started_at is None or state.count("run_count") == 0 or summary.startswith(("dry-run", "deferred")):
+        return None
+    removals = {name: Removal(into, "") for name, into in _LISTED.findall(summary)}
+    ended_at = started_at + min(state.number("last_run_duration_seconds") or 0, _LONGEST_RUN)
+    return CuratorRun(started_at, ended_at, summary, removals, [], _ARCHIVED_MORE.search(summary) is not None)
 
 
 def _run(report: Record, folder_name: str) -> CuratorRun:
@@ -78,8 +106,9 @@ def _run(report: Record, folder_name: str) -> CuratorRun:
     for entry in report.records("pruned") + report.records("consolidated"):
         removals[entry.text("name")] = Removal(entry.text("into"), entry.text("reason"))
     calls = [call.quiet() for call in report.records("tool_calls") if call.text("name") == "skill_manage"]
-    ended_at = started_at + min(report.number("duration_seconds") or 0, 86_400)
-    return CuratorRun(started_at, ended_at, report.text("llm_final") or report.text("llm_summary"), removals, calls)
+    ended_at = started_at + min(report.number("duration_seconds") or 0, _LONGEST_RUN)
+    summary, idle = report.text("llm_final") or report.text("llm_summary"), report.record("auto_transitions")
+    return CuratorRun(started_at, ended_at, summary, removals, calls, bool(idle.count("archived")))
 
 
 def _name_in(cut_arguments: str) -> str:

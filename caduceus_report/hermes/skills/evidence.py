@@ -1,67 +1,86 @@
 """Every source of evidence about skills, sorted out by skill and file."""
 
-import posixpath
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import children, display, is_folder, real
+from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Fact, Note, SkillAddress
-from caduceus_report.hermes.evidence.paths import HomePaths, is_absolute, normalised
+from caduceus_report.hermes.evidence.paths import HomePaths
 from caduceus_report.hermes.io.guard import is_credential_name
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.skills.archived import ARCHIVE, give_to_its_skill
+from caduceus_report.hermes.skills.backup_witnesses import add_backups, add_rollbacks, sight_backed_up
 from caduceus_report.hermes.skills.backups import Backup, read_backups
-from caduceus_report.hermes.skills.curator import read_curator_runs
+from caduceus_report.hermes.skills.commits import Commits, committed_records
+from caduceus_report.hermes.skills.curator import STATE_PATH, read_curator_runs
+from caduceus_report.hermes.skills.failed_batches import undone_entries
 from caduceus_report.hermes.skills.folders import Folder, find_skills, is_tracked, read_folder
 from caduceus_report.hermes.skills.ledger import Ledger
-from caduceus_report.hermes.skills.ledger_changes import add_entry
+from caduceus_report.hermes.skills.ledger_changes import LedgerChanges
+from caduceus_report.hermes.skills.places import Places
 from caduceus_report.hermes.skills.registry import Draft, Registry
+from caduceus_report.hermes.skills.sightings import shows_existence, sight_recorded
 from caduceus_report.hermes.skills.supply import Supply
-from caduceus_report.lineage.edits import GONE
-from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Clue, Fidelity, Witness
-from caduceus_report.model import SKILL_FILE, Action, Cause, Hint, HintKind, Proof, SourceKind, Topic, Use, UseKind, Why
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Clue, Fidelity, Witness
+from caduceus_report.model import SKILL_FILE, Cause, Proof, SourceKind, Topic, Use, UseKind, Why
 
-_ARCHIVE_STAMP = re.compile(r"-\d{14}$")
 _PLAIN_NAME = re.compile(r"[^/\\:]+")
 
 
 class SkillEvidence:
     """First every source is asked which skills there are or were. Only then can a record be tied to one of them."""
 
-    def __init__(self, context: Context, paths: HomePaths, notes: list[Note]) -> None:
-        self._context, self._paths = context, paths
+    def __init__(self, context: Context, paths: HomePaths, notes: list[Note], failures: list[float]) -> None:
+        self._context = context
         self._log = context.sources.open(SourceKind.SKILLS, "skills/", Topic.SKILLS)
+        self._places = Places(context, paths)
+        self._has_inline_shell = context.config.section("skills").flag("inline_shell")
         self.registry = Registry()
         self.supply = Supply(context)
         self.unsearched: list[str] = []
-        self._external: list[str] = []
+        backups = read_backups(context, self.supply.covers)
+        ledger = Ledger(context)
+        commits = Commits(context.git)
+        self.curator_runs = read_curator_runs(context, _curator_states(context, backups))
+
         self._sight_live()
         self._sight_supplied()
         self._sight_remembered()
-        backups = read_backups(context, self.supply.covers)
-        ledger = Ledger(context, paths)
-        self.curator_runs = read_curator_runs(context)
-        self._sight_recorded(notes, ledger, backups)
+        commits.sight(self.registry)
+        sight_backed_up(backups, self.registry)
+        notes = sight_recorded(notes, ledger, self.registry, self._places)
         self.registry.settle()
-        self._add_archived()
-        for backup in backups:
-            self._add_backup(backup)
+
+        commits.add(self.registry, self.supply.hashes)
+        self._add_archived(backups)
+        add_backups(backups, self.registry)
         for note in sorted(notes + [note for run in self.curator_runs for note in run.notes()], key=lambda n: n.at):
             self._add_note(note)
-        for entry in ledger.entries:
-            if draft := self._resolve(SkillAddress(entry.skill, folder=entry.folder), entry.at, is_real=True):
-                add_entry(entry, draft, ledger, self.curator_runs)
+        self._add_ledger(ledger, failures)
+        add_rollbacks(backups, self.registry)
+
+    def distrust_reset_times(self, first_record: float) -> None:
+        file_times = self._context.file_times
+        folders = [f for draft in self.registry.drafts for f in (draft.live, *draft.archives) if f and not f.linked_to]
+        times = [f.main.modified_at for f in folders if f.main.modified_at and f.path.startswith("skills/")]
+        if file_times.look_for_reset(times, first_record):
+            self._log.warn("skills/", Cause(Why.FILE_TIMES_RESET))
+            for files in (folder.files for folder in folders):
+                files |= {name: replace(c, modified_at=file_times.trusted(c.modified_at)) for name, c in files.items()}
 
     def _sight_live(self) -> None:
         own = self._context.home / "skills"
         with self._log.whole():
             children(own)
         self._sight_under(own, "skills")
-        for root in self._context.config.extra_skill_folders():
-            if real(root).is_relative_to(real(own)):
-                continue
-            prefix = display(real(root))
-            self._external.append(prefix)
-            if is_folder(root):
+        for prefix, root in self._places.external.items():
+            if root and is_folder(root):
                 self._sight_under(root, prefix)
             else:
                 self.unsearched.append(prefix)  # the home may be a copy, and its skills alive on another machine
@@ -100,62 +119,31 @@ class SkillEvidence:
             draft = self.registry.sight(skill.path, last_seen or BEFORE_ALL, skill.name, skill.creation is not None)
             draft.previous = skill
 
-    def _sight_recorded(self, notes: list[Note], ledger: Ledger, backups: list[Backup]) -> None:
-        for address, fact in notes:
-            if isinstance(address, SkillAddress) and address.folder and _is_real(fact):
-                is_creation = isinstance(fact, Change) and fact.action is Action.CREATED
-                if is_creation or not self._is_external(address.folder):
-                    self._paths.learn(address.folder)
-                self.registry.sight(self._path_of(address.folder), fact.at or 0, is_creation=is_creation)
-        for entry in ledger.entries:
-            if entry.folder:
-                self.registry.sight(self._path_of(entry.folder), entry.at, entry.skill, entry.action == "create")
-        for backup in backups:
-            for folder in backup.folders:
-                self.registry.sight(folder.path, backup.at, folder.name)
-        for address, fact in notes:
-            path = self._paths.relative(address) if isinstance(address, str) and _is_real(fact) else None
-            if path and _is_main_file(path) and not self.registry.containing(path):
-                self.registry.sight(posixpath.dirname(path), fact.at or 0)
-
-    def _path_of(self, folder: str) -> str:
-        folder = normalised(folder)
-        if not is_absolute(folder):
-            return f"skills/{folder}"
-        return folder if self._is_external(folder) else self._paths.relative(folder) or folder
-
-    def _is_external(self, folder: str) -> bool:
-        return any(normalised(folder).startswith(f"{root}/") for root in self._external)
-
-    def _add_archived(self) -> None:
-        root = self._context.home / "skills" / ".archive"
+    def _add_archived(self, backups: list[Backup]) -> None:
+        root = self._context.home / ARCHIVE
         for place in find_skills(root, self._log).skills:
-            folder = self._read(place, display("skills/.archive", place.relative_to(root)))
-            name = _ARCHIVE_STAMP.sub("", display(place.name))
-            candidates = self.registry.named(name) or [self.registry.add_unplaced(name, BEFORE_ALL)]
-            draft = min(candidates, key=lambda draft: (draft.live is not None, -draft.last_seen))
-            draft.archives.append(folder)
-            draft.add_name(folder.name)
+            folder = self._read(place, display(ARCHIVE, place.relative_to(root)))
+            folder.proof = Proof.ARCHIVED_COPY
+            folder.seen_at = [backup.at for backup in backups if folder.path in backup.archived]
+            folder.seen_at += [held.commit.at for held in self._context.git.lifetimes(f"{folder.path}/{SKILL_FILE}")]
+            give_to_its_skill(folder, self.registry)
         known = {alias for draft in self.registry.drafts for alias in draft.aliases}
         for name in sorted(self.supply.manifest.keys() - known):
             self.registry.add_unplaced(name, BEFORE_ALL)
 
-    def _add_backup(self, backup: Backup) -> None:
-        folders = {self.registry.at_path(folder.path): folder for folder in backup.folders}
-        for draft in self.registry.drafts:
-            if folder := folders.get(draft):
-                _add_backed_up(draft, folder, backup)
-            elif backup.is_whole and not _was_elsewhere(draft, backup.at):
-                draft.file(SKILL_FILE).add(Witness(backup.at, GONE, Proof.BACKUP))
-            if backup.reason.startswith("pre-rollback"):
-                hint = Hint(HintKind.TREE_ROLLED_BACK, backup.reason, backup.at)
-                draft.file(SKILL_FILE).add(Clue(backup.at + 1, hint))
+    def _add_ledger(self, ledger: Ledger, failures: list[float]) -> None:
+        drafts = (self._resolve(SkillAddress(e.skill, folder=e.folder), e.at, is_real=True) for e in ledger.entries)
+        entries = [(entry, draft) for entry, draft in zip(ledger.entries, drafts, strict=True) if draft]
+        undone = undone_entries(entries, failures)
+        changes = LedgerChanges(ledger, self.curator_runs)
+        for entry, draft in entries:
+            changes.add(entry, draft, entry.id in undone)
 
     def _add_note(self, note: Note) -> None:
         address, fact = note
         if isinstance(address, SkillAddress):
-            draft, file = self._resolve(address, note.at, _is_real(fact), fact), address.file
-        elif found := self.registry.containing(self._paths.relative(address) or normalised(address)):
+            draft, file = self._resolve(address, note.at, shows_existence(fact), fact), address.file
+        elif found := self.registry.containing(self._places.of_path(address)):
             draft, file = found
         else:
             return
@@ -171,13 +159,12 @@ class SkillEvidence:
 
     def _as_configured(self, fact: Fact) -> Fact:
         """With `skills.inline_shell`, any view may show a command's output in place of the command."""
-        has_inline_shell = self._context.config.section("skills").flag("inline_shell")
-        if has_inline_shell and isinstance(fact, Witness) and fact.proof is Proof.SKILL_VIEW:
+        if self._has_inline_shell and isinstance(fact, Witness) and fact.proof is Proof.SKILL_VIEW:
             fact.fidelity = Fidelity.ALTERED
         return fact
 
     def _resolve(self, address: SkillAddress, at: float, is_real: bool, fact: Fact | None = None) -> Draft | None:
-        if address.folder and (draft := self.registry.at_path(self._path_of(address.folder))):
+        if address.folder and (draft := self.registry.at_path(self._places.of_folder(address.folder))):
             return draft
         draft = self.registry.best(address.name, at, fact, address.file)
         if draft is None and is_real and _PLAIN_NAME.fullmatch(address.name):
@@ -185,25 +172,8 @@ class SkillEvidence:
         return draft
 
 
-def _add_backed_up(draft: Draft, folder: Folder, backup: Backup) -> None:
-    draft.backed_up.append(folder)
-    for name, copy in folder.files.items():
-        if witness := copy.witness(backup.at, Proof.BACKUP):
-            witness.as_shipped = backup.manifest.get(folder.name) in folder.hashes
-            draft.file(name).add(witness)
-
-
-def _was_elsewhere(draft: Draft, at: float) -> bool:
-    """Whether a backup can lack the skill although it existed: it lies outside, or its file has lasted from before."""
-    live = draft.live
-    has_lasted = live is not None and max(draft.first_seen, live.main.modified_at or NOW) < at
-    return has_lasted or not draft.path.startswith("skills/") or bool(live and live.linked_to)
-
-
-def _is_main_file(path: str) -> bool:
-    return path.startswith("skills/") and path.endswith(f"/{SKILL_FILE}") and is_tracked(path)
-
-
-def _is_real(fact: Fact) -> bool:
-    """Whether it shows that the skill existed."""
-    return isinstance(fact, Witness) or (isinstance(fact, Change) and not fact.doubt)
+def _curator_states(context: Context, backups: list[Backup]) -> Iterator[Record]:
+    yield from committed_records(context.git, STATE_PATH)
+    for backup in backups:
+        with suppress(Unreadable):
+            yield Record.of(parse_json(backup.curator_state))

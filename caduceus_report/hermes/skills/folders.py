@@ -2,11 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, is_folder, real
 from caduceus_report.fs.parsers import split_frontmatter
@@ -15,7 +15,7 @@ from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.hashes import folder_hashes, is_litter
-from caduceus_report.model import SKILL_FILE, Cause, Presence, Why
+from caduceus_report.model import SKILL_FILE, Cause, Presence, Proof, Why
 
 EXCLUDED_FOLDERS = frozenset(
     """
@@ -29,12 +29,15 @@ MOST_FILES = 2000
 MOST_BYTES = 48 * MEGABYTE
 _MOST_ADDED_FILES = 8
 
+T = TypeVar("T")
+
 
 @dataclass
 class Folder:
     """A skill at one moment. `path` is its place in the home, `place` where it was read.
 
     `hashes` are all that Hermes may have recorded for it. `is_whole` says that no file was missed.
+    `seen_at` has the times at which a backup or a commit shows an archived folder in its place.
     """
 
     path: str
@@ -44,6 +47,8 @@ class Folder:
     is_whole: bool = True
     hashes: set[str] = field(default_factory=set)
     hashes_before_additions: set[str] = field(default_factory=set)
+    proof: Proof = Proof.BACKUP
+    seen_at: list[float] = field(default_factory=list)
 
     @property
     def main(self) -> Copy:
@@ -80,6 +85,22 @@ def is_tracked(file: str) -> bool:
     return EXCLUDED_FOLDERS.isdisjoint(parts) and ".." not in parts and "" not in parts and not is_litter(file)
 
 
+def by_skill(files: Mapping[str, T]) -> dict[str, dict[str, T]]:
+    """Group files by the innermost skill around each. A SKILL.md among supporting files starts none."""
+    candidates = {name.removesuffix(f"/{SKILL_FILE}") for name in files if name.endswith(f"/{SKILL_FILE}")}
+    skills: dict[str, dict[str, T]] = {}
+    for name, file in files.items():
+        parts, owner = name.split("/"), None
+        for depth in range(1, len(parts)):
+            if "/".join(parts[:depth]) in candidates:
+                owner = depth
+                if parts[depth] in SUPPORT_FOLDERS:
+                    break
+        if owner:
+            skills.setdefault("/".join(parts[:owner]), {})["/".join(parts[owner:])] = file
+    return skills
+
+
 class Search(NamedTuple):
     skills: list[Path]
     unsearched: list[Path]
@@ -113,7 +134,7 @@ def find_skills(root: Path, log: SourceLog) -> Search:
 
 def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[Folder, dict[str, bytes]]:
     """The folder, and the bytes of its files for `fingerprint`."""
-    result = Folder(path, {}, display(folder))
+    result = Folder(path, {}, display(folder), proof=Proof.DISK)
     size = 0
     data: dict[str, bytes] = {}
     problems_before = log.problem_count

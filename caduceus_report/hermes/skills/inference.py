@@ -1,27 +1,39 @@
 """What follows for a skill from counters, logs and reports, where no record of the change itself is left."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 
-from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.skills.curator import CuratorRun
-from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.hermes.skills.registry import Draft
-from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import JUST_BEFORE, LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
-from caduceus_report.model import SKILL_FILE, Action, Actor, Counters, FileHistory, Hint, HintKind, Proof, Tool
+from caduceus_report.lineage.edits import GONE, Opaque
+from caduceus_report.lineage.evidence import LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
+from caduceus_report.lineage.unrecorded import date_by_inference
+from caduceus_report.model import (
+    SKILL_FILE,
+    Action,
+    Actor,
+    Counters,
+    FileHistory,
+    Hint,
+    HintKind,
+    Proof,
+    Revision,
+    Setback,
+    Tool,
+)
 
 _CREATORS = ("agent", "learn")
-_STAMP_LENGTH = len("YYYYMMDDHHMMSS")  # it ends the folder's name where `.archive` had that name already
 
 
 def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -> None:
     """Hermes marks the skills that its unattended agents create, and the log may say which of them it was."""
     main = draft.file(SKILL_FILE)
     at = counters.created_at
-    if at is None or any(_is_sign_of_life(record, at) for record in main.evidence.records):
+    main.existed_by(at)
+    if at is None or any(_accounts_for(record, at) for record in main.evidence.records):
         return
-    logged = next((clue for clue in review_calls if abs(clue.at - at) <= SAME_INSTANT), None)
+    logged = _logged(at, review_calls)
     if counters.created_by in _CREATORS or (logged and counters.created_by):
         change = Change(at, Action.CREATED, Opaque(), tool=Tool.SKILL_MANAGE, inferred=True, keys=[f"counter {at}"])
         change.hints = [Hint(HintKind.COUNTED_CREATION, at=at)]
@@ -32,72 +44,89 @@ def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -
         main.add(change)
 
 
-def _is_sign_of_life(record: Witness | Change, created_at: float) -> bool:
+def _accounts_for(record: Witness | Change, created_at: float) -> bool:
+    """Whether it shows that the skill was older than its counters, or what made them: they outlast a failed batch."""
     if isinstance(record, Change):
-        return not record.doubt and (record.action is Action.CREATED or record.at < created_at)
+        is_undone = record.doubt is Setback.ROLLED_BACK and abs(record.at - created_at) <= LONGEST_TURN
+        if record.action is Action.CREATED:
+            return is_undone or not record.doubt
+        return not record.doubt and record.at < created_at
     return record.state is not GONE and record.at < created_at - SAME_INSTANT
 
 
-def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: list[Clue]) -> None:
-    """`patch_count` less the calls found is a lower bound on the changes that left no transcript."""
+def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: list[Clue]) -> bool:
+    """`patch_count` less the calls found is a lower bound on the changes that left no transcript.
+
+    Returns whether there may be any.
+    """
     changes = [change for tracked in draft.files.values() for change in tracked.evidence.changes]
-    found = [change for change in changes if change.tool is Tool.SKILL_MANAGE and not change.doubt]
+    found = [
+        change for change in changes if change.tool is Tool.SKILL_MANAGE and change.doubt in (None, Setback.ROLLED_BACK)
+    ]
     missed = (counters.patches or 0) - sum(change.action is not Action.CREATED for change in found) if counters else 0
     if counters and missed <= 0:
-        return  # every counted change is accounted for, so no review made another
+        return False  # every counted change is accounted for, so no review made another
     for tracked in draft.files.values():
         tracked.evidence.clues += review_calls
     at = counters.last_patched_at if counters else None
     if not at or any(abs(change.at - at) <= SAME_INSTANT for change in found):
-        return
+        return True
     for name, tracked in draft.files.items():
         modified_at = copy.modified_at if (copy := draft.on_disk(name)) else None
         is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
         tracked.add(
             Clue(at, Hint(HintKind.COUNTED_PATCHES, at=at, count=missed), writes=is_this_file, tool=Tool.SKILL_MANAGE)
         )
+    return True
 
 
-def add_archived_copies(draft: Draft, counters: Counters | None) -> None:
-    """A folder in `.archive` holds the skill as it was just before it was moved there."""
-    if draft.archived is None:
-        return
-    for earlier, later in pairwise(draft.archives):
-        _add_superseded(draft, earlier, later)
-    changes = draft.file(SKILL_FILE).evidence.changes
-    recorded = [change.at for change in changes if change.action is Action.ARCHIVED]
-    reported = [change for change in changes if change.doubt and change.action is Action.DELETED]
-    dated = (counters.archived_at if counters else None) or stamp_in(draft.archived.path[-_STAMP_LENGTH:])
-    at = max(recorded, default=None) or dated or max((change.at for change in reported), default=NOW)
-    if draft.live and at == NOW:
-        _add_superseded(draft, draft.archived, draft.live)
-        return
-    for name, copy in draft.archived.files.items():
-        if witness := copy.witness(at - JUST_BEFORE, Proof.ARCHIVED_COPY):
-            draft.file(name).add(witness)
-    if not recorded and at != NOW:
-        key = f"archived {at}"
-        draft.file(SKILL_FILE).add(Change(at, Action.ARCHIVED, Write(GONE), Actor.CURATOR, keys=[key], unattended=True))
+def date_by_counters(files: list[FileHistory], patched_at: list[float], review_calls: list[Clue]) -> None:
+    """A counted patch made the revision that came about around its time, if only one file of the skill changed then."""
+    recorded = sorted(r.at for file in files for r in file.revisions if r.tool is Tool.SKILL_MANAGE and r.at)
+    patched_at = [
+        at for at in patched_at if bisect_left(recorded, at - SAME_INSTANT) == bisect_left(recorded, at + LONGEST_TURN)
+    ]
+    suspects: dict[float, list[tuple[Revision, Action]]] = defaultdict(list)
+    for file in files:
+        for index, revision in enumerate(file.revisions):
+            count = bisect_right(patched_at, (revision.at or 0) + SAME_INSTANT)
+            is_open = revision.action is Action.UNEXPLAINED and not revision.modified_at
+            if is_open and count and patched_at[count - 1] >= (revision.since or 0):
+                suspects[patched_at[count - 1]].append((revision, Action.PATCHED if index else Action.CREATED))
+    for at, [(revision, action), *others] in suspects.items():
+        if not others and (action is Action.PATCHED or revision is not files[0].revisions[0]):
+            counted = Clue(at, Hint(HintKind.COUNTED_PATCHES, at=at, count=1), tool=Tool.SKILL_MANAGE)
+            date_by_inference(revision, min(at, revision.at or at), action, _logged(at, review_calls) or counted)
+            if all(hint.kind is not HintKind.COUNTED_PATCHES for hint in revision.hints):
+                revision.hints.append(counted.hint)
 
 
-def _add_superseded(draft: Draft, archived: Folder, successor: Folder) -> None:
-    """Only its files' times say when this copy lived. They count if they are well before those of the next one."""
-    for name, copy in archived.files.items():
-        at = copy.modified_at
-        if at is None or at + LONGEST_TURN >= (successor.main.modified_at or 0):
-            continue
-        if witness := copy.witness(at, Proof.ARCHIVED_COPY):
-            draft.file(name).add(replace(witness, latest=at + LONGEST_TURN))
+def _logged(at: float, review_calls: list[Clue]) -> Clue | None:
+    index = bisect_left(review_calls, at - SAME_INSTANT, key=lambda clue: clue.at)
+    return next((clue for clue in review_calls[index : index + 1] if clue.at <= at + SAME_INSTANT), None)
+
+
+def add_file_tool_clues(draft: Draft, file_calls: list[Clue]) -> None:
+    """The log does not say which file a review wrote. The file's own time can."""
+    for name, copy in draft.live.files.items() if draft.live else ():
+        if copy.modified_at:
+            draft.file(name).add(_logged(copy.modified_at, file_calls))
 
 
 def spread_removals(draft: Draft) -> None:
-    """Removing a skill removes every file in it."""
-    removals = [change for change in draft.file(SKILL_FILE).evidence.changes if change.is_removal and not change.doubt]
+    """Removing a skill removes every file in it. Commits show each file's removal by themselves."""
+    main = draft.file(SKILL_FILE).evidence
+    removals: list[Witness | Change] = [
+        replace(change, before=None, after=None, may_be_absent=True)
+        for change in main.changes
+        if change.is_removal and not change.doubt
+    ]
+    removals += [witness for witness in main.witnesses if witness.state is GONE and witness.proof is not Proof.GIT]
     for name in draft.files.keys() - {SKILL_FILE}:
         evidence = draft.files[name].evidence
         for removal in removals:
             if evidence.shipped or evidence.remembered or any(_is_text_before(r, removal.at) for r in evidence.records):
-                evidence.records.append(replace(removal, before=None, after=None, may_be_absent=True))
+                evidence.records.append(replace(removal))
 
 
 def _is_text_before(record: Witness | Change, at: float) -> bool:
@@ -107,6 +136,9 @@ def _is_text_before(record: Witness | Change, at: float) -> bool:
 def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) -> None:
     """Only the run's report says why the curator did something, and what absorbed a skill."""
     revisions = file.revisions
+    if revisions and revisions[-1].is_gone and draft.archived and not revisions[-1].tool:
+        revisions[-1].action = Action.ARCHIVED
+        _suspect_the_curator(revisions[-1], draft, runs)
     for revision in revisions:
         if revision.actor is Actor.CURATOR and revision.rationale is None:
             for run in (run for run in runs if run.covers(revision.at or 0)):
@@ -114,7 +146,19 @@ def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) 
                 # A skill that was archived for being idle is not named, and the summary is about others.
                 revision.rationale = run.rationale(removal) if removal or not revision.is_gone else None
                 revision.absorbed_into = revision.absorbed_into or (removal.into if removal else "")
-    carried_out = {run.ended_at for run in runs for r in revisions if r.is_gone and run.covers(r.at or 0)}
+    removed_at = [revision.at or 0 for revision in revisions if revision.is_gone]
+    carried_out = {run.ended_at for run in runs if any(map(run.covers, removed_at))} if file.attempts else set()
     file.attempts = [a for a in file.attempts if a.action is not Action.DELETED or a.at not in carried_out]
-    if revisions and revisions[-1].is_gone and draft.archived and not revisions[-1].tool:
-        revisions[-1].action = Action.ARCHIVED
+
+
+def _suspect_the_curator(removal: Revision, draft: Draft, runs: list[CuratorRun]) -> None:
+    """A run did it if it fell between the last sight of the skill and its absence, and owns up to such a thing."""
+    if removal.is_dated or removal.inferred or removal.actor is not Actor.UNKNOWN:
+        return
+    meanwhile = [run for run in runs if (removal.since or 0) <= run.ended_at and run.started_at <= (removal.at or 0)]
+    likely = [run for run in meanwhile if run.mentions(draft.folder_name) or (run.archived_more and removal.since)]
+    for run in (likely or meanwhile)[-1:]:
+        clue = Clue(run.ended_at, Hint(HintKind.CURATOR_RAN, at=run.started_at), actor=Actor.CURATOR)
+        removal.hints.append(clue.hint)
+        if len(likely) == 1:
+            date_by_inference(removal, min(run.ended_at, removal.at or NOW), Action.ARCHIVED, clue)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.evidence.paths import HomePaths, normalised
+from caduceus_report.hermes.evidence.paths import normalised
 from caduceus_report.hermes.file_evidence import Copy
 from caduceus_report.hermes.io.files import read_bytes
 from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json_lines
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, is_tracked
+from caduceus_report.lineage.evidence import LONGEST_TURN
 from caduceus_report.model import SKILL_FILE, Cause, Item, Place, Presence, SourceKind, Unit, Why
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -38,17 +39,22 @@ class LedgerEntry:
     def place(self) -> Place | None:
         return Place(self.session_id) if self.session_id else None
 
+    @property
+    def changed_files(self) -> list[str]:
+        return [name for name in self.before | self.after if self.before.get(name) != self.after.get(name)]
+
 
 class Ledger:
-    def __init__(self, context: Context, paths: HomePaths) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
         self._log = context.sources.open(SourceKind.LEDGER, "skills/.curator_ledger.jsonl")
         self._blobs: dict[str, Copy] = {}
+        self._creations: dict[str, list[LedgerEntry]] = {}
         self.entries: list[LedgerEntry] = []
         with self._log.whole():
             for record in read_json_lines(context.home / "skills" / ".curator_ledger.jsonl", self._log, context.guard):
                 with self._log.item(record.item):
-                    self._add(_entry(record, paths))
+                    self._add(_entry(record))
 
     def _add(self, entry: LedgerEntry) -> None:
         self._log.found(entry.at)
@@ -59,6 +65,13 @@ class Ledger:
             last.session_id, last.absorbed_into = entry.session_id, entry.absorbed_into
         elif not last or (last.id, last.at) != (entry.id, entry.at):
             self.entries.append(entry)
+            if entry.action == "create" and entry.folder:
+                self._creations.setdefault(entry.skill, []).append(entry)
+
+    def creation(self, skill: str, at: float) -> LedgerEntry | None:
+        """The entry that a call at this time wrote."""
+        near = (e for e in self._creations.get(skill, ()) if abs(e.at - at) <= LONGEST_TURN)
+        return min(near, key=lambda entry: abs(entry.at - at), default=None)
 
     def blob(self, sha256: str, entry: LedgerEntry, file: str) -> Copy:
         if sha256 not in self._blobs:
@@ -80,7 +93,7 @@ class Ledger:
         return Copy.of(data)
 
 
-def _entry(record: Record, paths: HomePaths) -> LedgerEntry:
+def _entry(record: Record) -> LedgerEntry:
     at, skill, evidence = record.time("ts"), record.text("skill"), record.record("evidence")
     if at is None or not skill:
         raise Unreadable(Cause(Why.BAD_LEDGER_ENTRY))
@@ -88,8 +101,7 @@ def _entry(record: Record, paths: HomePaths) -> LedgerEntry:
         {normalised(file.text("path")): file.text("sha256") for file in record.records(side)}
         for side in ("before", "after")
     )
-    folder = _folder([path for path in (*before, *after) if _ARCHIVE not in path], skill)
-    paths.learn(folder)
+    folder = _folder([path for path in (*before, *after) if _ARCHIVE not in path], skill, evidence.text("file_path"))
     return LedgerEntry(
         id=record.text("id") or str(at),
         at=at,
@@ -104,11 +116,16 @@ def _entry(record: Record, paths: HomePaths) -> LedgerEntry:
     )
 
 
-def _folder(paths: list[str], skill: str) -> str:
+def _folder(paths: list[str], skill: str, file: str) -> str:
+    """The skill's name may be the one in its frontmatter, and an entry may list nothing but a supporting file."""
+    ending = f"/{normalised(file)}"
+    if file and (folders := [path.removesuffix(ending) for path in paths if path.endswith(ending)]):
+        return min(folders, key=len)
     if mains := [path.removesuffix(f"/{SKILL_FILE}") for path in paths if path.endswith(f"/{SKILL_FILE}")]:
         return min(mains, key=lambda folder: (not folder.endswith(f"/{skill}"), len(folder)))
-    inside = re.compile(rf"(.*?/{re.escape(skill)})/(?:{'|'.join(SUPPORT_FOLDERS)})/")
-    return next((match[1] for path in paths if (match := inside.match(path))), "")
+    shapes = (rf".*?/{re.escape(skill)}", ".*/skills/.+?", ".+")
+    matches = (re.match(rf"({shape})/(?:{'|'.join(SUPPORT_FOLDERS)})/", path) for shape in shapes for path in paths)
+    return next((match[1] for match in matches if match), "")
 
 
 def _files_in(folder: str, hashes: dict[str, str]) -> dict[str, str]:

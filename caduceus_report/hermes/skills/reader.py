@@ -1,23 +1,27 @@
 """Every skill of a profile, living or gone, with the history of each of its files."""
 
+from typing import NamedTuple
+
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Note
 from caduceus_report.hermes.evidence.paths import HomePaths
 from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.skills import inference
+from caduceus_report.hermes.skills.archived import add_archived_copies
+from caduceus_report.hermes.skills.commits import committed_counters
 from caduceus_report.hermes.skills.evidence import SkillEvidence
 from caduceus_report.hermes.skills.folders import description_of, frontmatter_name
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.hermes.skills.sidecars import combined, read_counters
-from caduceus_report.lineage.evidence import Clue
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Clue
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import (
     SKILL_FILE,
     Action,
     Cause,
     Certainty,
-    Counters,
     FileHistory,
+    HintKind,
     Origin,
     Presence,
     Profile,
@@ -28,19 +32,42 @@ from caduceus_report.model import (
 )
 
 _NOT_REACHED = Copy(Presence.UNREADABLE, problem=Cause(Why.FOLDER_UNREADABLE))
+_NOT_SUPPLIED = (Origin.LOCAL, Origin.EXTERNAL)
 
 
-def read_skills(context: Context, paths: HomePaths, notes: list[Note], review_calls: list[Clue]) -> list[Skill]:
-    evidence = SkillEvidence(context, paths, notes)
-    usage = read_counters(context)
-    settings = context.config.section("skills")
-    disabled = set(settings.strings("disabled"))
-    review_calls = [clue for clue in review_calls if clue.tool is Tool.SKILL_MANAGE]
+class _Logged(NamedTuple):
+    """The calls that `agent.log` shows, each kind in the order of time."""
+
+    skill_calls: list[Clue]
+    file_calls: list[Clue]
+    failures: list[float]
+
+    @classmethod
+    def of(cls, clues: list[Clue]) -> "_Logged":
+        clues = sorted(clues, key=lambda clue: clue.at)
+        return cls(
+            [clue for clue in clues if clue.tool is Tool.SKILL_MANAGE],
+            [clue for clue in clues if clue.tool in (Tool.WRITE_FILE, Tool.PATCH)],
+            [clue.at for clue in clues if clue.hint.kind is HintKind.CALL_FAILED],
+        )
+
+
+def read_skills(context: Context, paths: HomePaths, notes: list[Note], logged_calls: list[Clue]) -> list[Skill]:
+    logged = _Logged.of(logged_calls)
+    evidence = SkillEvidence(context, paths, notes, logged.failures)
+    usage, past_usage = read_counters(context), committed_counters(context.git)
+    drafts = evidence.registry.drafts
+    known_at = [draft.first_seen for draft in drafts if draft.first_seen > BEFORE_ALL] + [note.at for note in notes]
+    known_at += [counters.created_at or NOW for counters in usage.values()]
+    evidence.distrust_reset_times(min(filter(None, known_at), default=NOW))
+    disabled = set(context.config.section("skills").strings("disabled"))
     skills = []
-    for draft in evidence.registry.drafts:
+    for draft in drafts:
         # Of two skills with one name, the living one has the counters: a deletion erases them.
-        owned = (a for a in draft.aliases if a in usage and evidence.registry.best(a, context.now) in (draft, None))
-        skill = _assemble(draft, combined([usage[alias] for alias in owned]), review_calls, evidence, context)
+        names = [name for name in draft.aliases if evidence.registry.best(name, context.now) in (draft, None)]
+        draft.counters = combined([usage[name] for name in names if name in usage])
+        draft.past_counters = [counters for name in names for counters in past_usage.get(name, ())]
+        skill = _assemble(draft, logged, evidence, context)
         skill.disabled = skill.name in disabled
         if skill.main.revisions or skill.main.presence is not Presence.ABSENT:
             skills.append(skill)
@@ -56,15 +83,15 @@ def _mark_hidden(skills: list[Skill]) -> None:
             skill.hidden_by = listed[skill.name].path
 
 
-def _assemble(
-    draft: Draft, counters: Counters | None, review_calls: list[Clue], evidence: SkillEvidence, context: Context
-) -> Skill:
+def _assemble(draft: Draft, logged: _Logged, evidence: SkillEvidence, context: Context) -> Skill:
     origin, shipped = evidence.supply.prepare(draft)
     _track_known_files(draft, context.previous)
-    if counters and origin in (Origin.LOCAL, Origin.EXTERNAL):
-        inference.infer_creation(draft, counters, review_calls)
-    inference.add_archived_copies(draft, counters)
-    inference.add_counter_clues(draft, counters, review_calls)
+    counters = draft.counters
+    if (last_counted := counters or next(reversed(draft.past_counters), None)) and origin in _NOT_SUPPLIED:
+        inference.infer_creation(draft, last_counted, logged.skill_calls)
+    add_archived_copies(draft, last_counted, context)
+    may_lack_patches = inference.add_counter_clues(draft, counters, logged.skill_calls)
+    inference.add_file_tool_clues(draft, logged.file_calls)
     inference.spread_removals(draft)
     is_hidden = any(f"{draft.path}/".startswith(f"{folder}/") for folder in evidence.unsearched)
     main = _history(draft, SKILL_FILE, is_hidden, context.now)
@@ -72,6 +99,10 @@ def _assemble(
         lost = Revision(Action.SHIPPED, Certainty.UNKNOWN)
         main.revisions = [lost, Revision(Action.DELETED, Certainty.OBSERVED, at=context.now)]
     supporting = [_history(draft, name, is_hidden, context.now) for name in sorted(draft.files) if name != SKILL_FILE]
+    if may_lack_patches:
+        inference.date_by_counters([main, *supporting], draft.patched_at, logged.skill_calls)
+    for tracked in draft.files.values():
+        context.binaries.update(tracked.binaries)
     for file in (main, *supporting):
         inference.explain_by_curator(file, draft, evidence.curator_runs)
     skill = Skill(

@@ -8,7 +8,7 @@ from caduceus_report.hermes.evidence.notes import Fact
 from caduceus_report.hermes.file_evidence import Copy, FileEvidence
 from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
-from caduceus_report.model import SKILL_FILE, Skill, Use
+from caduceus_report.model import SKILL_FILE, Counters, Skill, Use
 
 
 @dataclass(eq=False)
@@ -24,6 +24,8 @@ class Draft:
     previous: Skill | None = None
     names: list[str] = field(default_factory=list)
     backed_up: list[Folder] = field(default_factory=list)
+    counters: Counters | None = None
+    past_counters: list[Counters] = field(default_factory=list)  # as commits hold them
     uses: list[Use] = field(default_factory=list)
     files: dict[str, FileEvidence] = field(default_factory=lambda: {SKILL_FILE: FileEvidence()})
 
@@ -42,6 +44,11 @@ class Draft:
     @property
     def aliases(self) -> list[str]:
         return list(dict.fromkeys([self.folder_name, *self.names, *(p.removeprefix("skills/") for p in self.paths)]))
+
+    @property
+    def patched_at(self) -> list[float]:
+        """When Hermes counted a patch, as far as any version of its counters tells."""
+        return sorted({c.last_patched_at for c in (self.counters, *self.past_counters) if c and c.last_patched_at})
 
     def on_disk(self, name: str) -> Copy | None:
         return self.live.files.get(name) if self.live else None

@@ -62,12 +62,12 @@ def read_counters(context: Context) -> dict[str, Counters]:
         usage = read_json(context.home / "skills" / ".usage.json", log, context.guard)
         for name, fields in usage.fields.items():
             with log.item(name):
-                counters[name] = _counters(Record.of(fields, name, log))
+                counters[name] = counters_of(Record.of(fields, name, log))
                 log.found(counters[name].created_at)
     return counters
 
 
-def _counters(record: Record) -> Counters:
+def counters_of(record: Record) -> Counters:
     created_by = "agent" if record.flag("agent_created") else record.text("created_by")
     # From 0.20.3, which added `patch_generation`, `hermes curator adopt` can put "agent" on anyone's skill.
     is_adoptable = created_by == "agent" and "patch_generation" in record

@@ -51,6 +51,11 @@ class Supply:
             self._log.found()
         return folders
 
+    @property
+    def hashes(self) -> dict[str, str]:
+        """What Hermes has recorded today, by a shipped skill's name or an installed one's path."""
+        return self.manifest | {path: entry.content_hash for path, entry in self.hub.items()}
+
     def covers(self, folder: Folder) -> bool:
         return folder.name in self.manifest or folder.path in self.hub or folder.name in self.shipped
 
@@ -125,8 +130,7 @@ class Supply:
 
     @staticmethod
     def _give(draft: Draft, original: Folder, today: Folder | None, is_exact: bool) -> None:
-        in_home = Proof.DISK if original is draft.live else Proof.BACKUP
-        proof = Proof.SHIPPED if original is today else in_home
+        proof = Proof.SHIPPED if original is today else original.proof
         for name, copy in original.files.items():
             if (is_exact or name == SKILL_FILE) and (witness := copy.witness(BEFORE_ALL, proof)):
                 # Only the checkout's file time says when this text arrived.
@@ -161,5 +165,7 @@ def _add_lost_baseline(skill: Skill, now: float) -> None:
     first.hints.append(Hint(HintKind.HASH_DIFFERS))
     if skill.counters and skill.counters.patches:
         first.action, first.tool, first.inferred = Action.PATCHED, Tool.SKILL_MANAGE, True
+        if not first.modified_at and (patched_at := skill.counters.last_patched_at) and patched_at <= first.at:
+            first.at, first.since, first.is_dated = patched_at, None, True
     skill.main.revisions.insert(0, Revision(Action.SHIPPED, Certainty.UNKNOWN, actor=Actor.HERMES))
     skill.main.seam += bool(skill.main.seam)

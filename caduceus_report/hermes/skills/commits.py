@@ -1,0 +1,103 @@
+"""What the home's commits hold of its skills: every file, and the manifest and counters of each day."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import parse_json
+from caduceus_report.hermes.git_history import GitHistory, Version
+from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS, Folder, by_skill, frontmatter_name, is_tracked
+from caduceus_report.hermes.skills.hashes import folder_hashes
+from caduceus_report.hermes.skills.registry import Draft, Registry
+from caduceus_report.hermes.skills.sidecars import counters_of, parse_manifest
+from caduceus_report.model import SKILL_FILE, Counters, Proof
+
+_MOST_STATES_HASHED = 200
+_EVENTS = ("created_at", "created_by", "last_patched_at", "archived_at")
+
+
+class Commits:
+    def __init__(self, git: GitHistory) -> None:
+        self._git = git
+        self._paths = list(filter(is_tracked, git.paths("skills", lambda name: name not in EXCLUDED_FOLDERS)))
+
+    def sight(self, registry: Registry) -> None:
+        for folder in by_skill(dict.fromkeys(self._paths)):
+            if not (lifetimes := self._git.lifetimes(main := f"{folder}/{SKILL_FILE}")) or folder == "skills":
+                continue
+            draft = registry.sight(folder, lifetimes[0].commit.at)
+            registry.sight(folder, lifetimes[-1].last_at)
+            if not draft.names and (held := [version for version in self._git.versions(main) if version.data]):
+                draft.add_name(frontmatter_name(held[-1].copy.text))
+
+    def add(self, registry: Registry, hashes_today: dict[str, str]) -> None:
+        """Give each skill's files their witnesses. `hashes_today` are those of supplied skills, by name or path."""
+        paths: dict[Draft, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for path in self._paths:
+            if (found := registry.containing(posixpath.dirname(path))) and self._git.may_show(path):
+                paths[found[0]][posixpath.join(found[1], posixpath.basename(path))].append(path)
+        recorded = self._recorded_hashes(hashes_today)
+        for draft, files in paths.items():
+            hashes = {digest for name in (*draft.aliases, *draft.paths) for digest in recorded.get(name, ())}
+            # Its path of today comes last, even if no commit has it yet.
+            versions = {
+                name: list(self._git.versions(*dict.fromkeys(reversed([f"{draft.path}/{name}", *former]))))
+                for name, former in files.items()
+            }
+            _add_versions(draft, versions, hashes)
+
+    def _recorded_hashes(self, hashes_today: dict[str, str]) -> dict[str, set[str]]:
+        hashes = defaultdict(set, {name: {digest} for name, digest in hashes_today.items()})
+        lines = {line for v in self._git.versions("skills/.bundled_manifest") for line in v.copy.text.split("\n")}
+        for line in lines:
+            for name, digest in parse_manifest(line).items():
+                hashes[name].add(digest)
+        return hashes
+
+
+def committed_records(git: GitHistory, path: str) -> Iterator[Record]:
+    """Each committed version of a JSON file, oldest first."""
+    for version in git.versions(path):
+        with suppress(Unreadable):
+            yield Record.of(parse_json(version.copy.text))
+
+
+def committed_counters(git: GitHistory) -> dict[str, list[Counters]]:
+    """Each skill's record in `.usage.json`, oldest first, whenever it told of another creation, patch or removal."""
+    counters: dict[str, list[Counters]] = defaultdict(list)
+    told: dict[str, tuple[object, ...]] = {}
+    for usage in committed_records(git, "skills/.usage.json"):
+        for name, fields in usage.fields.items():
+            if isinstance(fields, dict) and told.get(name) != (news := tuple(map(fields.get, _EVENTS))):
+                told[name] = news
+                counters[name].append(counters_of(Record(fields)))
+    return counters
+
+
+def _add_versions(draft: Draft, versions: dict[str, list[Version]], hashes: set[str]) -> None:
+    supplied = dict(_supplied_states(draft, versions, hashes)) if hashes else {}
+    draft.backed_up += supplied.values()
+    for name, history in versions.items():
+        for version in history:
+            if version.is_before_first and hashes and name == SKILL_FILE:
+                continue  # a skill that Hermes brings is no news
+            for witness in version.witnesses(version.copy):
+                witness.as_shipped = any(version.commit.at <= at <= version.last_at for at in supplied)
+                draft.file(name).add(witness)
+
+
+def _supplied_states(
+    draft: Draft, versions: dict[str, list[Version]], hashes: set[str]
+) -> Iterator[tuple[float, Folder]]:
+    """The commits, by their times, at which the folder came to have one of the hashes that Hermes recorded for it."""
+    changes = sorted((v.commit.at, name, index) for name in versions for index, v in enumerate(versions[name]))
+    files: dict[str, Version] = {}
+    for at, committed in islice(groupby(changes, key=lambda change: change[0]), _MOST_STATES_HASHED):
+        files |= {name: versions[name][index] for _, name, index in committed}
+        data = {name: version.data for name, version in files.items() if version.data is not None}
+        if not hashes.isdisjoint(found := folder_hashes(data)):
+            yield at, Folder(draft.path, {name: files[name].copy for name in data}, hashes=found, proof=Proof.GIT)
