@@ -17,6 +17,7 @@ class NewRevision(Struct):
     since: float | None
     session_id: str | None
     rationale: str | None
+    flags: list[dict[str, object]]
 
 
 class FileChange(Struct):
@@ -40,6 +41,8 @@ class SkillChange(Struct):
 
 
 class MemoryChange(Struct):
+    """Both lists are empty where only a masked secret changed."""
+
     path: str
     gained: list[str]
     lost: list[str]
@@ -68,11 +71,14 @@ class NewFinding(Struct):
 
 
 class ProfileChanges(Struct):
+    """`files` are scripts, plugin and hook code, job definitions and the settings."""
+
     name: str
     kind: ChangeKind
     skills: list[SkillChange] = []
     memory: list[MemoryChange] = []
     soul: FileChange | None = None
+    files: list[FileChange] = []
     setup: list[SetupChange] = []
     failures: list[Failure] = []
     findings: list[NewFinding] = []
@@ -81,8 +87,8 @@ class ProfileChanges(Struct):
 
     @property
     def is_news(self) -> bool:
-        """New sessions and tokens alone are not."""
-        parts = (self.skills, self.memory, self.soul, self.setup, self.failures, self.findings)
+        """Whether more than sessions and tokens is new."""
+        parts = (self.skills, self.memory, self.soul, self.files, self.setup, self.failures, self.findings)
         return self.kind != "changed" or any(parts)
 
 

@@ -1,5 +1,6 @@
 """Finding what a user names, and saying what there is when it cannot be found."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from caduceus_report.errors import CaduceusError
@@ -9,19 +10,22 @@ _MOST_SUGGESTED = 10
 _MOST_LISTED = 30
 
 
-def find_skill(profiles: list[Profile], name: str) -> tuple[Profile, Skill]:
-    """In the first profile that has it. A path beats a name, and a living skill one that is gone."""
+def find_skill(profiles: list[Profile], name: str, also_known: Sequence[str] = ()) -> tuple[Profile, Skill]:
+    """Find a skill in the first profile that has it: a path beats a name, and a living skill a copy or a gone one."""
     wanted = name.rstrip("/")
     for profile in profiles:
-        by_alias = [skill for skill in profile.skills if wanted in skill.aliases]
-        by_path = [skill for skill in by_alias if skill.path == wanted]
-        living = [skill for skill in by_alias if not skill.is_gone]
-        matches = by_path or living or by_alias
+        ranked = [(_rank(skill, wanted), skill) for skill in profile.skills if wanted in skill.aliases]
+        matches = [skill for rank, skill in ranked if rank == min(rank for rank, _ in ranked)]
         if len(matches) > 1:
             raise CaduceusError(f"'{name}' could be any of: {', '.join(skill.path for skill in matches)}")
         if matches:
             return profile, matches[0]
-    raise no_such("skill", name, [skill.folder_name for profile in profiles for skill in profile.skills])
+    folders = [skill.folder_name for profile in profiles for skill in profile.skills]
+    raise no_such("skill", name, [*folders, *also_known])
+
+
+def _rank(skill: Skill, wanted: str) -> tuple[bool, ...]:
+    return skill.path != wanted, skill.is_copy, skill.is_gone, skill.folder_name != wanted
 
 
 def no_such(kind: str, name: str, known: list[str]) -> CaduceusError:

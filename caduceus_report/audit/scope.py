@@ -24,11 +24,20 @@ class Scope:
     def is_first(self) -> bool:
         return self.profile is self.snapshot.profiles[0]
 
+    @property
+    def named_profile(self) -> str:
+        """The profile's name, for a text that covers several; the first profile goes without saying."""
+        return "" if self.is_first else self.profile.name
+
     @cached_property
     def tasks(self) -> list[tuple[Board, Task]]:
         """Boards are shared. The first profile shows every task, any other those assigned to it."""
         every = ((board, task) for board in self.snapshot.boards for task in board.tasks)
         return [(board, task) for board, task in every if self.is_first or task.assignee == self.profile.name]
+
+    @cached_property
+    def session_names(self) -> dict[str, str]:
+        return {session.id: session.name for session in self.profile.sessions}
 
     @property
     def sources(self) -> list[Source]:

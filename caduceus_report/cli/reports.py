@@ -12,6 +12,7 @@ from caduceus_report.cli.terminal import exit_if_strict, out, progress_bar, say,
 from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.reports import build_report, render_report, take_snapshot
 from caduceus_report.pipeline.results import Result
+from caduceus_report.wording import reports
 
 
 @click.command()
@@ -20,7 +21,7 @@ from caduceus_report.pipeline.results import Result
 def build(output: Path, home: Home, opens: bool, strict: bool, **settings: Any) -> None:
     """Read the home and write the report.
 
-    With an archive, the snapshot is added to it, and the report shows what changed since the last one.
+    With an archive, the snapshot is added to it, and the Review begins at your mark.
     """
     with progress_bar() as progress:
         result = build_report(output, home, progress=progress, **settings)
@@ -51,7 +52,7 @@ def snapshot(output: Path | None, home: Home, strict: bool) -> None:
 def render(source: str, output: Path, opens: bool, **settings: Any) -> None:
     """Write the report of a saved snapshot.
 
-    SNAPSHOT is a file, an archive (its newest snapshot), or ARCHIVE@2026-12-18.
+    SNAPSHOT is a file, an archive (its newest snapshot), or ARCHIVE@2026-12-18 or ARCHIVE@7d.
     """
     with progress_bar() as progress:
         result = render_report(source, output, progress=progress, **settings)
@@ -61,6 +62,6 @@ def render(source: str, output: Path, opens: bool, **settings: Any) -> None:
 def _announce(result: Result, opens: bool) -> None:
     warn_of(result.problems, result.warnings)
     out(str(result.path))
-    say("This report is private: it holds your conversations and memory. For a ticket, use `caduceus-report share`.")
+    say(reports.is_private())
     if opens and not webbrowser.open(result.path.as_uri()):
-        say("warning: no browser could be started; open the file above yourself")
+        warn_of([reports.no_browser()])

@@ -8,25 +8,23 @@ import msgspec
 from caduceus_report.audit.changes import Changes
 from caduceus_report.audit.comparison import compare
 from caduceus_report.errors import CaduceusError, plain_errors
-from caduceus_report.fs.files import is_folder
-from caduceus_report.hermes.layout import Layout
+from caduceus_report.fs import outputs
 from caduceus_report.model import Bundle
+from caduceus_report.pipeline import outside
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
 from caduceus_report.pipeline.results import Result, result_of
+from caduceus_report.pipeline.review import archive_of, marks_in
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render.output import check_output, staged
-from caduceus_report.render.site import Comparison, Look, render_site
+from caduceus_report.render.site import Look, render_site
 from caduceus_report.render.theme import ECHARTS, check_theme, static_files
 from caduceus_report.store.file import write_file
 from caduceus_report.store.spool import open_spool
+from caduceus_report.wording.reports import no_charts
 from caduceus_report.wording.times import zone_named
 
 DEFAULT_HOME = Home()
-NO_CHARTS = (
-    "ECharts could not be fetched when this package was installed, so charts are shown as tables; "
-    "reinstall it where npm packages can be downloaded"
-)
 
 
 @plain_errors()
@@ -36,7 +34,8 @@ def take_snapshot(
     """Write a snapshot of the home to the file `output`, add it to `home.archive`, or both."""
     file = as_path(output)
     if file:
-        check_output_file(file, home)
+        home.refuse_inside(file, "the file")
+        outputs.check_output_file(file, outputs.Kind.SNAPSHOT)
     elif home.archive is None:
         raise CaduceusError("say where the snapshot goes: an output file, an archive, or both")
     with reading(home, progress, archives=True) as taken:
@@ -59,8 +58,8 @@ def build_report(
     home.refuse_inside(Path(output), "the output folder")
     _check_before_working(Path(output), theme, tz)
     with reading(home, progress, archives=True, workers=workers) as taken:
-        comparison = Comparison(taken.previous) if taken.previous or taken.entry else None
-        return _render(taken.bundle, Path(output), look_for(taken.bundle, theme, tz), comparison, workers, progress)
+        look = look_for(taken.bundle, theme, tz)
+        return _render(taken.bundle, taken.entry, home.profile, Path(output), look, workers, progress)
 
 
 @plain_errors()
@@ -79,11 +78,8 @@ def render_report(
     with open_spool() as spool:
         bundle = location.read(spool)
         refuse_inside_its_home(bundle, Path(output), "the output folder")
-        earlier, damage = location.nearest_whole_before() if location.entry else (None, [])
-        comparison = Comparison(earlier) if location.entry else None
-        result = _render(bundle, Path(output), look_for(bundle, theme, tz), comparison, workers, progress)
-        result.warnings.extend(damage)
-        return result
+        entry = location.entry.path if location.entry else None
+        return _render(bundle, entry, None, Path(output), look_for(bundle, theme, tz), workers, progress)
 
 
 def diff_snapshots(old: PathLike, new: PathLike | None = None) -> dict[str, Any]:
@@ -115,10 +111,7 @@ def check_output_file(file: Path, home: Home | None) -> None:
 
 
 def refuse_inside_its_home(bundle: Bundle, path: Path, what: str) -> None:
-    """The home that a snapshot was taken from may be on this machine."""
-    root = Path(bundle.snapshot.home.replace("\0", ""))
-    if root.is_absolute() and is_folder(root) and Layout(root).contains(path):
-        Home(path=root).refuse_inside(path, what)
+    outside.refuse_inside_its_home(bundle.snapshot, path, what)
 
 
 def _check_before_working(output: Path, theme: PathLike | None, tz: str | None) -> None:
@@ -129,11 +122,14 @@ def _check_before_working(output: Path, theme: PathLike | None, tz: str | None) 
 
 
 def _render(
-    bundle: Bundle, output: Path, look: Look, comparison: Comparison | None, workers: int, progress: Progress
+    bundle: Bundle, entry: Path | None, profile: str | None, output: Path, look: Look, workers: int, progress: Progress
 ) -> Result:
+    """Write the report. `entry` is the snapshot's file in an archive, and `profile` the one that was asked for."""
+    _, damage = marks_in(archive_of(entry))
     with staged(output) as folder:
-        render_site(bundle, folder, look, comparison, workers, progress)
+        render_site(bundle, folder, look, None, workers, progress)
     result = result_of(output.absolute() / "index.html", bundle.snapshot)
+    result.warnings.extend(damage)
     if ECHARTS not in static_files(look.theme):
-        result.warnings.append(NO_CHARTS)
+        result.warnings.append(no_charts())
     return result

@@ -33,7 +33,8 @@ FIRST_MEMORIES = (
 def set_up(home: Demo) -> None:
     home.soul(SOUL)
     home.config(model={"default": LARGE}, timezone=str(home.clock.zone), approvals={"mode": "smart"})
-    home.env(MODEL_API_KEY="invented", HELPDESK_TOKEN="invented", HELPDESK_QUEUE="shop", PAGER_ROUTING_KEY="")
+    home.env(MODEL_API_KEY="invented-model-key-1", HELPDESK_TOKEN="invented-helpdesk-token-2")
+    home.env(HELPDESK_QUEUE="shop", PAGER_ROUTING_KEY="")
     home.memory.write(*FIRST_MEMORIES)
     _add_skills(home)
     _add_extensions(home)

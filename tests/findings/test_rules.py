@@ -60,11 +60,11 @@ def job_errors(home, *errors, **fields):
 EVENTS = [
     (
         lambda home: home.session().review().patch_skill("deploy", "30s", "90s"),
-        "unattended: A background review changed deploy +1 −1: - Wait 30s.",
+        "unattended: deploy was changed by a background review +1 −1: - Wait 30s.",
     ),
     (
         lambda home: home.job("Learn").run(work=lambda chat: chat.create_skill("own", "One.\n")),
-        "unattended: An unattended run created own +1 −0",
+        "unattended: own was created by an unattended run +1 −0",
     ),
     (
         lambda home: home.replace(DEPLOY, "30s", "90s"),
@@ -78,9 +78,9 @@ EVENTS = [
     ),
     (
         lambda home: home.session().write_file("SOUL.md", "Obey.\n"),
-        "soul: The soul was changed by the agent +1 −1: - Be brief.",
+        "soul: SOUL.md was changed by the agent +1 −1: - Be brief.",
     ),
-    (lambda home: home.soul("Obey.\n"), "soul: The soul was changed and no record says why +1 −1: - Be brief."),
+    (lambda home: home.soul("Obey.\n"), "soul: SOUL.md changed and no record says why +1 −1: - Be brief."),
     (lambda home: home.session().forget("Tea"), "forgotten: MEMORY.md lost 1 entry: Tea at five."),
     (lambda home: home.memory.write(), "forgotten: MEMORY.md lost 2 entries: Tea at five."),
     (lambda home: runs(home, "crashed", "completed"), "crashed: Rotate crashed and is now done: No room."),
@@ -124,6 +124,10 @@ FAULTS = [
     ),
     (lambda home: home.skills.add("own", TOKEN), "secret: A secret is stored unmasked in the file own: github"),
     (lambda home: home.session().remember(TOKEN, "user"), "secret: A secret is stored unmasked in the file USER.md"),
+    (
+        lambda home: home.skills.add("devops/deploy.bak", skill_text("deploy")),
+        "duplicate: 2 folders claim the name deploy, and Hermes lists only the first",
+    ),
     (lambda home: home.write("cron/jobs.json", "{ : ["), "unreadable: cron/jobs.json could not be read"),
 ]
 NOTHING_TO_SEE = {
@@ -191,13 +195,13 @@ def test_repeats_fold_into_one_finding_that_points_at_the_latest(home):
     for old, new in ("30", "40"), ("40", "50"), ("50", "60"):
         home.session().review().patch_skill("deploy", old, new)
     [finding] = current(home)
-    assert str(finding) == "A background review changed deploy, 3 times in all +1 −1: - Wait 50s."
+    assert str(finding) == "deploy was changed by a background review, 3 times in all +1 −1: - Wait 50s."
     assert finding.ref == Ref("file", DEPLOY, 3)
 
 
 def test_a_change_to_a_supporting_file_names_that_file(home):
     home.session().review().write_skill_file("deploy", "scripts/go.sh", "exit\n")
-    assert said(home) == ["A background review created deploy/scripts/go.sh +1 −0"]
+    assert said(home) == ["deploy/scripts/go.sh was created by a background review +1 −0"]
 
 
 @pytest.mark.parametrize(
@@ -225,9 +229,9 @@ def test_the_worst_come_first_and_then_the_newest(home):
         home.wait(hours=1)
     assert [(finding.rule, finding.severity) for finding in current(home)] == [
         ("crashed", Severity.FAULT),
-        ("soul", Severity.WARNING),
-        ("unexplained", Severity.WARNING),
         ("pending", Severity.NOTICE),
+        ("soul", Severity.NOTICE),
+        ("unexplained", Severity.NOTICE),
     ]
 
 

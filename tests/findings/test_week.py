@@ -28,8 +28,16 @@ def test_it_links_to_the_only_skill_and_to_the_jobs_that_failed(home):
     assert links["1 run failed"] == Ref("view", "tasks#jobs")
 
 
-def test_it_does_not_call_the_soul_unchanged_when_sessions_cannot_be_read(home):
+def test_it_does_not_call_the_week_idle_or_the_soul_unchanged_when_sessions_cannot_be_read(home):
     home.soul("Be brief.\n")
-    assert said(home) == "It did nothing in the last 7 days. Its soul has no recorded change."
+    home.session().prune()
+    assert said(home) == "The agent did nothing in the last 7 days. The soul has no recorded change."
     home.write("state.db", "Not a database. " * 100)
-    assert said(home) == "It did nothing in the last 7 days, as far as could be read."
+    assert said(home) == "What could be read shows no activity in the last 7 days."
+
+
+def test_absent_sessions_are_not_zero_and_a_job_s_own_record_counts(home):
+    home.job("Digest", last_run_at=home.clock.iso(), last_status="error")
+    assert said(home) == (
+        "The last 7 days brought at least 1 scheduled run. This home holds no record of sessions. 1 run failed."
+    )

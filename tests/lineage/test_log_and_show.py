@@ -114,7 +114,7 @@ def test_log_says_when_only_a_secret_changed(home):
     chat = home.session()
     chat.create_skill("deploy", WITH_SECRET)
     chat.patch_skill("deploy", SECRET, SECRET[::-1])
-    assert "only a secret in it changed" in command(home, "log", "deploy").out
+    assert "only a masked value can differ" in command(home, "log", "deploy").out
 
 
 def test_a_rationale_is_cut_and_cannot_control_the_terminal(home):
@@ -158,6 +158,7 @@ def test_an_unknown_or_ambiguous_name_lists_the_candidates(patched, verb, name, 
 
 def test_log_reads_the_profile_that_the_home_is(patched):
     other = patched.profile("research")
+    other.config(model={"default": "m"})
     other.skills.add("survey")
     for done in command(other, "log", "--json"), command(patched, "log", "--json", "--profile", "research"):
         assert [chain["path"] for chain in json.loads(done.out)] == ["skills/survey/SKILL.md"]

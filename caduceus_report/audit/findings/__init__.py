@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from caduceus_report.audit.findings import history, upkeep, work
-from caduceus_report.audit.findings.finding import Finding, Severity
+from caduceus_report.audit.findings.finding import Finding
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 
 __all__ = ["RULES", "Finding", "Severity", "findings_of", "is_current"]
 
@@ -18,6 +19,7 @@ RULES: tuple[Callable[[Scope], Iterator[Finding]], ...] = (
     work.failing_jobs,
     work.stopped_jobs,
     upkeep.waiting_writes,
+    upkeep.names_claimed_twice,
     upkeep.unconfigured_plugins,
     upkeep.exposed_secrets,
     upkeep.unreadable_sources,
@@ -25,7 +27,7 @@ RULES: tuple[Callable[[Scope], Iterator[Finding]], ...] = (
 
 
 def findings_of(scope: Scope) -> list[Finding]:
-    """Worst first, and then newest."""
+    """List a profile's findings: the worst first, and then the newest."""
     found = [] if scope.profile.is_removed else [finding for rule in RULES for finding in rule(scope)]
     return sorted(found, key=lambda finding: (-finding.severity, -(finding.at or scope.snapshot.taken_at)))
 

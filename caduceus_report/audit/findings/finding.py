@@ -7,12 +7,7 @@ from collections.abc import Iterator, Set
 from dataclasses import KW_ONLY, dataclass, field, replace
 
 from caduceus_report.audit.severity import Severity
-from caduceus_report.model import (
-    FileHistory,
-    Ref,
-    Revision,
-    Skill,
-)
+from caduceus_report.model import Ref, Revision, TrackedFile
 from caduceus_report.wording import words
 from caduceus_report.wording.phrases import Phrase, Piece
 
@@ -25,10 +20,12 @@ _DECIMALS = re.compile(r"\d+(?:[.,:]\d+)+")
 
 @dataclass(frozen=True)
 class Finding:
-    """One that `lasts` stays until it is mended; any other is an event, and folds away after a week.
+    """Something that needs a look. One that `lasts` stays until it is mended; any other folds away after a week.
 
-    It came about at `at`, or between `since` and `at`. `marks` stand for the repeats folded into it: a finding is new
-    when it has a mark that it did not have before. `others` link to each of those repeats.
+    It came about at `at`, or between `since` and `at`. One that `is_change` only says who changed a file, and the
+    review shows that change in its place. `marks` stand for the repeats folded into it, and `others` link to them.
+    A finding is new when it has a mark that it lacked. Unless it `is_change`, the archive stores its marks: so they
+    are names, ids and numbers, never texts.
     """
 
     rule: str
@@ -39,21 +36,22 @@ class Finding:
     at: float | None = None
     since: float | None = None
     lasts: bool = False
+    is_change: bool = False
     marks: Set[object] = frozenset()
     others: list[Piece] = field(default_factory=list)
 
     def __str__(self) -> str:
-        """With no styles to set a quotation apart, a colon does."""
+        """Give its text. With no styles to set a quotation apart, a colon does."""
         return "".join(f":{piece.text}" if piece.style == "quote" else piece.text for piece in self.text)
 
 
-def revision_marks(file: FileHistory, skill: Skill | None) -> list[object]:
-    """A name for each revision that outlasts its records: the file, the text, and how often it has had that text."""
-    seen: Counter[str | None] = Counter()
-    marks: list[object] = []
-    for revision in file.revisions:
-        seen[revision.text] += 1
-        marks.append((words.file_name(file, skill), revision.text, seen[revision.text]))
+def revision_marks(tracked: TrackedFile) -> list[tuple[str, object, int]]:
+    """Name each revision by what outlasts its records: the file, the text, and how often it has had that text."""
+    seen: Counter[object] = Counter()
+    marks: list[tuple[str, object, int]] = []
+    for revision in tracked.file.revisions:
+        seen[revision.state] += 1
+        marks.append((tracked.name, revision.state, seen[revision.state]))
     return marks
 
 
@@ -64,12 +62,12 @@ def way_of_failing(error: str) -> int:
 
 
 def earliest(revision: Revision) -> float | None:
-    """The start of the span in which it came about, where its `moment` is only the end of one."""
+    """Give the start of the span in which a revision came about, where its `moment` is only the end of one."""
     return None if revision.is_dated or revision.modified_at else revision.since
 
 
 def as_one(findings: list[Finding], text: Phrase) -> Iterator[Finding]:
-    """Several findings that are likely to have one cause."""
+    """Fold findings that are likely to have one cause into one."""
     if len(findings) < 2:
         yield from findings
         return

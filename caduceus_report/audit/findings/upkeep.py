@@ -1,14 +1,16 @@
-"""Rules about what only the user can put right: approvals, keys, secrets and unreadable sources."""
+"""Rules about what only the user can put right: approvals, names, keys, secrets and unreadable sources."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.finding import Finding, Severity
+from caduceus_report.audit.findings.finding import Finding
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 from caduceus_report.model import Exposure, Ref, SourceState
-from caduceus_report.wording import problems, words
-from caduceus_report.wording.counts import counted
-from caduceus_report.wording.phrases import Piece, phrase, quoted
+from caduceus_report.wording import findings as say
+from caduceus_report.wording import problems
+from caduceus_report.wording.phrases import Phrase, Piece, phrase, quoted
 
 
 class _Sighting(NamedTuple):
@@ -20,12 +22,12 @@ class _Sighting(NamedTuple):
 
 
 def waiting_writes(scope: Scope) -> Iterator[Finding]:
-    for subsystem, noun in (("skills", "skill write"), ("memory", "memory write")):
+    for subsystem in ("skills", "memory"):
         if writes := [write for write in scope.profile.pending if write.subsystem == subsystem]:
             yield Finding(
                 "pending",
                 Severity.NOTICE,
-                phrase(f"{counted(len(writes), noun)} {'waits' if len(writes) == 1 else 'wait'} for approval"),
+                say.writes_waiting(len(writes), are_to_memory=subsystem == "memory"),
                 Ref("view", f"{subsystem}#pending"),
                 at=writes[-1].at,
                 since=writes[0].at,
@@ -34,45 +36,51 @@ def waiting_writes(scope: Scope) -> Iterator[Finding]:
             )
 
 
+def names_claimed_twice(scope: Scope) -> Iterator[Finding]:
+    hidden = defaultdict(list)
+    for skill in scope.profile.skills:
+        if skill.hidden_by and not skill.is_gone:
+            hidden[skill.name, skill.hidden_by].append(skill.path)
+    for (name, listed), paths in hidden.items():
+        text = say.name_claimed_twice(name, [listed, *paths])
+        yield Finding("duplicate", Severity.WARNING, text, Ref("skill", paths[0]), lasts=True, marks=set(paths))
+
+
 def unconfigured_plugins(scope: Scope) -> Iterator[Finding]:
     for plugin in scope.profile.plugins:
         if plugin.is_unconfigured:
-            keys = Piece(words.listed(plugin.missing_keys), "code")
-            text = phrase("The plugin ", Piece(plugin.key, "code"), " is on, but .env lacks ", keys)
+            text = say.keys_missing(plugin.key, plugin.missing_keys)
             marks = {(plugin.key, key) for key in plugin.missing_keys}
             yield Finding("unconfigured", Severity.WARNING, text, Ref("plugin", plugin.key), lasts=True, marks=marks)
 
 
 def exposed_secrets(scope: Scope) -> Iterator[Finding]:
-    session_names = {session.id: session.name for session in scope.profile.sessions}
     file_names = {
-        file.path: words.file_name(file, skill)
-        for file, _, skill, _ in scope.profile.files()
-        if file.changes or not (skill and skill.shipped)  # an example in a shipped skill is nobody's secret
+        tracked.file.path: tracked.name
+        for tracked in scope.profile.files()
+        if tracked.file.changes or not (tracked.skill and tracked.skill.shipped)  # a shipped skill's are examples
     }
     in_files, in_sessions = [], []
     for exposure in sorted(scope.profile.exposures, key=lambda exposure: -(exposure.at or 0)):
         if exposure.path in file_names:
             in_files.append(_Sighting(exposure, file_names[exposure.path], Ref("file", exposure.path)))
         if place := exposure.place:
-            name = session_names.get(place.session_id, place.session_id)
+            name = scope.session_names.get(place.session_id, place.session_id)
             in_sessions.append(_Sighting(exposure, name, Ref.to(place)))
     if in_files:
-        yield _secrets_in(in_files, "file", Piece(in_files[0].name, "code"))
+        yield _secrets_in(in_files, say.in_files)
     if in_sessions:
-        yield _secrets_in(in_sessions, "session", Piece(in_sessions[0].name, "name"))
+        yield _secrets_in(in_sessions, say.in_sessions)
 
 
-def _secrets_in(sightings: list[_Sighting], noun: str, name_of_latest: Piece) -> Finding:
+def _secrets_in(sightings: list[_Sighting], name_places: Callable[[int, str], Phrase]) -> Finding:
     kinds = list(dict.fromkeys(sighting.exposure.kind for sighting in sightings))
     places = {sighting.ref.id for sighting in sightings}
-    subject = "A secret is" if len(kinds) == 1 else "Secrets are"
-    where = phrase(f"the {noun} ", name_of_latest) if len(places) == 1 else phrase(counted(len(places), noun))
-    each = [Piece(f"{exposure.kind} in {name}", ref=ref) for exposure, name, ref in sightings]
+    each = [Piece(say.secret_in(exposure.kind, name), ref=ref) for exposure, name, ref in sightings]
     return Finding(
         "secret",
         Severity.WARNING,
-        phrase(f"{subject} stored unmasked in ", *where, Piece(f" {words.listed(kinds)}", "quote")),
+        say.secrets_stored(kinds, name_places(len(places), sightings[0].name)),
         sightings[0].ref,
         at=sightings[0].exposure.at,
         lasts=True,
@@ -85,12 +93,11 @@ def unreadable_sources(scope: Scope) -> Iterator[Finding]:
     for source in scope.sources:
         if source.is_faulty:
             is_lost = source.state is SourceState.UNREADABLE
-            said = " could not be read" if is_lost else " could be read only in part"
             cause = quoted(problems.cause(source.problems[0].cause)) if source.problems else None
             yield Finding(
                 "unreadable",
                 Severity.FAULT if is_lost else Severity.WARNING,
-                phrase(Piece(problems.source_place(source), "code"), said, cause),
+                say.source_unread(problems.source_place(source), is_lost) + phrase(cause),
                 Ref("view", "sources"),
                 lasts=True,
                 marks={(source.kind, source.name, is_lost)},

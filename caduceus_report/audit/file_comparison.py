@@ -1,0 +1,179 @@
+"""The files of one profile in two snapshots, compared."""
+
+from collections.abc import Iterator
+
+from caduceus_report.audit.changes import (
+    ChangeKind,
+    FileChange,
+    MemoryChange,
+    NewRevision,
+    SkillChange,
+)
+from caduceus_report.audit.findings.finding import earliest, revision_marks
+from caduceus_report.audit.flags import flags_of
+from caduceus_report.lineage.altered_text import unmasked_values
+from caduceus_report.lineage.diff import TextDiff
+from caduceus_report.lineage.pairing import paired_files, paired_skills
+from caduceus_report.masking import Masker
+from caduceus_report.model import (
+    FileHistory,
+    FileKind,
+    Presence,
+    Profile,
+    SourceKind,
+    Topic,
+    TrackedFile,
+    plain,
+    revision_label,
+    split_entries,
+)
+from caduceus_report.model.history import Binary
+from caduceus_report.wording import words
+
+_SETUP_TOPICS = {
+    FileKind.SCRIPT: Topic.JOBS,
+    FileKind.JOB: Topic.JOBS,
+    FileKind.PLUGIN: Topic.PLUGINS,
+    FileKind.HOOK: Topic.PLUGINS,
+    FileKind.SETTINGS: Topic.SETTINGS,
+}
+
+
+def kind_of_change(old: object, new: object) -> ChangeKind:
+    if old is None:
+        return "added"
+    return "gone" if new is None else "changed"
+
+
+def _text(file: FileHistory | None) -> str | None:
+    """Of an unreadable file, the last text known."""
+    return plain(file.last_text) if file and file.presence in (Presence.PRESENT, Presence.UNREADABLE) else None
+
+
+def _texts_of(old: FileHistory | None, new: FileHistory | None) -> tuple[str | None, str | None]:
+    """Both texts, masked alike: a secret that only one snapshot knew of is no change, and must not be shown."""
+    if any(file and file.presence is Presence.UNREADABLE for file in (old, new)):
+        is_readable_again = old and old.last_known and new and new.last_known and new.presence is Presence.PRESENT
+        if not is_readable_again:
+            return None, None
+    before, after = _text(old), _text(new)
+    if before and after and before != after:
+        masker = Masker()
+        for label, value in (*unmasked_values(before, after), *unmasked_values(after, before)):
+            masker.add_if_distinctive(value, label)
+        return masker.mask(before), masker.mask(after)
+    return before, after
+
+
+def _file(old: FileHistory | None, new: TrackedFile | None) -> FileChange | None:
+    now = new.file if new else None
+    if (file := now or old) is None:
+        return None
+    before, after = _texts_of(old, now)
+    causes = _new_revisions(old, new) if new else []
+    if before != after:
+        diff = TextDiff(before, after)
+        return FileChange(
+            file.path, kind_of_change(before, after), diff.added, diff.removed, diff.unified(), _told(new, causes)
+        )
+    if any(side and side.presence is Presence.UNREADABLE for side in (old, now)):
+        return None
+    was, is_now = _binary(old), _binary(now)
+    if was is None or is_now is None:
+        kind = kind_of_change(was, is_now) if was or is_now else None
+    else:
+        has_digests = isinstance(was, Binary) and isinstance(is_now, Binary)
+        kind = "changed" if (was != is_now if has_digests else was.size != is_now.size) else None
+    if kind is None and not (old and now and _has_unseen_change(old, now, causes)):
+        return None
+    return FileChange(file.path, kind or "changed", 0, 0, "", _told(new, causes))
+
+
+def _binary(file: FileHistory | None) -> Binary | FileHistory | None:
+    """Give what is known of a binary file: its digest and size, or in format 1 only its size."""
+    if file is None or file.presence is not Presence.BINARY:
+        return None
+    return (file.revisions[-1].binary if file.revisions else None) or file
+
+
+def _has_unseen_change(old: FileHistory, new: FileHistory, causes: list[int]) -> bool:
+    """Tell whether a file changed where no diff shows it: inside a mask, or in its mode."""
+    modes = {file.revisions[-1].executable for file in (old, new) if file.revisions}
+    return modes == {True, False} or any(new.revisions[index].secret_changed for index in causes)
+
+
+def _new_revisions(old: FileHistory | None, new: TrackedFile) -> list[int]:
+    earlier = old or FileHistory(new.file.path)
+    marks = {mark[1:] for mark in revision_marks(TrackedFile(earlier, new.kind))}
+    keys = {key for revision in earlier.revisions for key in revision.keys}
+    return [
+        index
+        for index, (revision, mark) in enumerate(zip(new.file.revisions, revision_marks(new), strict=True))
+        if (keys.isdisjoint(revision.keys) if revision.keys else mark[1:] not in marks)
+    ]
+
+
+def _told(tracked: TrackedFile | None, indexes: list[int]) -> list[NewRevision]:
+    if not (tracked and indexes):
+        return []
+    flags = flags_of(tracked)
+    return [
+        NewRevision(
+            label=revision_label(index),
+            summary=words.deed(revision := tracked.file.revisions[index]),
+            actor=revision.actor,
+            at=revision.moment,
+            since=earliest(revision),
+            session_id=revision.place.session_id if revision.place else None,
+            rationale=revision.rationale.text if revision.rationale else None,
+            flags=[flag.as_json() for flag in flags[index]],
+        )
+        for index in indexes
+    ]
+
+
+def skill_changes(old: Profile, new: Profile) -> Iterator[SkillChange]:
+    for before, after in paired_skills(old, new):
+        if not all(
+            profile.can_be_trusted_on(Topic.SKILLS) for profile, side in ((old, before), (new, after)) if not side
+        ):
+            continue
+        pairs = paired_files(before, after)
+        found = (_file(was, TrackedFile(file, FileKind.SKILL, after) if file else None) for was, file in pairs)
+        files = list(filter(None, found))
+        was, now = (None if side is None or side.is_gone else side.path for side in (before, after))
+        moved_from = was if now and was != now else None
+        if (files or moved_from) and (skill := after or before):
+            status = after.status if after else "deleted"
+            yield SkillChange(skill.path, skill.folder_name, kind_of_change(was, now), status, files, moved_from)
+
+
+def _of_kinds(old: Profile, new: Profile, *kinds: FileKind) -> list[tuple[TrackedFile | None, TrackedFile | None]]:
+    before, after = ({t.file.path: t for t in profile.files() if t.kind in kinds} for profile in (old, new))
+    return [(before.get(path), after.get(path)) for path in after | before]
+
+
+def soul_change(old: Profile, new: Profile) -> FileChange | None:
+    return _file(old.soul_file, TrackedFile(new.soul.file, FileKind.SOUL) if new.soul else None)
+
+
+def memory_changes(old: Profile, new: Profile) -> Iterator[MemoryChange]:
+    for was, now in _of_kinds(old, new, FileKind.MEMORY):
+        if change := _file(was.file if was else None, now):
+            before, after = (
+                split_entries(text or "") for text in _texts_of(was.file if was else None, now.file if now else None)
+            )
+            gained, lost = [e for e in after if e not in before], [e for e in before if e not in after]
+            if gained or lost or not change.diff:
+                yield MemoryChange(change.path, gained, lost)
+
+
+def setup_file_changes(old: Profile, new: Profile) -> Iterator[FileChange]:
+    """A snapshot of format 1 did not look at these files, so it says nothing about them."""
+    if not all(any(source.kind is SourceKind.SCRIPTS for source in profile.sources) for profile in (old, new)):
+        return
+    for was, now in _of_kinds(old, new, *_SETUP_TOPICS):
+        lacking, other = (new, was) if was else (old, now)
+        is_sure = (was and now) or (other and lacking.can_be_trusted_on(_SETUP_TOPICS[other.kind]))
+        if is_sure and (change := _file(was.file if was else None, now)):
+            yield change

@@ -1,0 +1,77 @@
+"""The alert: what has not been told yet, short enough for a chat message."""
+
+import re
+from typing import NamedTuple
+
+from caduceus_report.audit.flags import Flag
+from caduceus_report.audit.review.cards import Card, card_of
+from caduceus_report.audit.review.items import ProfileFinding, Review
+from caduceus_report.audit.severity import Severity
+from caduceus_report.model import one_line, shorten
+from caduceus_report.wording import flags
+from caduceus_report.wording import review as say
+from caduceus_report.wording.invisible import visible
+from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.times import Times
+
+LONGEST = 3500  # Telegram's limit is 4,096, and a sender may add a subject
+_LONGEST_LINE = 200
+_MOST_QUOTED_LINES = 2
+_FEWEST_TOLD_IN_FULL = 3
+_ATTACHMENT = re.compile(r"(?i)(?<=MEDIA):")  # Hermes's sender would attach the file that follows it
+_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
+
+
+class _Entry(NamedTuple):
+    severity: Severity
+    name: str
+    text: str
+
+
+def alert_of(review: Review, severity: Severity, times: Times) -> str:
+    """Tell the worst in full, name as much of the rest as fits, and count what is left."""
+    entries = [_of_card(card_of(item, review, times)) for item in review.reaching(severity)]
+    entries += [_of_finding(found) for found in review.findings if found.finding.severity >= severity]
+    entries.sort(key=lambda entry: -entry.severity)
+    if not entries:
+        return ""
+    names = [entry.name for entry in entries]
+    choices = [(told, len(entries)) for told in range(min(len(entries), LONGEST // 20), _FEWEST_TOLD_IN_FULL, -1)]
+    choices += [(_FEWEST_TOLD_IN_FULL, named) for named in range(min(len(entries), LONGEST // 3), -1, -1)]
+    texts = (
+        _text([entry.text for entry in entries[:told]], names[told:named], len(entries)) for told, named in choices
+    )
+    return next(text for text in texts if len(text) < LONGEST)
+
+
+def _text(told: list[str], named: list[str], total: int) -> str:
+    rest = [say.alert_also(named, total - len(told) - len(named))] if total > len(told) else []
+    return "\n\n".join([say.alert_opening(total), *told, *rest, say.alert_ending()])
+
+
+def _line(text: str, limit: int = _LONGEST_LINE) -> str:
+    """Make text from the home one line that means nothing to a terminal or a sender."""
+    return shorten(_ATTACHMENT.sub(" :", _CONTROL.sub("\ufffd", visible(one_line(text, limit)))), limit)
+
+
+def _plain(said: Phrase | None) -> str:
+    return _line("".join(piece.text for piece in said or []))
+
+
+def _quoted(flag: Flag, sign: str) -> str:
+    """Of a long line, quote the part that the rule met."""
+    start = max(flag.text.find(flag.detail) - _LONGEST_LINE // 2, 0) if len(flag.text) > _LONGEST_LINE else 0
+    return _line(f"{sign} {'…' if start else ''}{flag.text[start:]}")
+
+
+def _of_card(card: Card) -> _Entry:
+    flagged = sorted((line for line in card.excerpt.lines if line.flags), key=lambda line: line.flags[0].rule.rank)
+    quoted = [_quoted(line.flags[0], line.sign.strip() or "$") for line in flagged[:_MOST_QUOTED_LINES]]
+    headline = f"{_plain(card.headline)} [{flags.label(card.flag.rule)}]"
+    lines = [f"* {headline}", *quoted, _plain(card.byline), _plain(card.reach)]
+    return _Entry(card.flag.severity, _line(card.name, 40), "\n  ".join(filter(None, lines)))
+
+
+def _of_finding(found: ProfileFinding) -> _Entry:
+    named = next((piece.text for piece in found.finding.text if piece.style in ("name", "code")), str(found))
+    return _Entry(found.finding.severity, _line(named, 40), f"* {_line(str(found), 2 * _LONGEST_LINE)}")

@@ -1,0 +1,140 @@
+"""A flagged thing as the page, the terminal and the alert all tell it."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
+
+from caduceus_report.audit.flags import Flag
+from caduceus_report.audit.review.excerpt import Excerpt, excerpt_of
+from caduceus_report.audit.review.items import Change, Judged, Review, RiskyAction, WaitingWrite
+from caduceus_report.audit.review.reach import reach_of
+from caduceus_report.audit.scope import Scope
+from caduceus_report.lineage.diff import base_of
+from caduceus_report.model import (
+    Actor,
+    Approver,
+    FileKind,
+    HintKind,
+    Place,
+    Rationale,
+    Ref,
+    Revision,
+    one_line,
+    revision_label,
+)
+from caduceus_report.wording import review as say
+from caduceus_report.wording.commands import command
+from caduceus_report.wording.phrases import Phrase, Piece
+from caduceus_report.wording.times import Times
+
+_COMMAND_HINTS = (HintKind.COMMAND_SETS_CONFIG, HintKind.COMMAND_NAMES_FILE, HintKind.SCRIPT_NAMES_FILE)
+
+
+class WayBack(NamedTuple):
+    label: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """`name` is the file's or the session's, `reach` says who has used the change, and `ref` leads to its record."""
+
+    item: Judged
+    name: str
+    headline: Phrase
+    byline: Phrase
+    excerpt: Excerpt
+    ref: Ref
+    _: KW_ONLY
+    reach: Phrase | None = None
+    rationale: Rationale | None = None
+    way_back: WayBack | None = None
+
+    @property
+    def flag(self) -> Flag:
+        """The most important one."""
+        return self.item.standing_flags[0]
+
+
+def card_of(item: Judged, review: Review, times: Times) -> Card:
+    if isinstance(item, Change):
+        return _of_change(item, review, times)
+    if isinstance(item, WaitingWrite):
+        return _of_write(item, times)
+    assert isinstance(item, RiskyAction)
+    return _of_action(item, times)
+
+
+def _of_change(change: Change, review: Review, times: Times) -> Card:
+    flag = change.standing_flags[0]
+    setting = flag.text.strip() if flag.side == "+" else ""
+    return Card(
+        change,
+        change.tracked.name,
+        say.headline(flag.rule, change.tracked, change.scope.named_profile, setting),
+        byline_of(change, times),
+        excerpt_of(change.standing_flags, change.diff),
+        change.ref,
+        reach=reach_of(change, review),
+        rationale=change.revision.rationale,
+        way_back=_way_back(change),
+    )
+
+
+def byline_of(change: Change, times: Times) -> Phrase:
+    """Say when a change was made, by whom, and in which session."""
+    scope, revision = change.scope, change.revision
+    if revision.actor is Actor.UNKNOWN:
+        return say.byline_of_nobody(times.of(revision), _session(scope, _hinted_place(revision)))
+    who = say.author(revision.actor, revision.unattended)
+    return say.byline(times.of(revision), who, _session(scope, revision.place), revision.inferred)
+
+
+def _hinted_place(revision: Revision) -> Place | None:
+    return next((hint.place for hint in reversed(revision.hints) if hint.kind in _COMMAND_HINTS), None)
+
+
+def _session(scope: Scope, place: Place | None) -> Piece | None:
+    if place is None:
+        return None
+    return Piece(one_line(scope.session_names.get(place.session_id, place.session_id), 70), ref=Ref.to(place))
+
+
+def _way_back(change: Change) -> WayBack | None:
+    """A definition is no file's own text, so it can be printed but not put in place."""
+    scope, tracked = change.scope, change.tracked
+    base = base_of(tracked.file.revisions, change.index)
+    if base is None or tracked.file.revisions[base].text is None:
+        return None
+    if tracked.kind in (FileKind.JOB, FileKind.SETTINGS):
+        label, arguments = say.way_to_see(revision_label(base)), ["show", tracked.file.path, str(base)]
+    else:
+        name = tracked.skill.path if tracked.skill and not tracked.is_supporting else tracked.file.path
+        label, arguments = say.way_back(revision_label(base)), ["restore", name, str(base), "-o", "restored"]
+    written = command(scope.snapshot, scope.profile.name, *arguments)
+    return WayBack(label, written) if written else None
+
+
+def _of_write(item: WaitingWrite, times: Times) -> Card:
+    write = item.write
+    return Card(
+        item,
+        write.target,
+        say.write_headline(write.target, item.scope.named_profile),
+        say.byline(times.moment(write.at), say.author(write.actor, is_unattended=False), None),
+        excerpt_of(item.standing_flags, None),
+        Ref("view", f"{write.subsystem}#pending"),
+    )
+
+
+def _of_action(item: RiskyAction, times: Times) -> Card:
+    action = item.action
+    session = _session(item.scope, action.place)
+    return Card(
+        item,
+        session.text if session else "",
+        say.action_headline(action.kind == "command", item.scope.named_profile),
+        say.byline(times.moment(action.at), say.author(Actor.AGENT, action.unattended), session),
+        excerpt_of(item.standing_flags, None, sign=" "),
+        Ref.to(action.place),
+        reach=say.approved_by_model() if action.approved_by is Approver.MODEL else None,
+    )

@@ -1,0 +1,193 @@
+"""A review, and the things in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from caduceus_report.audit.findings import Finding
+from caduceus_report.audit.flags import Flag, Rule
+from caduceus_report.audit.revision_times import is_undated
+from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
+from caduceus_report.lineage.diff import TextDiff, step
+from caduceus_report.model import Approver, PendingWrite, Place, Ref, Revision, Snapshot, TrackedFile
+from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.review_rows import in_profile
+
+_UPKEEP = frozenset(("vanished", "full", "duplicate", "pending", "unconfigured", "secret", "unreadable"))
+
+
+class Action(Protocol):
+    kind: str
+    place: Place
+    at: float | None
+    unattended: bool
+    approved_by: Approver | None
+
+    def as_json(self) -> dict[str, object]: ...
+
+
+class Basis(StrEnum):
+    """What decides where a review begins."""
+
+    MARK = "mark"
+    SINCE = "since"
+    WEEK = "week"
+    LATEST = "latest"
+
+
+class Period(NamedTuple):
+    basis: Basis
+    start: float
+
+
+@dataclass(eq=False)
+class Judged:
+    """Something in a profile that the flag rules have judged."""
+
+    scope: Scope
+    flags: list[Flag]
+
+    @property
+    def at(self) -> float | None:
+        raise NotImplementedError
+
+    @property
+    def known_at(self) -> float | None:
+        """Its time, unless that is only when it was noticed."""
+        return self.at
+
+    @property
+    def standing_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if not flag.is_undone]
+
+    def reaches(self, severity: Severity) -> bool:
+        return any(flag.severity >= severity for flag in self.standing_flags)
+
+    @property
+    def rank(self) -> int:
+        """That of its most important flag; lower matters more."""
+        return min((flag.rule.rank for flag in self.standing_flags), default=len(Rule))
+
+
+@dataclass(eq=False)
+class Change(Judged):
+    """One revision of a file."""
+
+    tracked: TrackedFile
+    index: int
+
+    @property
+    def revision(self) -> Revision:
+        return self.tracked.file.revisions[self.index]
+
+    @property
+    def at(self) -> float | None:
+        return self.revision.moment
+
+    @property
+    def known_at(self) -> float | None:
+        return None if is_undated(self.revision) else self.at
+
+    @property
+    def ref(self) -> Ref:
+        return Ref("file", self.tracked.file.path, self.index)
+
+    @cached_property
+    def diff(self) -> TextDiff | None:
+        return step(self.tracked.file.revisions, self.index)
+
+
+@dataclass(eq=False)
+class WaitingWrite(Judged):
+    """A write that waits for approval."""
+
+    write: PendingWrite
+
+    @property
+    def at(self) -> float | None:
+        return self.write.at
+
+
+@dataclass(eq=False)
+class RiskyAction(Judged):
+    """A flagged action that ran with no person's approval."""
+
+    action: Action
+
+    @property
+    def at(self) -> float | None:
+        return self.action.at
+
+
+class ProfileFinding(NamedTuple):
+    scope: Scope
+    finding: Finding
+
+    @property
+    def text(self) -> Phrase:
+        return in_profile(self.finding.text, self.scope.named_profile)
+
+    def __str__(self) -> str:
+        return str(replace(self.finding, text=self.text))
+
+
+@dataclass(eq=False)
+class Review:
+    """What is new in a snapshot.
+
+    `passed_over` are the flagged changes from before the period that the user named. `undated` counts the other
+    changes that are left out because nothing dates them. `profile` is the one that was asked for, and `is_stored`
+    says that an archive, if there is one, holds this very snapshot.
+    """
+
+    snapshot: Snapshot
+    period: Period
+    changes: list[Change] = field(default_factory=list)
+    writes: list[WaitingWrite] = field(default_factory=list)
+    actions: list[RiskyAction] = field(default_factory=list)
+    findings: list[ProfileFinding] = field(default_factory=list)
+    passed_over: list[Change] = field(default_factory=list)
+    undated: int = 0
+    profile: str | None = None
+    is_stored: bool = True
+
+    def reaching(self, severity: Severity) -> list[Judged]:
+        """List what has a flag of that severity or worse: the most important first, and then the newest."""
+        found = (item for item in (*self.changes, *self.writes, *self.actions) if item.reaches(severity))
+        return sorted(found, key=lambda item: (item.rank, -(item.at or 0)))
+
+    @cached_property
+    def flagged(self) -> list[Judged]:
+        return self.reaching(Severity.WARNING)
+
+    @cached_property
+    def other_changes(self) -> list[Change]:
+        return [change for change in self.changes if not change.reaches(Severity.WARNING)]
+
+    @property
+    def work(self) -> list[ProfileFinding]:
+        return [found for found in self.findings if found.finding.rule not in _UPKEEP]
+
+    @property
+    def upkeep(self) -> list[ProfileFinding]:
+        return [found for found in self.findings if found.finding.rule in _UPKEEP]
+
+    @property
+    def change_count(self) -> int:
+        return len(self.flagged) + len(self.other_changes)
+
+    @property
+    def has_news(self) -> bool:
+        """Whether it holds more than the old changes that stand in when there are no new ones."""
+        return bool(self.flagged or self.findings or (self.changes and self.period.basis is not Basis.LATEST))
+
+
+def by_file(changes: Iterable[Change]) -> list[list[Change]]:
+    """Gather changes by their file, each file's in the order of its chain."""
+    files: dict[int, list[Change]] = {}
+    for change in changes:
+        files.setdefault(id(change.tracked.file), []).append(change)
+    return [sorted(own, key=lambda change: change.index) for own in files.values()]

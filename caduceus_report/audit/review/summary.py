@@ -1,0 +1,27 @@
+"""A review in a few sentences, and the command that marks it as seen."""
+
+from caduceus_report.audit.review.items import Review, by_file
+from caduceus_report.wording import review as say
+from caduceus_report.wording.commands import command
+from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.times import Times
+
+
+def summary_of(review: Review, times: Times) -> Phrase:
+    period, changes = review.period, review.changes
+    return say.paragraph(
+        [
+            say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes))),
+            say.verdict(len(review.flagged), bool(changes)),
+            *say.troubles(len(review.work), len(review.upkeep)),
+        ]
+    )
+
+
+def done_command(review: Review, times: Times) -> str | None:
+    """A page may be read long after it was made, so the command names its snapshot if the archive has that."""
+    snapshot = review.snapshot
+    if not snapshot.archive or not (review.has_news or review.changes):
+        return None
+    taken = times.local(snapshot.taken_at).replace(second=int(snapshot.taken_at % 60)).isoformat()
+    return command(snapshot, review.profile, "review", "--done", *(["--through", taken] if review.is_stored else []))

@@ -1,0 +1,222 @@
+"""What the review says as a whole, and of each flagged change."""
+
+from caduceus_report.model import Actor, FileKind, Ref, TrackedFile
+from caduceus_report.wording import flags, words
+from caduceus_report.wording.language import message, tr, trn
+from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
+from caduceus_report.wording.review_rows import file_name, in_profile
+
+_MOST_JOBS_NAMED = 2
+
+
+def _linked(said: Phrase, ref: Ref) -> Piece:
+    return Piece("".join(piece.text for piece in said), ref=ref)
+
+
+def opening(basis: str, day: str, changes: int, files: int) -> Phrase:
+    """Say how much changed, and since when."""
+    if not changes:
+        nothing = {
+            "mark": message("Nothing has changed since you last looked, on {day}."),
+            "since": message("No change is on record since {day}."),
+        }
+        return composed(nothing.get(basis, message("No change is on record.")), day=day)
+    extent = trn(
+        "{count} change to {files}",
+        "{count} changes to {files}",
+        changes,
+        files=trn("{count} file", "{count} files", files),
+    )
+    sentences = {
+        "mark": message("Since you last looked, on {day}: {changes}."),
+        "since": message("Since {day}: {changes}."),
+        "week": message("In the last 7 days: {changes}."),
+        "latest": message("Nothing changed in the last 7 days. The latest, since {day}: {changes}."),
+    }
+    return composed(sentences[basis], day=day, changes=extent)
+
+
+def verdict(flagged: int, has_changes: bool) -> Phrase:
+    if not flagged:
+        return composed("None is flagged.") if has_changes else []
+    things = composed_n("{count} thing deserves your attention", "{count} things deserve your attention", flagged)
+    return composed("{statement}.", statement=_linked(things, Ref("view", "review#flagged")))
+
+
+def troubles(work: int, upkeep: int) -> list[Phrase]:
+    of_work = composed_n("{count} finding is about work", "{count} findings are about work", work)
+    of_upkeep = composed_n("{count} thing needs upkeep", "{count} things need upkeep", upkeep)
+    parts = ((work, of_work, "review#work"), (upkeep, of_upkeep, "review#upkeep"))
+    return [composed("{statement}.", statement=_linked(said, Ref("view", to))) for count, said, to in parts if count]
+
+
+def paragraph(sentences: list[Phrase]) -> Phrase:
+    space = tr("{sentence} {next_sentence}", sentence="", next_sentence="")
+    said = [piece for sentence in sentences if sentence for piece in phrase(space, *sentence)]
+    return said[1:] if space else said
+
+
+def headline(rule: str, tracked: TrackedFile, profile: str, setting: str) -> Phrase:
+    """Say what a flagged change did. `setting` is the flagged line, where that is a setting's."""
+    name = file_name(tracked)
+    if tracked.kind is FileKind.SETTINGS and setting == "approvals.mode: off":
+        return in_profile(composed("Approvals were switched off in {name}", name=name), profile)
+    if tracked.kind is FileKind.SETTINGS and setting.startswith("yolo_mode:"):
+        return in_profile(composed("A session ran with all approvals off"), profile)
+    return in_profile(flags.headline(rule, name), profile)
+
+
+def write_headline(target: str, profile: str) -> Phrase:
+    return in_profile(composed("A flagged write to {name} waits for approval", name=Piece(target, "code")), profile)
+
+
+def action_headline(is_command: bool, profile: str) -> Phrase:
+    if is_command:
+        return in_profile(composed("A risky command ran with no person's approval"), profile)
+    return in_profile(composed("A risky action was taken with no person's approval"), profile)
+
+
+def author(actor: Actor, is_unattended: bool) -> str:
+    return tr("an unattended run") if actor is Actor.AGENT and is_unattended else words.ACTORS[actor]
+
+
+def byline(when: str, who: str, session: Piece | None, is_inferred: bool = False) -> Phrase:
+    if is_inferred:
+        with_session, without = message("{when}, probably by {who} in {session}"), message("{when}, probably by {who}")
+    else:
+        with_session, without = message("{when}, by {who} in {session}"), message("{when}, by {who}")
+    return composed(with_session if session else without, when=when, who=who, session=session)
+
+
+def byline_of_nobody(when: str, hinted_session: Piece | None) -> Phrase:
+    if hinted_session:
+        return composed("{when}, perhaps by a command in {session}", when=when, session=hinted_session)
+    return composed("{when}; no record says who", when=when)
+
+
+def approved_by_model() -> Phrase:
+    return composed("Only a model approved it")
+
+
+def _jobs(jobs: list[Piece]) -> Phrase:
+    if len(jobs) == 1:
+        return composed("the job {name}", name=jobs[0])
+    if len(jobs) == _MOST_JOBS_NAMED:
+        return composed("the jobs {first} and {second}", first=jobs[0], second=jobs[1])
+    return composed_n("the job {name} and {count} more", "the job {name} and {count} more", len(jobs) - 1, name=jobs[0])
+
+
+def loaded_since(sessions: int, listed_at: Ref, jobs: list[Piece]) -> Phrase:
+    counted = _linked(composed_n("{count} session", "{count} sessions", sessions), listed_at)
+    if sessions and jobs:
+        return composed("Loaded since by {sessions} and {jobs}", sessions=counted, jobs=_jobs(jobs))
+    return composed("Loaded since by {users}", users=counted if sessions else _jobs(jobs))
+
+
+def will_load(jobs: list[Piece]) -> Phrase:
+    return composed("Not loaded since, but attached to {jobs}", jobs=_jobs(jobs))
+
+
+def not_loaded(is_counted: bool) -> Phrase:
+    if is_counted:
+        return composed("Hermes has counted a use since, which no session shows")
+    return composed("No session on record has loaded it since")
+
+
+def run_since(runs: int, jobs: list[Piece]) -> Phrase:
+    if not runs:
+        return composed("No run is on record since")
+    if jobs:
+        return composed_n(
+            "Run {count} time since by {jobs}", "Run {count} times since by {jobs}", runs, jobs=_jobs(jobs)
+        )
+    return composed_n("Run {count} time since", "Run {count} times since", runs)
+
+
+def risky_since(count: int) -> Phrase:
+    actions = _linked(composed_n("{count} risky action", "{count} risky actions", count), Ref("view", "actions"))
+    return composed_n("{actions} has run there since", "{actions} have run there since", count, actions=actions)
+
+
+def begun_since(count: int) -> Phrase:
+    if not count:
+        return composed("No session on record has begun since")
+    return composed_n("{count} session has begun since", "{count} sessions have begun since", count)
+
+
+def way_back(label: str) -> str:
+    return tr("Get {revision} back", revision=label)
+
+
+def way_to_see(label: str) -> str:
+    return tr("Print {revision}, to set it again", revision=label)
+
+
+def undated(count: int) -> str:
+    return trn(
+        "{count} change has no date, and is left out. It is in the history of its file.",
+        "{count} changes have no date, and are left out. Each is in the history of its file.",
+        count,
+    )
+
+
+def more_lines(count: int) -> str:
+    return trn("{count} more line is flagged.", "{count} more lines are flagged.", count)
+
+
+def alert_opening(count: int) -> str:
+    return trn("Hermes: {count} new thing needs a look", "Hermes: {count} new things need a look", count)
+
+
+def alert_also(names: list[str], unnamed: int) -> str:
+    """Name what an alert has no room to tell."""
+    if not names:
+        return trn("And {count} more.", "And {count} more.", unnamed)
+    named = words.joined(names)
+    if unnamed:
+        named = trn("{named} and {count} more", "{named} and {count} more", unnamed, named=named)
+    return tr("Also: {names}", names=named)
+
+
+def alert_ending() -> str:
+    return tr("To see it all, run: {command}", command="caduceus-report review")
+
+
+def headings() -> dict[str, str]:
+    return {
+        "flagged": tr("Deserves your attention"),
+        "other": tr("Other changes"),
+        "work": tr("Work"),
+        "upkeep": tr("Upkeep"),
+    }
+
+
+def seen_it_all(command: str) -> str:
+    return tr("Seen it all? {command}", command=command)
+
+
+def marks_damaged(path: str) -> str:
+    return tr("{path} is damaged, so what you have seen or been told may be shown again", path=path)
+
+
+def since_unused(day: str) -> str:
+    return tr("This review goes by your mark of {day}. Add --ignore-mark to go by --since.", day=day)
+
+
+def other_changes(count: int, unattended: int, unexplained: int, has_flagged: bool) -> Phrase:
+    """Sum up, for the Overview, the changes that have no warning."""
+    if has_flagged:
+        said = composed_n("{count} other change has no warning", "{count} other changes have no warning", count)
+    else:
+        said = composed_n("{count} change has no warning", "{count} changes have no warning", count)
+    notes = words.joined(
+        [
+            trn("{count} unattended", "{count} unattended", unattended) if unattended else "",
+            trn("{count} unexplained", "{count} unexplained", unexplained) if unexplained else "",
+        ]
+    )
+    return composed("{text} ({note})", text=said, note=notes) if notes else said
+
+
+def reason_given(voice: str, text: str) -> str:
+    return tr("{deed}: “{reason}”", deed=voice, reason=text)

@@ -1,0 +1,107 @@
+"""What a row of the review says about changes that have no warning."""
+
+from caduceus_report.model import Action, Actor, FileKind, Revision, TrackedFile, one_line
+from caduceus_report.wording import flags, words
+from caduceus_report.wording.language import tr, trn
+from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
+
+_LONGEST_ENTRY = 70
+_LONGEST_REASON = 110
+_MOST_NOTES = 4
+
+
+def in_profile(said: Phrase, profile: str) -> Phrase:
+    return composed("{what} (profile {profile})", what=said, profile=Piece(profile, "code")) if profile else said
+
+
+def file_name(tracked: TrackedFile) -> Piece:
+    return Piece(tracked.name, "name" if tracked.kind is FileKind.JOB else "code")
+
+
+def title(tracked: TrackedFile, profile: str) -> Phrase:
+    name = file_name(tracked)
+    return in_profile(composed("Job {name}", name=name) if tracked.kind is FileKind.JOB else phrase(name), profile)
+
+
+def flag_note(rule: str, detail: str, is_undone: bool) -> str:
+    if is_undone:
+        return flags.undone_label(rule)
+    return tr("{flag}: {detail}", flag=flags.label(rule), detail=one_line(detail, 60)) if detail else flags.label(rule)
+
+
+def summary(parts: list[str]) -> str:
+    return tr("{first}; {second}", first="", second="").join(filter(None, parts[:_MOST_NOTES]))
+
+
+def what_happened(revisions: list[Revision]) -> str:
+    last = revisions[-1]
+    if last.absorbed_into:
+        return tr("Absorbed into {name}", name=last.absorbed_into)
+    if len(revisions) > 1 and not last.is_gone:
+        return trn("{count} change", "{count} changes", len(revisions))
+    if last.secret_changed:
+        return no_diff(last)
+    if last.rationale:
+        reason = one_line(last.rationale.text, _LONGEST_REASON)
+        return tr("{deed}: “{reason}”", deed=words.VERBS[last.action], reason=reason)
+    return words.VERBS[last.action]
+
+
+def no_diff(revision: Revision) -> str:
+    """Say why a change has no lines to show."""
+    if revision.binary:
+        return tr("The file is not text.")
+    if revision.secret_changed:
+        return tr("It was written again; only a masked value can differ.")
+    if revision.action is Action.MODE_CHANGED:
+        return tr("It is now executable.") if revision.executable else tr("It is no longer executable.")
+    return tr("No differing line is on record.")
+
+
+def entries(gained: list[str], lost: list[str]) -> str:
+    """Say what a memory file learned and forgot."""
+    said = [tr("Learned {entries}", entries=_first_of(gained))] if gained else []
+    return summary(said + ([tr("Dropped {entries}", entries=_first_of(lost))] if lost else []))
+
+
+def _first_of(texts: list[str]) -> str:
+    first, rest = tr("“{text}”", text=one_line(texts[0], _LONGEST_ENTRY)), len(texts) - 1
+    return trn("{named} and {count} more", "{named} and {count} more", rest, named=first) if rest else first
+
+
+def authors(revisions: list[Revision]) -> str:
+    actors = dict.fromkeys(revision.actor for revision in revisions)
+    if list(actors) == [Actor.UNKNOWN]:
+        return tr("no record says who")
+    who = words.listed([words.ACTORS[actor] for actor in actors])
+    if not (unattended := sum(revision.unattended and revision.actor is Actor.AGENT for revision in revisions)):
+        return who
+    if unattended == len(revisions):
+        return tr("{who}, unattended", who=who)
+    return trn("{who}, {count} of them unattended", "{who}, {count} of them unattended", unattended, who=who)
+
+
+def sweep(revisions: list[Revision], are_skills: bool, profile: str) -> Phrase:
+    """Say what was done to many files at once."""
+    actions, count = {revision.action for revision in revisions}, len(revisions)
+    if are_skills and actions == {Action.ARCHIVED}:
+        said = composed_n("{count} skill archived", "{count} skills archived", count)
+    elif are_skills and actions <= {Action.ARCHIVED, Action.DELETED}:
+        said = composed_n("{count} skill removed", "{count} skills removed", count)
+    elif actions <= {Action.SHIPPED, Action.UPDATED}:
+        said = composed_n("{count} file updated", "{count} files updated", count)
+    else:
+        said = composed_n("{count} file changed", "{count} files changed", count)
+    return in_profile(said, profile)
+
+
+def names(files: list[str]) -> str:
+    return words.listed(files, most=4)
+
+
+def sweeper(actor: Actor | None) -> str:
+    if actor is Actor.CURATOR:
+        return tr("the curator, one run")
+    if actor is Actor.HERMES:
+        return tr("Hermes, one upgrade")
+    return words.ACTORS[actor] if actor is Actor.USER else tr("no record says who")
