@@ -30,7 +30,7 @@ def home_or_snapshot(
         raise CaduceusError("--from reads a snapshot, so it cannot go with --home or --demo")
     location = Location.of(snapshot)
     with open_spool() as spool:
-        bundle = location.read(spool)
+        bundle = location.salvage(spool, with_bodies=not for_history)
         if name := home.profile or (bundle.snapshot.profiles[0].name if for_history else None):
             bundle = _one_profile(bundle, name)
         yield Taken(bundle, None, location.entry.path if location.entry else None, spool)

@@ -13,13 +13,26 @@ from caduceus_report.fs.files import display, real
 from caduceus_report.hermes.layout import Layout, find_home
 from caduceus_report.hermes.package import unpacked_home
 from caduceus_report.lineage.altered_text import could_be
-from caduceus_report.model import Bundle, Cause, Item, Problem, Snapshot, Source, SourceKind, SourceState, Topic, Why
+from caduceus_report.model import (
+    Bundle,
+    Cause,
+    Item,
+    Problem,
+    Snapshot,
+    Source,
+    SourceKind,
+    SourceState,
+    Topic,
+    Why,
+)
 from caduceus_report.pipeline import demo
 from caduceus_report.pipeline.moments import local_zone, now
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
+from caduceus_report.snapshot.catch_up import Knowledge, knowledge_of
+from caduceus_report.snapshot.forget import active_since, keep_messages_of
 from caduceus_report.store.archive import Archive
-from caduceus_report.store.damage import note_damage
+from caduceus_report.store.damage import damage_in, note_damage
 from caduceus_report.store.spool import Spool, open_spool
 
 PathLike = str | os.PathLike[str]
@@ -91,23 +104,36 @@ def reading(
             if archive and archives:
                 writing.enter_context(archive.locked())
             request = _request(home, layout, for_history, masks, workers)
-            previous, damage = archive.newest_whole() if archive else (None, [])
+            known = knowledge_of(archive, spool) if archive else Knowledge()
+            previous = known.bundle
             if home.demo:
                 request = demo.at_the_time_of(previous, request)
                 previous = demo.play(request, spool, previous)
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
             bundle = take(request, spool, previous, progress)
-            if home.demo:
-                demo.relabel(bundle, layout)
-            bundle.snapshot.sources += _remarks(archive, layout)
-            note_damage(bundle.snapshot, damage)
-            if layout.package:
-                bundle.snapshot.home = bundle.snapshot.package = layout.place_of(layout.root)
-            bundle.snapshot.archive = archive.place if archive else ""
-            bundle.snapshot.baseline = display(Path(home.baseline).absolute()) if home.baseline else ""
-            entry = archive.add(bundle, progress) if archive and archives else None
+            _label(bundle, home, layout, archive)
+            note_damage(bundle.snapshot, known.problems)
+            entry = _add(bundle, archive, known, progress) if archive and archives else None
         yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool)
+
+
+def _label(bundle: Bundle, home: Home, layout: Layout, archive: Archive | None) -> None:
+    """Say in the snapshot where it came from."""
+    if home.demo:
+        demo.relabel(bundle, layout)
+    snapshot = bundle.snapshot
+    snapshot.sources += _remarks(archive, layout)
+    snapshot.archive = archive.place if archive else ""
+    snapshot.baseline = display(Path(home.baseline).absolute()) if home.baseline else ""
+    if layout.package:
+        snapshot.home = snapshot.package = layout.place_of(layout.root)
+
+
+def _add(bundle: Bundle, archive: Archive, known: Knowledge, progress: Progress) -> Path:
+    """If a body of the last snapshot was damaged, that snapshot is to be tried again too."""
+    has_lost_bodies = any(problem not in known.problems for problem in damage_in(bundle.snapshot))
+    return archive.add(bundle, progress, known.unread | ({archive.find().number} if has_lost_bodies else set()))
 
 
 def _layout(home: Home, stack: ExitStack) -> Layout:
@@ -155,7 +181,9 @@ def _remarks(archive: Archive | None, layout: Layout) -> list[Source]:
 
 
 def _only(bundle: Bundle, request: Request) -> Bundle:
-    """Where one profile was asked for, drop the others that the archive keeps."""
+    """Leave out the profiles and the older messages that were not asked for, but that the archive keeps."""
+    if request.transcripts_since is not None:
+        keep_messages_of(bundle, active_since(bundle.snapshot, request.transcripts_since))
     if request.profile is None and request.layout.home == request.layout.root:
         return bundle
     left_out = request.layout.profiles.keys() - request.layout.select(request.profile)

@@ -8,6 +8,7 @@ from caduceus_report.model import Bundle, Snapshot
 from caduceus_report.pipeline.homes import PathLike
 from caduceus_report.pipeline.moments import ago
 from caduceus_report.store.archive import Archive, SnapshotName
+from caduceus_report.store.damage import adopt_transcripts, drop_damaged, note_damage
 from caduceus_report.store.file import read_file
 from caduceus_report.store.spool import Spool
 from caduceus_report.wording import problems
@@ -37,6 +38,16 @@ class Location:
 
     def read(self, spool: Spool) -> Bundle:
         return Archive(self.path).read(self.entry) if self.entry else read_file(self.path, spool)
+
+    def salvage(self, spool: Spool, with_bodies: bool = True) -> Bundle:
+        """Like `read`, but damage to an archive costs only what it touched, and is noted among the sources."""
+        if self.entry is None:
+            return self.read(spool)
+        bundle = Archive(self.path).open(self.entry).bundle
+        if with_bodies:
+            note_damage(bundle.snapshot, drop_damaged(bundle))
+            adopt_transcripts(bundle)
+        return bundle
 
     def previous(self) -> "Location | None":
         earlier = [entry for entry in Archive(self.path).entries() if entry < self.entry] if self.entry else []

@@ -15,10 +15,11 @@ def forget(bundle: Bundle, forgotten: Forgotten | None) -> None:
     if forgotten.before is not None:
         _forget_outputs(snapshot, forgotten.before)
         snapshot.transcripts_since = max(snapshot.transcripts_since or 0, forgotten.before)
-    keep_messages_of(
-        bundle,
-        {Key(p.name, s.id) for p in snapshot.profiles for s in p.sessions if not s.is_older_than(forgotten.before)},
-    )
+    keep_messages_of(bundle, active_since(snapshot, forgotten.before))
+
+
+def active_since(snapshot: Snapshot, moment: float | None) -> set[Key]:
+    return {Key(p.name, s.id) for p in snapshot.profiles for s in p.sessions if not s.is_older_than(moment)}
 
 
 def keep_messages_of(bundle: Bundle, sessions: set[Key]) -> None:

@@ -34,7 +34,7 @@ def merge(
     conceal: Callable[[Bundle], Bundle] | None,
 ) -> None:
     """Add to `current` all that only `previous` has. `conceal` masks that with today's secrets, if masking is on."""
-    previous = _worth_keeping(previous, current)
+    previous = worth_keeping(previous, current)
     note_damage(current.snapshot, drop_damaged(previous))
     previous = conceal(previous) if conceal else previous
     for earlier in previous.snapshot.profiles:
@@ -77,7 +77,7 @@ def as_removed(profile: Profile) -> Profile:
     return replace(profile, sessions=[], jobs=[], exposures=[], pending=[], sources=[source])
 
 
-def _worth_keeping(previous: Bundle, current: Bundle) -> Bundle:
+def worth_keeping(previous: Bundle, current: Bundle) -> Bundle:
     """`previous` without the bodies that the home still gives in full, which then need be neither read nor masked."""
     kept = Bundle(previous.snapshot, binaries={d: b for d, b in previous.binaries.items() if d not in current.binaries})
     for earlier in previous.snapshot.profiles:
@@ -94,7 +94,7 @@ def _worth_keeping(previous: Bundle, current: Bundle) -> Bundle:
 
 
 def worth_carrying(previous: Bundle, current: Bundle, _: Collection[str]) -> Bundle:
-    return _worth_keeping(previous, current)
+    return worth_keeping(previous, current)
 
 
 without_damage = drop_damaged

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 import filelock
@@ -15,19 +16,24 @@ import msgspec
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
 from caduceus_report.fs.files import display
-from caduceus_report.model import FORMAT, Bundle, Cause, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit, Why
+from caduceus_report.lineage.merge import LOST
+from caduceus_report.model import FORMAT, Bundle, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit
 from caduceus_report.progress import Progress, silently
+from caduceus_report.store.damage import note_damage, problem
+from caduceus_report.store.migration_of_calls import Converted, migrate_transcripts
 from caduceus_report.store.objects import (
+    BINARY,
+    JSON,
     Damaged,
     Object,
     Objects,
+    Tree,
     read_packed,
-    read_tree,
     sync_folders,
     unused,
     write_packed,
 )
-from caduceus_report.store.versions import DECODING_ERRORS, check_format, check_sense
+from caduceus_report.store.versions import DECODING_ERRORS, decoded, format_of
 
 MARKER = "caduceus-archive.json"
 LOCK_PATIENCE = 600.0
@@ -36,6 +42,7 @@ _LOCK = ".lock"
 _ENTRY = re.compile(r"(\d{6,})-(\d{4}-\d\d-\d\d)T(\d{6})[+-]\d{4,6}\.json\.gz")
 _WHEN = re.compile(r"\d{4}-\d\d-\d\d(T(\d\d){1,3})?")
 _MOST_DATES_LISTED = 40
+T = TypeVar("T")
 
 
 class _Body(Model):
@@ -45,11 +52,31 @@ class _Body(Model):
     object: str
 
 
-class _Contents(Model):
+class _Binary(Model):
+    size: Count
+    object: str
+
+
+class _Contents(Model, Generic[T]):
     format: Count
-    snapshot: Snapshot
+    snapshot: T
     prompts: list[_Body] = []
     transcripts: list[_Body] = []
+    binaries: list[_Binary] = []
+    unread: list[Count] = []
+
+
+class Opened(NamedTuple):
+    """A snapshot as far as it could be read, with the `format` that it is stored in and the `objects` that it needs.
+
+    `unread` numbers the older snapshots that were damaged when it was taken, and so may know more than it does.
+    """
+
+    bundle: Bundle
+    format: int
+    unread: list[int]
+    objects: set[str]
+    damage: list[Damaged]
 
 
 @dataclass(frozen=True, order=True)
@@ -74,6 +101,7 @@ class Archive:
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.expanduser(folder))  # noqa: PTH111 - this one leaves an unknown ~name alone
         self._objects = self.folder.absolute() / "objects"
+        self._converted: Converted = {}
 
     @property
     def place(self) -> str:
@@ -95,7 +123,7 @@ class Archive:
         if not self.exists:
             raise CaduceusError(f"{self.folder} is not an archive; `snapshot --archive` makes one")
         try:
-            check_format((self.folder / MARKER).read_bytes(), self.folder)
+            format_of((self.folder / MARKER).read_bytes(), self.folder)
         except DECODING_ERRORS as error:
             raise Damaged(self.folder / MARKER, f"cannot be read; it should hold {_MARKING}") from error
         names = ((path, _ENTRY.fullmatch(path.name)) for path in self.folder.glob("snapshots/*"))
@@ -118,32 +146,43 @@ class Archive:
             return matches[-1]
         raise CaduceusError(f"{self.folder} has no snapshot of {when}; it has: {_listed(entries)}")
 
-    def read(self, entry: SnapshotName, used: set[str] | None = None) -> Bundle:
-        """Bodies are not opened until they are asked for. Every object that it needs is noted in `used`."""
-        used = set() if used is None else used
+    def read(self, entry: SnapshotName) -> Bundle:
+        """The snapshot, which must be whole. Bodies are not opened until they are asked for."""
+        opened = self.open(entry)
+        if opened.damage:
+            raise opened.damage[0]
+        return opened.bundle
+
+    def open(self, entry: SnapshotName) -> Opened:
+        """The snapshot without any parts that are damaged. It notes those among its sources."""
+        tree = Tree(entry.path, self._objects, msgspec.json.encode(LOST))
         try:
-            check_format(read_packed(entry.path), entry.path)
-            contents = msgspec.json.decode(read_tree(entry.path, self._objects, used), type=_Contents)
-            check_sense(contents.snapshot)
+            version = format_of(root := read_packed(entry.path), entry.path)
+            contents = msgspec.json.decode(tree.joined(root), type=_Contents[msgspec.Raw])
+            snapshot = decoded(contents.snapshot, version, Snapshot)
         except DECODING_ERRORS as error:
-            raise Damaged(entry.path, f"is not a snapshot: {error}") from error
-        contents.snapshot.archive = self.place  # it may have been moved since
-        used.update(body.object for body in (*contents.transcripts, *contents.prompts))
-        return Bundle(contents.snapshot, self._stored(contents.transcripts), self._stored(contents.prompts))
+            raise (tree.damage or [Damaged(entry.path, f"is not a snapshot: {error}")])[0] from error
+        snapshot.archive = self.place  # it may have been moved since
+        note_damage(snapshot, [problem(Item("", Unit.SNAPSHOT, entry.stamp), error) for error in tree.damage])
+        bundle = Bundle(snapshot, self._stored(contents.transcripts), self._stored(contents.prompts))
+        bundle.binaries = {b.object: Object(self._objects, b.object, b.size, BINARY) for b in contents.binaries}
+        objects = {*tree.objects, *bundle.binaries, *(body.object for body in contents.transcripts + contents.prompts)}
+        if version < FORMAT:
+            migrate_transcripts(bundle, self._converted)
+        return Opened(bundle, version, contents.unread, objects, tree.damage)
 
     def _stored(self, bodies: list[_Body]) -> dict[Key, Stored]:
         return {Key(body.profile, body.id): Object(self._objects, body.object, body.size) for body in bodies}
 
     def newest_whole(self, before: SnapshotName | None = None) -> tuple[Bundle | None, list[Problem]]:
-        """The newest snapshot that can be read, and what is wrong with any newer one."""
+        """The newest snapshot that can be read whole, and what is wrong with any newer one."""
         problems: list[Problem] = []
         for entry in reversed(self.entries() if self.exists else []):
             if before is None or entry < before:
                 try:
                     return self.read(entry), problems
                 except Damaged as error:
-                    cause = Cause(Why.ARCHIVE_DAMAGED, detail=str(error))
-                    problems.append(Problem(Item("", Unit.SNAPSHOT, entry.stamp), cause))
+                    problems.append(problem(Item("", Unit.SNAPSHOT, entry.stamp), error))
         return None, problems
 
     @contextmanager
@@ -159,28 +198,37 @@ class Archive:
             raise CaduceusError(f"{self.folder} has other files in it and is not an archive; name an empty folder")
         try:
             with filelock.FileLock(self.folder / _LOCK, timeout=LOCK_PATIENCE, mode=0o600):
+                private.keep_out_of_git(self.folder)
                 if not self.exists:
-                    with private.replacing(self.folder / MARKER) as file:
-                        file.write(f"{_MARKING}\n".encode())
+                    self._mark()
+                for pattern in ("", "snapshots/", "objects/??/"):  # what a killed run left half written
+                    _delete(self.folder.glob(f"{pattern}{private.PARTIAL_PREFIX}*"))
                 yield
         except filelock.Timeout as error:
             raise CaduceusError(f"another run is still writing to {self.folder}; try again when it ends") from error
 
-    def add(self, bundle: Bundle, progress: Progress = silently) -> Path:
+    def _mark(self) -> None:
+        with private.replacing(self.folder / MARKER) as file:
+            file.write(f"{_MARKING}\n".encode())
+
+    def add(self, bundle: Bundle, progress: Progress = silently, unread: Iterable[int] = ()) -> Path:
         number = max((entry.number for entry in self.entries()), default=0) + 1
         taken = datetime.fromtimestamp(bundle.snapshot.taken_at, ZoneInfo(bundle.snapshot.timezone))
         path = self.folder / "snapshots" / f"{number:06}-{taken:%Y-%m-%dT%H%M%S%z}.json.gz"
-        self.write(path, bundle, progress)
+        self.write(path, bundle, progress, unread)
         return path
 
-    def write(self, path: Path, bundle: Bundle, progress: Progress = silently) -> None:
+    def write(self, path: Path, bundle: Bundle, progress: Progress = silently, unread: Iterable[int] = ()) -> None:
         objects = Objects(self._objects)
         try:
             prompts = self._put(objects, bundle.prompts, silently)
             transcripts = self._put(objects, bundle.transcripts, progress)
-            contents = _Contents(FORMAT, bundle.snapshot, prompts, transcripts)
+            binaries = [_Binary(b.size, self._keep(objects, b, BINARY)) for _, b in sorted(bundle.binaries.items())]
+            contents = _Contents(FORMAT, bundle.snapshot, prompts, transcripts, binaries, sorted(unread))
             tree = msgspec.json.encode(objects.put_tree(msgspec.to_builtins(contents)))
             objects.sync()
+            if format_of((self.folder / MARKER).read_bytes(), self.folder) < FORMAT:
+                self._mark()
             write_packed(path, tree)
         except OSError as error:
             objects.take_back()  # give a full disk its room back
@@ -191,36 +239,28 @@ class Archive:
     def _put(self, objects: Objects, bodies: dict[Key, Stored], progress: Progress) -> list[_Body]:
         listed = []
         for key, stored in bodies.items():
-            if isinstance(stored, Object) and stored.folder == self._objects and stored.is_intact:
-                digest = stored.digest
-            else:
-                digest = objects.put(stored.read())
-            listed.append(_Body(*key, stored.size, digest))
+            listed.append(_Body(*key, stored.size, self._keep(objects, stored, JSON)))
             progress("Archiving", len(listed), len(bodies))
         return listed
 
-    def needed_by(self, entries: list[SnapshotName]) -> set[str]:
-        """The objects of these snapshots. Of a damaged one that cannot be known."""
-        used: set[str] = set()
-        for entry in entries:
-            with naming_the_remedy(entry):
-                self.read(entry, used)
-        return used
+    def _keep(self, objects: Objects, stored: Stored, suffix: str) -> str:
+        is_here = isinstance(stored, Object) and stored.folder == self._objects and stored.is_intact
+        return stored.digest if is_here else objects.put(stored.read(), suffix)
 
-    def remove(self, entries: list[SnapshotName], needed: set[str]) -> int:
-        """Remove these snapshots, and then every object that is not needed. Returns the bytes freed."""
+    def needed_by(self, entries: list[SnapshotName]) -> set[str]:
+        """The objects of these snapshots, which must be whole: of a damaged one they cannot be known."""
+        needed: set[str] = set()
+        for opened in map(self.open, entries):
+            if opened.damage:
+                raise opened.damage[0]
+            needed |= opened.objects
+        return needed
+
+    def remove(self, entries: list[SnapshotName], needed: set[str] | None) -> int:
+        """Remove these snapshots, and then the objects that are not needed, if that is known. Returns the bytes freed."""
         freed = _delete(entry.path for entry in entries)
         sync_folders([self.folder / "snapshots"])
-        leftovers = self.folder.glob(f"snapshots/{private.PARTIAL_PREFIX}*")
-        return freed + _delete([*leftovers, *unused(self._objects, needed)])
-
-
-@contextmanager
-def naming_the_remedy(entry: SnapshotName) -> Iterator[None]:
-    try:
-        yield
-    except Damaged as error:
-        raise CaduceusError(f"{error}; restore that from a backup, or delete the snapshot {entry.path}") from error
+        return freed + (0 if needed is None else _delete(list(unused(self._objects, needed))))
 
 
 def _delete(paths: Iterable[Path]) -> int:

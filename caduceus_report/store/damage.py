@@ -5,13 +5,17 @@ from caduceus_report.model import (
     Cause,
     Item,
     Problem,
+    Session,
     Snapshot,
     Source,
     SourceKind,
     SourceState,
+    Storage,
     Topic,
+    Transcript,
     Unit,
     Why,
+    load,
 )
 from caduceus_report.store.objects import Damaged, Object
 
@@ -42,6 +46,19 @@ def _damage_to(stored: object) -> Damaged | None:
     except Damaged as error:
         return error
     return None
+
+
+def adopt_transcripts(bundle: Bundle) -> None:
+    """Give a session of its own to each transcript whose session was lost."""
+    for profile in bundle.snapshot.profiles:
+        listed = {session.id for session in profile.sessions}
+        for key, stored in bundle.transcripts.items():
+            if key.profile == profile.name and key.id not in listed and not _damage_to(stored):
+                messages = load(stored, Transcript).messages
+                times = [message.at for message in messages] or [None]
+                session = Session(key.id, started_at=times[0], last_active_at=times[-1], stored_in=Storage.ARCHIVE)
+                session.message_count = len(messages)
+                profile.sessions.append(session)
 
 
 def damage_in(snapshot: Snapshot) -> list[Problem]:

@@ -10,10 +10,11 @@ import msgspec
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import outputs
 from caduceus_report.fs.decoding import decode
-from caduceus_report.model import Bundle, Key, Model, Prompt, Snapshot, Stored, Transcript
+from caduceus_report.model import FORMAT, Bundle, Key, Model, Prompt, Snapshot, Stored, Transcript
 from caduceus_report.store import packing
+from caduceus_report.store.migration_of_calls import migrate_transcripts
 from caduceus_report.store.spool import Slice, Spool
-from caduceus_report.store.versions import DECODING_ERRORS, check_format, check_sense
+from caduceus_report.store.versions import DECODING_ERRORS, decoded, format_of
 
 _PROMPTS, _TRANSCRIPTS, _END = b'"prompts":[\n', b'],"transcripts":[\n', b"]}\n"
 _GZIP_MAGIC, _ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
@@ -63,14 +64,15 @@ def read_file(path: Path, spool: Spool) -> Bundle:
     try:
         plain = _unpacked(path, spool)
         try:
-            bundle = _read_lines(plain, path)
+            bundle, version = _read_lines(plain, path)
         except _Reformatted:
-            bundle = _read_whole(plain, path, spool)
-        check_sense(bundle.snapshot)
+            bundle, version = _read_whole(plain, path, spool)
     except (*DECODING_ERRORS, *packing.UNPACKING_ERRORS) as error:
         raise CaduceusError(f"{path} is damaged or is not a snapshot: {error}") from error
     except packing.TooLarge as error:
         raise CaduceusError(f"{path} {error.fault}; if you trust it, unpack it with gunzip first") from error
+    if version < FORMAT:
+        migrate_transcripts(bundle, {})
     return bundle
 
 
@@ -82,18 +84,17 @@ def _unpacked(path: Path, spool: Spool) -> Path:
     return spool.add_file(packing.unpack(path)) if start.startswith(_GZIP_MAGIC) else path.absolute()
 
 
-def _read_lines(path: Path, name: Path) -> Bundle:
+def _read_lines(path: Path, name: Path) -> tuple[Bundle, int]:
     with path.open("rb") as file:
         head = bytearray(file.readline())
         if not head.startswith(b"{") or not head.endswith(b",\n") or file.readline() != _PROMPTS:
             raise _Reformatted
         head[-2:] = b"}"
-        check_format(head, name)
-        snapshot = msgspec.json.decode(head, type=Snapshot)
+        snapshot = decoded(head, version := format_of(head, name), Snapshot)
         prompts, transcripts = _index(file, path, _TRANSCRIPTS), _index(file, path, _END)
         if file.read(1):
             raise _Reformatted
-        return Bundle(snapshot, transcripts, prompts)
+        return Bundle(snapshot, transcripts, prompts), version
 
 
 def _index(file: BinaryIO, path: Path, closing: bytes) -> dict[Key, Stored]:
@@ -108,14 +109,14 @@ def _index(file: BinaryIO, path: Path, closing: bytes) -> dict[Key, Stored]:
     return bodies
 
 
-def _read_whole(path: Path, name: Path, spool: Spool) -> Bundle:
+def _read_whole(path: Path, name: Path, spool: Spool) -> tuple[Bundle, int]:
     data = path.read_bytes()
     if not data.startswith(b"{") or b"\0" in data[:4]:
         data = decode(data).text.removeprefix("\ufeff").encode()  # PowerShell's `>` writes UTF-16
-    check_format(data, name)
-    whole = msgspec.json.decode(data, type=SnapshotFile)
-    return Bundle(
+    whole = decoded(data, version := format_of(data, name), SnapshotFile)
+    bundle = Bundle(
         Snapshot(*(getattr(whole, field) for field in Snapshot.__struct_fields__)),
         {Key(transcript.profile, transcript.id): spool.add(transcript) for transcript in whole.transcripts},
         {Key(prompt.profile, prompt.id): spool.add(prompt) for prompt in whole.prompts},
     )
+    return bundle, version

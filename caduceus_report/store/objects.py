@@ -1,4 +1,4 @@
-"""JSON stored under its own hash, so that what has not changed is stored once and damage cannot go unnoticed."""
+"""Data stored under its own hash, so that what has not changed is stored once and damage cannot go unnoticed."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,11 @@ from caduceus_report.store import packing
 PARTS = "$parts"
 _CHUNK = 16_384
 _COST_OF_OPENING = 4096
-_SUFFIX = ".json.gz"
+JSON, BINARY, _SPARE = ".json.gz", ".bin.gz", ".spare.json.gz"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 # Inside a JSON string its quotes would be escaped, so this matches nothing but the real thing.
 _REFERENCE = re.compile(rb'\{\s*"\$parts"\s*:\s*(\[[^\]{]*\])\s*\}')
+_NAMES_OBJECTS = (b'{"$parts":', b',"object":"')
 
 
 class Damaged(CaduceusError):
@@ -37,6 +38,8 @@ def read_packed(path: Path) -> bytes:
         return b"".join(packing.unpack(path))
     except packing.UNPACKING_ERRORS as error:
         raise Damaged(path, "cannot be unpacked") from error
+    except OSError as error:
+        raise Damaged(path, f"cannot be read ({error.strerror})") from error
     except packing.TooLarge as error:
         raise Damaged(path, error.fault) from error
 
@@ -62,17 +65,19 @@ class Object:
     folder: Path
     digest: str
     size: int = 0
+    suffix: str = JSON
 
     @property
     def path(self) -> Path:
         if not _DIGEST.fullmatch(self.digest):
             raise Damaged(self.folder, "is asked for an object whose name is no hash")
-        return self.folder / self.digest[:2] / f"{self.digest}{_SUFFIX}"
+        return self.folder / self.digest[:2] / f"{self.digest}{self.suffix}"
 
     @property
     def is_intact(self) -> bool:
-        path = self.path
-        return path.is_file() and packing.is_sealed(path.read_bytes(), path.name)
+        with suppress(OSError):
+            return (path := self.path).is_file() and packing.is_sealed(path.read_bytes(), path.name)
+        return False
 
     def read(self) -> bytes:
         data = read_packed(self.path)
@@ -88,15 +93,21 @@ class Objects:
         self._folder = folder
         self._added: list[Path] = []
 
-    def put(self, data: bytes) -> str:
+    def put(self, data: bytes, suffix: str = JSON) -> str:
         """An object that is there already is checked, so that a new snapshot never leans on a damaged one."""
-        stored = Object(self._folder, hashlib.sha256(data).hexdigest())
+        stored = Object(self._folder, hashlib.sha256(data).hexdigest(), suffix=suffix)
         if not stored.is_intact:
             is_new = not stored.path.exists()
             write_packed(stored.path, data)
             if is_new:
                 self._added.append(stored.path)
         return stored.digest
+
+    def _put_part(self, data: bytes) -> str:
+        """A part that names other objects is stored twice, since damage to it would cost all of those too."""
+        if any(sign in data for sign in _NAMES_OBJECTS):
+            self.put(data, _SPARE)
+        return self.put(data)
 
     def put_tree(self, value: Any) -> Any:
         """The value with each long list moved out, in chunks that end where their content says and not by count."""
@@ -112,7 +123,7 @@ class Objects:
         for end, item in enumerate(items, 1):
             # The chance that an item ends a chunk grows with its size, so chunks come to about `_CHUNK` bytes.
             if end == len(items) or zlib.crc32(item) % _CHUNK < len(item):
-                digests.append(self.put(b"[%s]" % b",".join(items[start:end])))
+                digests.append(self._put_part(b"[%s]" % b",".join(items[start:end])))
                 start = end
         return {PARTS: digests}
 
@@ -130,33 +141,50 @@ class Objects:
             path.unlink(missing_ok=True)
 
 
-def read_tree(path: Path, folder: Path, used: set[str]) -> bytes:
-    """The JSON in `path` with the lists that `put_tree` moved out put back. Notes their objects in `used`."""
-    seen: set[str] = set()
-    packed = unpacked = 0
+class Tree:
+    """The JSON of a snapshot's file, with the lists that `put_tree` moved out put back.
 
-    def items_of(digest: str) -> bytes:
-        nonlocal packed, unpacked
-        chunk = Object(folder, digest)
-        data = chunk.read()
-        packed += 0 if digest in seen else chunk.path.stat().st_size
-        unpacked += len(data) + _COST_OF_OPENING
-        if unpacked > packing.allowance(packed):  # chunks that name one another again and again
-            raise Damaged(path, packing.TooLarge.fault)
-        seen.add(digest)
-        return _REFERENCE.sub(joined, data.strip()[1:-1])
+    A damaged part is left out and noted in `damage`; in a list of revisions, `lost_revision` takes its place.
+    """
 
-    def joined(reference: re.Match[bytes]) -> bytes:
-        return b"[%s]" % b",".join(map(items_of, msgspec.json.decode(reference[1], type=list[str])))
+    def __init__(self, path: Path, folder: Path, lost_revision: bytes) -> None:
+        self.objects: set[str] = set()
+        self.damage: list[Damaged] = []
+        self._path, self._folder, self._lost_revision = path, folder, lost_revision
+        self._packed = self._unpacked = 0
 
-    whole = _REFERENCE.sub(joined, read_packed(path))
-    used |= seen
-    return whole
+    def joined(self, data: bytes) -> bytes:
+        return _REFERENCE.sub(self._list, data)
+
+    def _list(self, reference: re.Match[bytes]) -> bytes:
+        is_revisions = reference.string.endswith(b'"revisions":', 0, reference.start())
+        stand_in = self._lost_revision if is_revisions else b""
+        parts = (self._items(digest) or stand_in for digest in msgspec.json.decode(reference[1], type=list[str]))
+        return b"[%s]" % b",".join(filter(None, parts))
+
+    def _items(self, digest: str) -> bytes:
+        is_new = digest not in self.objects
+        self.objects.add(digest)
+        data, packed_size = self._read(Object(self._folder, digest))
+        self._packed += packed_size if is_new else 0
+        self._unpacked += len(data) + _COST_OF_OPENING
+        if self._unpacked > packing.allowance(self._packed):  # parts that name one another again and again
+            raise Damaged(self._path, packing.TooLarge.fault)
+        return self.joined(data.strip()[1:-1])
+
+    def _read(self, part: Object) -> tuple[bytes, int]:
+        errors = []
+        for copy in (part, replace(part, suffix=_SPARE)):
+            try:
+                return copy.read(), copy.path.stat().st_size
+            except Damaged as error:
+                errors.append(error)
+        self.damage.append(errors[0])
+        return b"", 0
 
 
 def unused(folder: Path, used: set[str]) -> Iterator[Path]:
-    """Objects that nothing names, and what a killed run left half written."""
+    """Objects that nothing names."""
     for path in folder.glob("??/*"):
-        digest = path.name.removesuffix(_SUFFIX)
-        if path.name.startswith(private.PARTIAL_PREFIX) or (_DIGEST.fullmatch(digest) and digest not in used):
+        if _DIGEST.fullmatch(digest := path.name.partition(".")[0]) and digest not in used:
             yield path

@@ -3,13 +3,24 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 
 from caduceus_report.store.archive import SnapshotName
 
-_PERIODS: dict[str, Callable[[date], Hashable]] = {
-    "daily": lambda day: day,
-    "weekly": lambda day: day.isocalendar()[:2],
-    "monthly": lambda day: (day.year, day.month),
+
+class Reason(StrEnum):
+    NEWEST = "newest"
+    NO_POLICY = "no-policy"
+    DAILY = "daily"
+    WEEKLY = "weekly"
+    MONTHLY = "monthly"
+    DAMAGED = "damaged"
+
+
+_PERIODS: dict[Reason, Callable[[date], Hashable]] = {
+    Reason.DAILY: lambda day: day,
+    Reason.WEEKLY: lambda day: day.isocalendar()[:2],
+    Reason.MONTHLY: lambda day: (day.year, day.month),
 }
 
 
@@ -25,11 +36,11 @@ class Policy:
         return bool(self.daily or self.weekly or self.monthly)
 
 
-def reasons_to_keep(entries: list[SnapshotName], policy: Policy) -> dict[SnapshotName, list[str]]:
+def reasons_to_keep(entries: list[SnapshotName], policy: Policy) -> dict[SnapshotName, list[Reason]]:
     """An entry with no reason goes. The last of each period stands for it."""
-    reasons: dict[SnapshotName, list[str]] = {entry: [] if policy else ["no policy"] for entry in entries}
+    reasons = {entry: [] if policy else [Reason.NO_POLICY] for entry in entries}
     if entries:
-        reasons[entries[-1]].insert(0, "newest")
+        reasons[entries[-1]].insert(0, Reason.NEWEST)
     for name, period_of in _PERIODS.items():
         last_of_period = {period_of(entry.day): entry for entry in entries}
         for entry in sorted(last_of_period.values(), reverse=True)[: getattr(policy, name)]:
