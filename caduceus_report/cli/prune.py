@@ -25,7 +25,7 @@ def _keep(name: str, periods: str) -> options.Decorator:
 @click.option(
     "--forget-before",
     type=options.Moment(),
-    help="Drop older transcripts, job outputs and worker logs; DATE is like 2026-12-18 or 90d. Totals and lineage stay.",
+    help="Drop older transcripts, job outputs and worker logs; DATE is like 2026-12-18 or 90d. Totals stay.",
 )
 @click.option("--forget-session", multiple=True, metavar="ID", help="Drop this session for good. Repeatable.")
 @options.mask_from

@@ -1,6 +1,6 @@
 """A whole home, read once. Transcripts are handed on one at a time; all else is returned, unmasked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -13,12 +13,8 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.jobs import read_cron
 from caduceus_report.hermes.env import read_env_keys
 from caduceus_report.hermes.evidence.harvest import Harvest
-from caduceus_report.hermes.evidence.notes import Note
-from caduceus_report.hermes.evidence.paths import HomePaths
-from caduceus_report.hermes.evidence.pending import read_pending
-from caduceus_report.hermes.evidence.review_log import read_review_calls
-from caduceus_report.hermes.evidence.turns import pending_key
 from caduceus_report.hermes.git_history import GitHistory
+from caduceus_report.hermes.histories import read_histories
 from caduceus_report.hermes.hooks import read_hooks, read_mcp_servers
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.source_log import Sources, with_common_cause
@@ -28,18 +24,13 @@ from caduceus_report.hermes.package import excuse_missing_blobs, package_source
 from caduceus_report.hermes.plugins import read_plugins
 from caduceus_report.hermes.sessions.prompts import split_prompt
 from caduceus_report.hermes.sessions.reader import SessionReader
-from caduceus_report.hermes.skills.reader import read_skills
-from caduceus_report.hermes.soul_and_memory import SoulAndMemory
-from caduceus_report.lineage.evidence import Change
 from caduceus_report.model import (
-    Attempt,
     Board,
     Component,
     Place,
     Profile,
     PromptPart,
     Session,
-    Setback,
     Snapshot,
     Source,
     SourceKind,
@@ -125,7 +116,6 @@ class HomeReader:
                 sink(session, Transcript(context.name, session.id, conversation.messages), prompt, reader.total)
                 profile.sessions.append(session)
         self._created_in |= harvest.created_in
-        _read_histories(context, profile, harvest.notes)
         cron = read_cron(context, profile.sessions)
         for job in cron.jobs:
             job.created_in = harvest.created_in.get(job.id)
@@ -133,6 +123,7 @@ class HomeReader:
         profile.identities = sorted(reader.identities | cron.identities)
         profile.env_keys = self._env_keys[context.name] or {}
         profile.plugins = read_plugins(context, self._env_keys[context.name])
+        read_histories(context, profile, harvest.notes)
         profile.hooks = read_hooks(context)
         profile.mcp_servers = read_mcp_servers(context.config, profile.sessions)
         versions = {
@@ -146,30 +137,3 @@ class HomeReader:
         if cause := why_unlisted(context.home):
             profile.sources = with_common_cause(profile.sources, profile.path, cause)
         return profile
-
-
-def _read_histories(context: Context, profile: Profile, notes: list[Note]) -> None:
-    profile.pending = read_pending(
-        context.home, context.guard, context.sources.open(SourceKind.STAGED_WRITES, "pending/")
-    )
-    notes = list(_with_waiting(notes, {pending_key(write.id) for write in profile.pending}))
-    recorded = sorted(note.at for note in notes if isinstance(note.fact, Change | Attempt))
-    log = context.sources.open(SourceKind.AGENT_LOG, "logs/agent.log")
-    review_calls = read_review_calls(context.home, context.guard, context.clock, recorded, log)
-    paths = HomePaths(context.home, context.name)
-    profile.skills = read_skills(context, paths, notes, review_calls)  # it learns the home's former paths
-    documents = SoulAndMemory(context)
-    for address, fact in notes:
-        if isinstance(address, str) and (path := paths.relative(address)):
-            documents.add(path, fact)
-    profile.soul = documents.soul()
-    profile.memories = documents.memories(review_calls)
-    profile.known_as = paths.former_places
-
-
-def _with_waiting(notes: list[Note], waiting: set[str]) -> Iterable[Note]:
-    """A staged call whose file is still in `pending/` has certainly not been applied."""
-    for address, fact in notes:
-        if isinstance(fact, Change) and fact.doubt and waiting.intersection(fact.keys):
-            fact = fact.as_attempt(Setback.WAITING)
-        yield Note(address, fact)

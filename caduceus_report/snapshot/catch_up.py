@@ -115,6 +115,6 @@ def _named_as_in(newer: Snapshot, older: Bundle) -> Bundle:
 def _names(snapshot: Snapshot) -> set[str]:
     names = {task.id for board in snapshot.boards for task in board.tasks}
     for profile in snapshot.profiles:
-        names.update(record.id for record in (*profile.sessions, *profile.jobs))
+        names.update((session.id for session in profile.sessions), (job.id for job in profile.jobs))
         names.update([profile.name], (skill.path for skill in profile.skills), (f.path for f, *_ in profile.files()))
     return names

@@ -257,7 +257,7 @@ class Archive:
         return needed
 
     def remove(self, entries: list[SnapshotName], needed: set[str] | None) -> int:
-        """Remove these snapshots, and then the objects that are not needed, if that is known. Returns the bytes freed."""
+        """Remove these snapshots, then the objects that are not needed, if known. Returns the bytes freed."""
         freed = _delete(entry.path for entry in entries)
         sync_folders([self.folder / "snapshots"])
         return freed + (0 if needed is None else _delete(list(unused(self._objects, needed))))

@@ -173,11 +173,11 @@ def test_a_damaged_transcript_that_only_the_archive_had_costs_only_itself(keeper
     assert keeper.skill("deploy").main.changes[0].rationale
 
 
-def test_prune_removes_nothing_while_a_snapshot_that_it_keeps_is_damaged(keeper):
+def test_prune_removes_nothing_while_the_newest_snapshot_is_damaged(keeper):
     keeper.snap()
     DAMAGE["emptied"](keeper.entries[-1])
     before = files_in(keeper.archive)
-    assert f"delete the snapshot {keeper.entries[-1]}" in error_of("prune", keeper.archive, "--keep-daily", 1)
+    assert "take a new snapshot" in error_of("prune", keeper.archive, "--keep-daily", 1)
     assert files_in(keeper.archive) == before
 
 

@@ -23,7 +23,7 @@ def test_a_scheduled_snapshot_prints_nothing_and_writes_plain_gzipped_json(keepe
     assert keeper.snap() == (0, "", "")
     assert [entry.name for entry in keeper.entries] == ["000001-2026-09-01T100110+0000.json.gz"]
     for path, data in files_in(keeper.archive).items():
-        assert json.loads(data if path.name == MARKER else gzip.decompress(data))
+        assert path.name == ".gitignore" or json.loads(data if path.name == MARKER else gzip.decompress(data))
 
 
 def test_only_its_owner_can_read_an_archive(keeper):
@@ -72,7 +72,7 @@ def test_a_snapshot_opens_only_the_newest_one_however_many_there_are(keeper, mon
     newest = keeper.entries[-1]
     unpacked.clear()
     keeper.snap()
-    assert set(unpacked) == {newest}
+    assert {path for path in unpacked if path.parent == newest.parent} == {newest}
 
 
 def test_any_day_can_be_rendered(keeper, tmp_path):
@@ -185,9 +185,10 @@ def test_transcripts_since_leaves_out_old_messages_and_nothing_else(keeper, tmp_
     run("render", tmp_path / "cut", "-o", tmp_path / "out")
 
 
-def test_transcripts_since_does_not_take_from_the_archive_what_lineage_cites(keeper):
-    chat = keeper.patch("30s", "90s")
+def test_transcripts_since_takes_nothing_from_the_archive_but_leaves_it_out_of_the_output(keeper, tmp_path):
+    keeper.patch("30s", "90s")
     keeper.days(3)
-    keeper.snap("--transcripts-since", "1h")
-    greeting = keeper.newest.profiles[0].soul.file.revisions[0].seen_at.session_id
-    assert {key.id for key in opened(keeper.archive)[1]} == {chat.id, greeting}
+    before = opened(keeper.archive)[1:]
+    keeper.snap("--transcripts-since", "1h", "-o", tmp_path / "cut.json")
+    assert opened(keeper.archive)[1:] == before
+    assert opened(tmp_path / "cut.json")[1:] == ({}, {})

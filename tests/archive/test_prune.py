@@ -74,16 +74,14 @@ def test_a_dry_run_says_what_the_real_one_does_and_changes_nothing(keeper):
     assert [opened(entry)[0].taken_at for entry in keeper.entries][1:] == [keeper.taken_at]
 
 
-def test_what_only_a_removed_snapshot_held_leaves_the_disk(keeper):
+def test_objects_that_only_removed_snapshots_need_leave_the_disk(keeper):
     chat = keeper.home.session()
-    chat.user("Small talk.")
-    chat.assistant(MISSED)
-    keeper.days(1)
-    chat.prune()
-    keeper.days(1)
-    assert MISSED.encode() in unpacked(keeper.archive)
+    for turn in range(3):
+        chat.user(f"Turn {turn}.")
+        keeper.snap()
+    assert unpacked(keeper.archive).count(b'"text":"Turn 0."') == 3
     run("prune", keeper.archive, "--keep-daily", 1)
-    assert MISSED.encode() not in unpacked(keeper.archive)
+    assert unpacked(keeper.archive).count(b'"text":"Turn 0."') == 1
 
 
 @pytest.mark.parametrize("listing", [MISSED, f'# the shared one\nVAULT_PASSWORD="{MISSED}"\n'])
