@@ -235,6 +235,8 @@ class Links:
             return self.session(ref.id, ref.message, ref.call)
         if ref.kind == "file":
             return self.file(ref.id, ref.revision)
+        if ref.kind == "job" and ref.run is not None:
+            return self.run(ref.id, ref.run)
         finders = {"skill": self.skill, "task": self.task, "job": self.job, "plugin": self.plugin, "view": self.view}
         return finders[ref.kind](ref.id)
 

@@ -112,17 +112,20 @@ class Writer:
         self.write(page, finished(html))
 
     def listings(
-        self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1
+        self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1, unlisted: Sequence[T] = ()
     ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
-        """Give, for each page of a list, its name, its rows as drawn by a macro in `rows/`, and its items."""
+        """Give, for each page of a list, its name, its rows as drawn by a macro in `rows/`, and its items.
+
+        `unlisted` items are on no page, but sorting and filtering reach them.
+        """
         links, (family, _, name) = self.links_from(stem), macro.partition(".")
-        draw = getattr(self._template(stem, f"rows/{family}.html").module, name)
+        draw = self.macro(stem, f"rows/{family}.html", name)
         rows = [draw(item) for item in items]
         count = max(-(-len(items) // size), fewest_pages)
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
-        script = f"{stem}.{name}.js" if len(items) > size else ""
+        script = f"{stem}.{name}.js" if len(items) > size or unlisted else ""
         if script:
-            self.write(script, as_script([finished(row).decode() for row in rows]))
+            self.write(script, as_script([finished(row).decode() for row in (*rows, *map(draw, unlisted))]))
         for number in range(count):
             part = slice(number * size, (number + 1) * size)
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
@@ -136,6 +139,11 @@ class Writer:
         for page, listing, _ in self.listings(stem, macro, items, _ROWS_PER_PAGE):
             self.page(page, "overflow.html", "", listing=listing, title=title, back=owner)
         return Excerpt(macro, items[:_EXCERPT_ROWS], len(items), numbered(stem, 0))
+
+    def macro(self, page: str, template: str, name: str) -> Callable[..., Markup]:
+        """Give a template's macro, whose links are those of `page`."""
+        macro: Callable[..., Markup] = getattr(self._template(page, template).module, name)
+        return macro
 
     def _template(self, page: str, name: str) -> jinja2.Template:
         return _environment(self, self.links_from(page).root).get_template(name)

@@ -98,6 +98,7 @@ STORAGES = Terms(
     {
         Storage.DATABASE: "",
         Storage.FILE: message("a session file; the database lacks it"),
+        Storage.STATE_SNAPSHOT: message("a copy that Hermes made before an update; it has since pruned the session"),
         Storage.ARCHIVE: message("the archive; Hermes no longer has it"),
     }
 )
@@ -134,6 +135,7 @@ _OBSERVED = Terms(
         Proof.SNAPSHOT: message("observed in an earlier snapshot"),
         Proof.INJECTION: message("observed in a skill message"),
         Proof.PROMPT: message("observed in a system prompt"),
+        Proof.SESSION: message("observed in a session's record"),
     }
 )
 _PERHAPS_ALTERED = Terms(
