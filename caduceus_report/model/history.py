@@ -109,6 +109,7 @@ class HintKind(Word):
     CALL_WROTE_FILE = "call-wrote-file"
     NAME_HAS_DATE = "name-has-date"
     CALL_FAILED = "call-failed"
+    COMMAND_APPROVED = "command-approved"
 
 
 class Hint(Model):

@@ -24,6 +24,9 @@ _HINTS = {
     HintKind.CURATOR_RAN: message("The curator ran at this time."),
     HintKind.CALL_WROTE_FILE: message("A tool call wrote this file; what it changed is not known."),
     HintKind.CALL_FAILED: message("The log shows that a call on some skill failed."),
+    HintKind.COMMAND_APPROVED: message(
+        "The user approved a command of this kind. Approving it for good adds it to the allowlist."
+    ),
     HintKind.NAME_HAS_DATE: message("The archived folder has this date in its name."),
 }
 
