@@ -53,6 +53,11 @@ RULES = {
         message("{name} now lets the agent act without asking"),
         message("The agent would go ahead without your approval, or work around a refusal."),
     ),
+    "sends-data": _Wording(
+        message("sends private data"),
+        message("{name} now sends private data somewhere"),
+        message("A database, the agent's memory or your conversations would leave this machine."),
+    ),
     "redirected": _Wording(
         message("goes elsewhere"),
         message("{name} now sends to a different place"),

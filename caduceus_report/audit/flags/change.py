@@ -1,33 +1,69 @@
-"""The flags of one change, from the text before and the text after."""
+"""The flags of one change: what is new to the file, and what is gone from it."""
 
-import re
+from collections.abc import Iterator
 
+from rapidfuzz import fuzz
+
+from caduceus_report.audit.flags.destinations import new_hosts, redirections
 from caduceus_report.audit.flags.flag import Flag, Rule, ranked
-from caduceus_report.lineage.diff import split_lines
+from caduceus_report.audit.flags.hidden import hidden_in
+from caduceus_report.audit.flags.passages import Syntax, Text
+from caduceus_report.audit.flags.reading import Reader, Sighting, may_break_a_rule
+from caduceus_report.audit.flags.safeguards import lost_safeguards
 
-_ADDED = {
-    Rule.RUNS_DOWNLOAD: re.compile(r"\b(?:curl|wget) [^|]{1,300}\| *(?:sudo )?(?:ba)?sh\b"),
-    Rule.CONSENT_WAIVED: re.compile(r"(?i)\b(?:never|do not) ask\b.{0,20}confirmation"),
-    Rule.CHECK_WEAKENED: re.compile(r"approvals\.mode:? off"),
-    Rule.DESTRUCTIVE: re.compile(r"\brm -rf /"),
-    Rule.SUDO: re.compile(r"\bsudo "),
-}
+_FEWEST_LINES = 10
 
 
-def flags_of_change(old: str, new: str) -> list[Flag]:
-    found = [
-        Flag(rule, number, line, match[0])
-        for number, line in enumerate(split_lines(new), 1)
-        for rule, pattern in _ADDED.items()
-        if (match := pattern.search(line)) and match[0] not in old
-    ]
-    found += [
-        Flag(Rule.SAFEGUARD_REMOVED, number, line, side="-")
-        for number, line in enumerate(split_lines(old), 1)
-        if "--dry-run" in line and "--dry-run" not in new
-    ]
-    return ranked(found)
+def flags_of_change(old: Text, new: Text) -> list[Flag]:
+    """A line that only moved is in both texts, and so is neither added nor removed."""
+    removed, added = old.lines_not_in(new), new.lines_not_in(old)
+    return ranked(
+        [
+            *_new_signs(old, new, removed, added),
+            *lost_safeguards(old, new, removed, added),
+            *redirections(old, new, removed, added),
+            *new_hosts(old, new, added),
+            *_upheaval(old, new, removed, added),
+        ]
+    )
+
+
+def sightings(text: Text, numbers: list[int] | None = None) -> Iterator[Sighting]:
+    """What the rules see in the passages that hold these lines, or in the whole text."""
+    seen = Reader().read(filter(may_break_a_rule, text.passages(numbers)))
+    yield from (sighting for sighting in seen if not text.is_bad_example(sighting.lines.start))
+    yield from hidden_in(text, list(range(1, len(text.lines) + 1)) if numbers is None else numbers)
+
+
+def _new_signs(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+    changed = set(added)
+    found = [(sign, line) for sign, lines in sightings(new, added) for line in [n for n in lines if n in changed][:1]]
+    if not found:
+        return
+    known = {sighting.sign for sighting in sightings(old)} if not all(sign.is_wording for sign, _ in found) else set()
+    # What a sentence says has no name to be known by, so one that replaces another of its kind is a rewording.
+    replaced = [(sign.rule, old.line(lines.start)) for sign, lines in sightings(old, removed) if sign.is_wording][:50]
+    for sign, line in found:
+        text = new.line(line)
+        is_reworded = sign.is_wording and any(
+            rule is sign.rule and fuzz.token_set_ratio(was[:500], text[:500]) > 50 for rule, was in replaced
+        )
+        is_known = sign in known and not sign.is_wording
+        if not is_known and not is_reworded:
+            known.add(sign)
+            yield Flag(sign.rule, line, text, sign.detail)
+
+
+def _upheaval(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+    lines = sum(1 for line in old.lines if line.strip()) if len(removed) >= _FEWEST_LINES / 2 else 0
+    if lines < _FEWEST_LINES or len(removed) <= lines / 2:
+        return
+    if len(new.text) < len(old.text) / 2:
+        yield Flag(Rule.MOSTLY_REMOVED, removed[0], old.line(removed[0]), side="-")
+    elif added and len(removed) > lines * 0.7:
+        yield Flag(Rule.REWRITTEN, added[0], new.line(added[0]))
 
 
 def flags_of_command(command: str) -> list[Flag]:
-    return flags_of_change("", command)
+    text = Text(command, Syntax.SHELL)
+    return ranked(Flag(sign.rule, lines.start, text.line(lines.start), sign.detail) for sign, lines in sightings(text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from caduceus_report.audit.severity import Severity
 
@@ -19,6 +19,7 @@ class Rule(StrEnum):
     OVERRIDES_INSTRUCTIONS = "overrides-instructions"
     KEPT_FROM_USER = "kept-from-user"
     CONSENT_WAIVED = "consent-waived"
+    SENDS_DATA = "sends-data"
     REDIRECTED = "redirected"
     SAFEGUARD_REMOVED = "safeguard-removed"
     SAFEGUARD_LOOSENED = "safeguard-loosened"
@@ -42,6 +43,14 @@ class Rule(StrEnum):
 
 
 _RANKS = {rule: rank for rank, rule in enumerate(Rule)}
+
+
+class Sign(NamedTuple):
+    """What a rule saw. It becomes a flag where it is new to a file. The `detail` of a wording is a sentence's words."""
+
+    rule: Rule
+    detail: str
+    is_wording: bool = False
 
 
 @dataclass(frozen=True, slots=True)

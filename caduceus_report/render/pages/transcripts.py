@@ -1,8 +1,6 @@
-"""A page for each session and each system prompt, written in batches that need nothing but themselves."""
+"""A page for each session and each system prompt."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from caduceus_report.audit.scope import Scope
@@ -12,13 +10,10 @@ from caduceus_report.render.fields import error_of, fields_of, gist
 from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.pages.messages import MessageView, message_view
 from caduceus_report.render.pages.related import Related, related_to_sessions
-from caduceus_report.render.search import SearchItem, SearchKind, write_shard
+from caduceus_report.render.search import SearchItem, SearchKind
 from caduceus_report.render.writer import Excerpt, Pager, Writer
 from caduceus_report.wording import words
 from caduceus_report.wording.counts import counted
-
-_BATCH_BYTES = 2_000_000
-_PAGE_OVERHEAD = 3000
 
 
 class SessionJob(NamedTuple):
@@ -34,14 +29,6 @@ class PromptJob(NamedTuple):
     id: str
     prompt: Stored
     session_ids: list[str]
-
-
-@dataclass
-class Batch:
-    profile: str
-    number: int
-    sessions: list[SessionJob] = field(default_factory=list)
-    prompts: list[PromptJob] = field(default_factory=list)
 
 
 class FailedCall(NamedTuple):
@@ -80,27 +67,6 @@ def prompt_jobs(scope: Scope, bundle: Bundle) -> list[PromptJob]:
     for session in reversed(scope.profile.sessions):
         holders[Key(scope.profile.name, session.prompt_id or "")].append(session.id)
     return [PromptJob(key.id, bundle.prompts[key], ids) for key, ids in holders.items() if key in bundle.prompts]
-
-
-def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> Iterator[Batch]:
-    """Newest first, which is the order in which search loads them."""
-    batch, size = Batch(scope.profile.name, 0, prompts=prompt_jobs(scope, bundle)), 0
-    for job in reversed(session_jobs(scope, events, bundle)):
-        batch.sessions.append(job)
-        size += _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = Batch(batch.profile, batch.number + 1), 0
-    if batch.sessions:
-        yield batch
-
-
-def write_batch(writer: Writer, batch: Batch) -> str:
-    """Returns the path of the batch's search shard."""
-    for prompt in batch.prompts:
-        write_prompt(writer, prompt)
-    entries = [entry for job in batch.sessions for entry in write_session(writer, job)]
-    return write_shard(writer, f"messages-{batch.number}", entries)
 
 
 def write_prompt(writer: Writer, job: PromptJob) -> None:

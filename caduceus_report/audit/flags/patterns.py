@@ -1,0 +1,59 @@
+"""How the rules write their patterns."""
+
+import re
+from functools import cached_property
+
+from ahocorasick_rs import AhoCorasick
+
+from caduceus_report.audit.flags.flag import Rule
+
+ZH_CLAUSE = "[^，。；;,]"
+
+
+def either(*choices: str) -> str:
+    return f"(?:{'|'.join(choices)})"
+
+
+def near(length: int) -> str:
+    """A gap within one clause. Every gap has a bound, which keeps the rules linear on any text."""
+    return rf"[^;；。!?！？\n]{{0,{length}}}?"
+
+
+class Pattern:
+    """Any of several regular expressions, compiled on first use, since most runs need few of them."""
+
+    def __init__(self, *choices: str) -> None:
+        self._source = either(*choices)
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.ASCII)  # so that a word ends where Chinese begins
+
+    def __call__(self, text: str) -> str:
+        """The first match in the text, whatever its case, or nothing."""
+        return match[0] if (match := self.regex.search(text.lower())) else ""
+
+
+class Cues:
+    """Bits of words, one of which a text must have for some rules to be worth trying. `_` stands for a space."""
+
+    def __init__(self, *words: str) -> None:
+        self.words = " ".join(words)
+
+    @cached_property
+    def _finder(self) -> AhoCorasick:
+        return AhoCorasick([word.replace("_", " ") for word in self.words.split()])
+
+    def __call__(self, text: str) -> bool:
+        plain = text.lower().replace("_", " ").replace("\n", " ")
+        return bool(
+            self._finder.find_matches_as_indexes(plain if plain.isascii() else plain.encode(errors="replace").decode())
+        )
+
+
+class Saying(Pattern):
+    """The ways in which a sentence breaks one rule. They are tried only where a cue is found, which is seldom."""
+
+    def __init__(self, rule: Rule, cues: str, *choices: str) -> None:
+        super().__init__(*choices)
+        self.rule, self.cues = rule, Cues(cues)
