@@ -1,4 +1,4 @@
-"""Whether a skill is used and how often it was patched, by the sessions on record and by Hermes's counters."""
+"""Tells whether a skill is used and how often it was patched, by the sessions on record and by Hermes's counters."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,7 +14,7 @@ _AS_FOUND = (Status.UNTOUCHED, Status.UPSTREAM_NEWER, Status.LOCAL)
 class SkillUse:
     """A preloaded skill leaves no message, so Hermes may have `counted` uses that no session shows.
 
-    `changed_at` is None for a skill that never changed.
+    `changed_at` is None for a skill that never changed. `size` is that of its SKILL.md, in characters.
     """
 
     sessions: int
@@ -23,6 +23,13 @@ class SkillUse:
     last_counted_at: float | None
     changed_at: float | None
     is_complete: bool
+    last_used_at: float | None
+    size: int
+
+    @property
+    def count(self) -> int:
+        """The best figure for how often it was used."""
+        return max(self.sessions, self.counted)
 
     @property
     def is_unused(self) -> bool:
@@ -34,28 +41,31 @@ class SkillUse:
 
 
 def use_of(skill: Skill, scope: Scope) -> SkillUse:
-    """A review reading a skill in order to change it is not the skill being used."""
+    """A background review reading a skill in order to change it is not the skill being used."""
     uses = [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
     changed_at = (skill.main.changes[-1].moment or 0) if skill.main.changes else None
     counters = skill.counters
+    last_counted_at = counters.last_used_at if counters else None
     return SkillUse(
         sessions=len({use.place.session_id for use in uses}),
         sessions_since_change=len({use.place.session_id for use in uses if (use.at or 0) > (changed_at or 0)}),
         counted=(counters.uses or 0) if counters else 0,
-        last_counted_at=counters.last_used_at if counters else None,
+        last_counted_at=last_counted_at,
         changed_at=changed_at,
-        is_complete=not scope.faults(Topic.SESSIONS),
+        is_complete=not scope.is_unknown(0, Topic.SESSIONS),
+        last_used_at=max(filter(None, [last_counted_at, *(use.at for use in uses)]), default=None),
+        size=len(skill.main.last_text),
     )
 
 
-def loads_by_revision(file: FileHistory, skill: Skill) -> dict[int, list[Place]]:
-    """For each revision, the first place in each session that loaded it."""
+def loads_by_revision(file: FileHistory, skill: Skill, with_reviews: bool = True) -> dict[int, list[Place]]:
+    """Find for each revision the first place in each session that loaded it."""
     name = "" if file is skill.main else skill.relative(file)
     began, latest = [], 0.0
     for revision in file.revisions[1:]:
         began.append(latest := max(latest, revision.moment or 0))
     loads: dict[int, dict[str, Place]] = defaultdict(dict)
-    for use in skill.uses:
+    for use in (use for use in skill.uses if with_reviews or use.kind is not UseKind.REVIEWED):
         if use.file == name and use.at is not None and (name or use.kind is not UseKind.CONSULTED):
             loads[bisect_right(began, use.at)].setdefault(use.place.session_id, use.place)
     return {index: list(places.values()) for index, places in loads.items()}

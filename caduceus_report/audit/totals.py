@@ -1,9 +1,12 @@
-"""Tokens, cost and tool calls, added up."""
+"""Adds up tokens, cost and tool calls."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from caduceus_report.model import Pricing, Session, Tokens, Total
+from caduceus_report.model import ModelUsage, Pricing, Session, Tokens, Total
+
+_ROUNDING = 1e-9
 
 
 @dataclass
@@ -23,28 +26,40 @@ def total_of(sessions: list[Session], name: str = "") -> Total:
         cost=sum(costs) if costs else None,
         unpriced=len(sessions) - len(costs),
         partly_priced=sum(session.pricing is Pricing.PARTIAL for session in sessions),
+        uncounted=sum(session.tokens is None for session in sessions),
+        pruned=sum(session.is_pruned for session in sessions),
     )
 
 
-def by_source(sessions: list[Session]) -> list[Total]:
-    groups = defaultdict(list)
-    for session in sessions:
-        groups[session.source or "unknown"].append(session)
-    return _largest_first([total_of(group, name) for name, group in groups.items()])
-
-
 def by_model(sessions: list[Session]) -> list[Total]:
-    groups = defaultdict(list)
+    """A session that used several models counts under each, with what that model spent."""
+    shares = defaultdict(list)
     for session in sessions:
-        for part in session.usage:
-            groups[part.model or "unknown"].append((session.id, part))
-    totals = []
-    for name, parts in groups.items():
-        costs = [part.cost for _, part in parts if part.cost is not None]
-        tokens = Tokens.sum(part.tokens for _, part in parts)
-        unpriced = len({session_id for session_id, part in parts if part.cost is None})
-        totals.append(Total(name, len(dict(parts)), tokens, sum(costs) if costs else None, unpriced))
-    return _largest_first(totals)
+        for share in _shares_by_model(session):
+            shares[share.model].append(share)
+    return [total_of(group, model) for model, group in shares.items()]
+
+
+def _shares_by_model(session: Session) -> Iterator[Session]:
+    if not session.usage:
+        yield session
+        return
+    parts: dict[str, list[ModelUsage]] = defaultdict(list)
+    for part in session.usage:
+        parts[part.model].append(part)
+    if (unlisted := (session.cost or 0) - sum(part.cost or 0 for part in session.usage)) > _ROUNDING:
+        parts[session.model].append(ModelUsage(session.model, Tokens(), cost=unlisted))
+    for model, own in parts.items():
+        costs = [part.cost for part in own if part.cost is not None]
+        is_floor = len(costs) < len(own) or (session.pricing is Pricing.PARTIAL and model == session.model)
+        yield Session(
+            session.id,
+            model=model,
+            stored_in=session.stored_in,
+            tokens=Tokens.sum(part.tokens for part in own),
+            cost=sum(costs) if costs else None,
+            pricing=Pricing.PARTIAL if costs and is_floor else Pricing.ESTIMATED,
+        )
 
 
 def by_tool(sessions: list[Session]) -> list[ToolTotal]:
@@ -56,7 +71,3 @@ def by_tool(sessions: list[Session]) -> list[ToolTotal]:
             total.calls += use.calls
             total.failures += use.failures
     return sorted(totals.values(), key=lambda total: (-total.calls, total.name))
-
-
-def _largest_first(totals: list[Total]) -> list[Total]:
-    return sorted(totals, key=lambda total: (-total.tokens.total, total.name))

@@ -111,6 +111,15 @@ class Session(Model):
         return self.title or self.opening or self.id
 
     @property
+    def began_at(self) -> float | None:
+        return self.started_at or self.last_active_at
+
+    @property
+    def token_count(self) -> int:
+        """0 where `tokens` is unknown: for adding up and ranking, not for showing."""
+        return self.tokens.total if self.tokens else 0
+
+    @property
     def active_at(self) -> float | None:
         return self.last_active_at or self.started_at
 

@@ -70,6 +70,7 @@ class JobStatus(Word):
     NONE = ""
 
 
+SAME_RUN = 120.0  # seconds by which the traces of one run can differ
 FAILED_OUTCOMES = frozenset(map(TaskOutcome, ("crashed", "timed_out", "spawn_failed", "gave_up", "failed")))
 
 
@@ -215,6 +216,15 @@ class Job(Model):
     def last_run_failed(self) -> bool:
         """By its own record, which outlasts the traces of the run."""
         return self.last_status not in ("", "ok", "delivery_failed", "delivery_queued")
+
+    @property
+    def is_last_run_untraced(self) -> bool:
+        """Whether its own record is all that is left of its last run."""
+        if not self.runs:
+            return bool(self.last_run_at or self.last_status)
+        last = self.runs[-1]
+        has_ended = last.outcome is not RunOutcome.RUNNING
+        return has_ended and (self.last_run_at or 0) > (last.ended_at or last.at or 0) + SAME_RUN
 
     @property
     def script_path(self) -> str:

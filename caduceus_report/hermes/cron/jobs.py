@@ -4,9 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from caduceus_report.fs.errors import Unreadable
-from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.context import Context
+from caduceus_report.hermes.cron.definitions import listed_jobs
 from caduceus_report.hermes.cron.runs import add_remembered_failure, joined_runs, settle_outcomes
 from caduceus_report.hermes.cron.traces import Ending, read_endings, read_executions, read_outputs
 from caduceus_report.hermes.io.clock import Clock
@@ -36,7 +35,7 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
     jobs: dict[str, Job] = {}
     failures: dict[str, Ending] = {}
     identities: set[str] = set()
-    for job, record in _listed_jobs(context, clock, log):
+    for job, record in _read_list(context, clock, log):
         jobs[job.id] = job
         identities |= identities_in(record.quiet().record("origin"))
         if at := (failure := record.record("last_failure")).time("at", clock):
@@ -56,15 +55,10 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
     return Cron(list(jobs.values()), identities)
 
 
-def _listed_jobs(context: Context, clock: Clock, log: SourceLog) -> list[tuple[Job, Record]]:
+def _read_list(context: Context, clock: Clock, log: SourceLog) -> list[tuple[Job, Record]]:
     jobs: dict[str, tuple[Job, Record]] = {}
     with log.whole():
-        content = parse_json(read_text(context.home / "cron" / "jobs.json", log, context.guard, LARGEST_RECORDS))
-        listed = content.get("jobs") if content and isinstance(content, dict) else content
-        if isinstance(listed, dict):
-            listed = [{"id": key, **item} if isinstance(item, dict) else item for key, item in listed.items()]
-        if not isinstance(listed, list):
-            raise Unreadable(Cause(Why.NO_JOB_LIST))
+        listed = listed_jobs(read_text(context.home / "cron" / "jobs.json", log, context.guard, LARGEST_RECORDS))
         for number, fields in enumerate(listed, 1):
             with log.item(item := Item("", Unit.JOB, str(number))):
                 record = Record.of(fields, item, log)

@@ -4,8 +4,8 @@ from bisect import bisect_left, insort
 
 from caduceus_report.hermes.cron.traces import Ending
 from caduceus_report.model import Job, JobRun, RunOutcome, Session
+from caduceus_report.model.work import SAME_RUN
 
-_SAME_RUN = 120.0
 _LONGEST_RUN = 24 * 3600.0
 
 
@@ -57,16 +57,16 @@ def _start(run: JobRun) -> float:
 
 
 def _end(run: JobRun) -> float:
-    return run.ended_at or (run.started_at or 0) + _SAME_RUN
+    return run.ended_at or (run.started_at or 0) + SAME_RUN
 
 
 def _take_nearest(runs: list[JobRun], at: float) -> JobRun | None:
     after = bisect_left(runs, at, key=_end)
-    near = [i for i in (after - 1, after) if 0 <= i < len(runs) and abs(_end(runs[i]) - at) <= _SAME_RUN]
+    near = [i for i in (after - 1, after) if 0 <= i < len(runs) and abs(_end(runs[i]) - at) <= SAME_RUN]
     return runs.pop(min(near, key=lambda i: abs(_end(runs[i]) - at))) if near else None
 
 
 def _could_be_of(run: JobRun, session_start: float) -> bool:
     if run.started_at is None:
         return _end(run) - session_start <= _LONGEST_RUN
-    return run.started_at - _SAME_RUN <= session_start
+    return run.started_at - SAME_RUN <= session_start

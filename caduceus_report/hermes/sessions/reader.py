@@ -31,7 +31,6 @@ class Conversation:
     messages: list[Message]
     prompt: str = ""
     prompt_at: float | None = None
-    cwd: str = ""
     has_unnamed_results: bool = False
 
 
@@ -126,7 +125,7 @@ class SessionReader:
         compactions = [row.at for row in stored if row.is_compacted]
         moments = [session.started_at, *compactions, *(state.model_switches(session.id) if state else [])]
         prompt_at = max(filter(None, moments), default=None)
-        return Conversation(session, messages, prompt, prompt_at, session.cwd, has_unnamed_results)
+        return Conversation(session, messages, prompt, prompt_at, has_unnamed_results)
 
 
 def identities_in(record: Record) -> set[str]:

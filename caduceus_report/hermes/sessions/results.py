@@ -11,7 +11,7 @@ from caduceus_report.fs.parsers import leading_json, parse_json
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.model import Approver, Outcome, Personal, ToolCall
 
-CUT_MARK = "...[truncated]"
+_OLD_CUT_MARK = "...[truncated]"
 _NEW_CUT_MARK = "HERMES-CONTEXT-COMPRESSION:"  # without its brackets, which JSON may escape
 _CUT_ENDING = re.compile(rf"⟪{_NEW_CUT_MARK}[^⟪⟫]*⟫\Z")
 _COMMAND_TOOLS = ("terminal", "execute_code")
@@ -76,11 +76,11 @@ def approver_of(tool: str, result: str) -> Approver | None:
 
 def is_cut(text: str) -> bool:
     """Whether compaction shortened this argument of a copied call."""
-    return text.endswith(CUT_MARK) or (text.endswith("⟫") and bool(_CUT_ENDING.search(text)))
+    return text.endswith(_OLD_CUT_MARK) or (text.endswith("⟫") and bool(_CUT_ENDING.search(text)))
 
 
 def has_cut_arguments(call: ToolCall) -> bool:
-    return CUT_MARK in call.arguments or _NEW_CUT_MARK in call.arguments
+    return _OLD_CUT_MARK in call.arguments or _NEW_CUT_MARK in call.arguments
 
 
 def is_digest(tool: str, result: str) -> bool:

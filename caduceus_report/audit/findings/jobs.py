@@ -1,0 +1,98 @@
+"""Finds cron jobs that fail, or that will not run although their owner expects them to."""
+
+from collections.abc import Iterator
+
+from caduceus_report.audit.findings.finding import Finding, Severity, as_one, way_of_failing
+from caduceus_report.audit.job_history import JobHistories, failing_streak
+from caduceus_report.audit.scope import Scope
+from caduceus_report.model import Job, JobRun, JobState, Ref, RunOutcome
+from caduceus_report.wording import work
+from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.times import DAY
+
+OVERDUE = 2 * 3600.0
+LONG_IDLE = 2 * DAY
+RECENT_RUNS = 10
+FEWEST_FAILURES = 3
+RUNS_TO_RECOVER = 3
+
+
+def failing_jobs(scope: Scope) -> Iterator[Finding]:
+    histories = JobHistories(scope.profile)
+    for job in scope.profile.jobs:
+        if job.only_in_archive:
+            continue
+        if job.lacks_script and job.is_active:
+            yield _finding("missing-script", job, work.job_lacks_script(job), job.last_run_at)
+        elif finding := _failing(job, histories) or _mostly_failing(job) or _hindered(job):
+            yield finding
+
+
+def _finding(rule: str, job: Job, text: Phrase, at: float | None, error: str = "") -> Finding:
+    severity = Severity.FAULT if job.is_active else Severity.NOTICE
+    marks = {(job.id, way_of_failing(error))}
+    return Finding(rule, severity, text, Ref("job", job.id), at=at, lasts=job.is_active, marks=marks)
+
+
+def _failing(job: Job, histories: JobHistories) -> Finding | None:
+    failures = failing_streak(job)
+    last = failures[-1] if failures else JobRun()
+    is_latest = bool(failures) and not job.is_last_run_untraced
+    if not is_latest and not job.last_run_failed:
+        return None
+    changes = [work.changed(change.tracked, change.position) for change in histories.before_failing(job)]
+    at, error = job.last_run_at or last.at, job.last_error or last.error
+    if is_latest and all(run.outcome is RunOutcome.NO_ANSWER for run in failures):
+        return _finding("no-answer", job, work.job_gives_no_answer(job, len(failures), changes), at)
+    return _finding("failing", job, work.job_fails(job, max(len(failures), 1), changes, error), at, error)
+
+
+def _mostly_failing(job: Job) -> Finding | None:
+    ended = [run for run in job.runs if run.failed or run.succeeded][-RECENT_RUNS:]
+    failures = [run for run in ended if run.failed]
+    has_recovered = all(run.succeeded for run in ended[-RUNS_TO_RECOVER:])
+    if has_recovered or len(failures) < FEWEST_FAILURES or len(failures) * 2 <= len(ended):
+        return None
+    last = failures[-1]
+    # Under the same rule and mark as when its last run failed, so that a job that wavers is told of once.
+    return _finding(
+        "failing", job, work.job_mostly_fails(job, len(failures), len(ended), last.error), last.at, last.error
+    )
+
+
+def _hindered(job: Job) -> Finding | None:
+    if job.start_error:
+        return _finding("failing", job, work.job_not_started(job), job.last_run_at, job.start_error)
+    if job.delivery_error:
+        return _finding("failing", job, work.job_not_delivered(job), job.last_run_at, job.delivery_error)
+    return None
+
+
+def is_overdue(job: Job, scope: Scope) -> bool:
+    due = job.next_run_at or scope.profile.read_at
+    return job.is_active and scope.profile.read_at - due > OVERDUE
+
+
+def has_stopped(job: Job, scope: Scope) -> bool:
+    """Whether it will never run again, although its owner did not pause it and it has not had all its runs."""
+    if job.only_in_archive:
+        return False
+    if job.state is JobState.PAUSED:
+        return job.paused_by_hermes
+    if job.state is JobState.COMPLETED:
+        return job.is_endless
+    # Hermes gives a job that was written by hand its next run at the first chance.
+    idle_since = job.last_run_at or job.created_at or scope.profile.read_at
+    is_stuck = job.state is JobState.ERROR or scope.profile.read_at - idle_since > LONG_IDLE
+    return job.is_active and job.state is not JobState.RUNNING and job.next_run_at is None and is_stuck
+
+
+def stopped_jobs(scope: Scope) -> Iterator[Finding]:
+    def stopped(job: Job, text: Phrase, at: float | None) -> Finding:
+        return Finding("stopped", Severity.FAULT, text, Ref("job", job.id), at=at, lasts=True, marks={job.id})
+
+    jobs = scope.profile.jobs
+    overdue = [stopped(job, work.job_overdue(job), job.next_run_at) for job in jobs if is_overdue(job, scope)]
+    ended = [stopped(job, work.job_stopped(job), job.last_run_at) for job in jobs if has_stopped(job, scope)]
+    yield from as_one(overdue, work.jobs_overdue(len(overdue)))
+    yield from as_one(ended, work.jobs_stopped(len(ended)))
