@@ -1,12 +1,14 @@
-"""ECharts options as plain JSON. A colour is the name of a CSS variable, which the page resolves for its theme."""
+"""Builds ECharts options as plain JSON. A colour is the name of a CSS variable, which the page resolves."""
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from caduceus_report.render.writer import as_embedded_json
+from caduceus_report.wording.language import tr
 
 _TOOLTIP = {
     "renderMode": "richText",  # an HTML tooltip needs inline styles
@@ -30,7 +32,8 @@ class Domain(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return f"{self.skills:,} · {self.changed:,} changed" if self.changed else f"{self.skills:,}"
+        skills, changed = f"{self.skills:,}", f"{self.changed:,}"
+        return tr("{skills} · {changed} changed", skills=skills, changed=changed) if self.changed else skills
 
     @property
     def shade(self) -> str:
@@ -38,27 +41,39 @@ class Domain(NamedTuple):
         return f"--tile-{math.ceil(share * 3)}" if share else "--tile"
 
 
+class Bars(NamedTuple):
+    """None is a value that is unknown, or where there was nothing."""
+
+    name: str
+    values: Sequence[float | None]
+    colour: str
+
+
 def activity_chart(days: list[Day]) -> Markup:
+    sessions = Bars(tr("sessions"), [day.sessions for day in days], "--bar")
+    changes = Bars(tr("self-changes"), [day.changes for day in days], "--clay")
+    return _bar_chart([day.label for day in days], [sessions, changes], stack=None, least_step=1)
+
+
+def stacked_chart(labels: list[str], series: list[Bars]) -> Markup:
+    return _bar_chart(labels, series, stack="total", least_step=0)
+
+
+def _bar_chart(labels: list[str], series: list[Bars], stack: str | None, least_step: int) -> Markup:
     from pyecharts.charts import Bar  # slow to import, and no worker needs it
 
-    chart = Bar().add_xaxis([day.label for day in days])
-    series = (
-        ("sessions", [day.sessions for day in days], "--bar"),
-        ("self-changes", [day.changes for day in days], "--clay"),
-    )
+    chart = Bar().add_xaxis(labels)
     for name, values, colour in series:
-        chart.add_yaxis(
-            name, values, category_gap="22%", gap="12%", label_opts={"show": False}, itemstyle_opts={"color": colour}
-        )
+        look = {"label_opts": {"show": False}, "itemstyle_opts": {"color": colour}}
+        chart.add_yaxis(name, list(values), stack=stack, category_gap="22%", gap="12%", bar_max_width=48, **look)
     line = {"lineStyle": {"color": "--rule"}}
-    options = _options(chart, "xAxis")
-    options["xAxis"] = {"data": options["xAxis"][0]["data"], "axisLabel": _SOFT_TEXT, "axisLine": line}
     return as_embedded_json(
-        options
-        | {
-            "yAxis": {"minInterval": 1, "splitNumber": 4, "axisLabel": _SOFT_TEXT, "splitLine": line},
+        {
+            "series": _series(chart),
+            "xAxis": {"data": labels, "axisLabel": _SOFT_TEXT, "axisLine": line},
+            "yAxis": {"minInterval": least_step, "splitNumber": 4, "axisLabel": _SOFT_TEXT, "splitLine": line},
             "legend": {"left": 0, "top": 0, "itemWidth": 10, "itemHeight": 10, "textStyle": _SOFT_TEXT},
-            "grid": {"left": 34, "right": 12, "top": 34, "bottom": 26},
+            "grid": {"left": 40, "right": 12, "top": 34, "bottom": 26},
             "tooltip": {**_TOOLTIP, "trigger": "axis"},
         }
     )
@@ -82,16 +97,10 @@ def domain_map(domains: list[Domain]) -> Markup:
         label_opts={"position": "insideTopLeft", "color": "--ink", "fontSize": 12, "lineHeight": 18, "padding": 8},
         itemstyle_opts={"gapWidth": 3, "borderColor": "--paper"},
     )
-    options = _options(chart)
-    options["series"][0] |= {"left": 0, "top": 0, "upperLabel": {"show": False}, "squareRatio": 2.4}
-    return as_embedded_json(options | {"tooltip": {**_TOOLTIP, "formatter": "{b}"}})
+    series = _series(chart)[0] | {"left": 0, "top": 0, "upperLabel": {"show": False}, "squareRatio": 2.4}
+    return as_embedded_json({"series": [series], "tooltip": {**_TOOLTIP, "formatter": "{b}"}})
 
 
-def _options(chart: Any, *more: str) -> dict[str, Any]:
-    """Not `dump_options`, which can turn data into JavaScript."""
-    options = json.loads(json.dumps(chart.get_options(), default=lambda part: part.opts), object_hook=_without_nulls)
-    return {key: options[key] for key in ("series", *more)}
-
-
-def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value is not None}
+def _series(chart: Any) -> Any:
+    """Not by `dump_options`, which can turn data into JavaScript."""
+    return json.loads(chart.dump_options_with_quotes())["series"]

@@ -1,24 +1,17 @@
-"""The Tasks view: kanban tasks and cron jobs, each with a drawer."""
+"""Writes the Tasks view: kanban tasks and cron jobs, each with a drawer."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.work import is_overdue
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.totals import total_of
-from caduceus_report.model import Board, Job, Ref, Task, Topic, Total, task_key
-from caduceus_report.render.links import TASKS_PER_PAGE, jobs_in_order, task_anchor, tasks_in_order
+from caduceus_report.model import Board, Ref, Task, Topic, task_key
+from caduceus_report.render.links import TASKS_PER_PAGE, task_anchor, tasks_in_order
+from caduceus_report.render.pages.jobs import LastRun, job_views, write_history
 from caduceus_report.render.writer import Excerpt, Writer
-from caduceus_report.wording import words
+from caduceus_report.wording.language import tr
+from caduceus_report.wording.work import STATES
 
 _LOG_LINES_UNFOLDED = 15
-
-
-class LastRun(NamedTuple):
-    outcome: str
-    failed: bool
-    at: float | None
-    error: str
 
 
 class TaskView(NamedTuple):
@@ -61,30 +54,6 @@ class TaskView(NamedTuple):
         return "\n".join(self.task.log_tail.splitlines()[-_LOG_LINES_UNFOLDED:])
 
 
-class JobView(NamedTuple):
-    job: Job
-    total: Total
-    is_overdue: bool
-
-    @property
-    def state(self) -> str:
-        return "overdue" if self.is_overdue else words.job_state(self.job)
-
-    @property
-    def failures(self) -> int:
-        return sum(run.failed for run in self.job.runs)
-
-    @property
-    def last_run(self) -> LastRun | None:
-        """Where no run has left a trace, the job's own record of its last."""
-        job = self.job
-        if job.runs:
-            return LastRun(job.runs[-1].outcome, job.runs[-1].failed, job.runs[-1].at, job.runs[-1].error)
-        if job.last_status:
-            return LastRun(job.last_status, job.last_run_failed, job.last_run_at, job.last_error)
-        return None
-
-
 class TaskDrawer(NamedTuple):
     view: TaskView
     runs: Excerpt
@@ -93,14 +62,15 @@ class TaskDrawer(NamedTuple):
 
 
 def write(writer: Writer, scope: Scope) -> None:
-    tasks, jobs = _task_views(scope), _job_views(scope)
+    tasks, jobs = _task_views(scope), job_views(scope)
     pages = -(-max(len(tasks), len(jobs), 1) // TASKS_PER_PAGE)
     shared = {
-        "open_count": sum(view.task.is_open for view in tasks),
+        "open_count": sum(view.task.is_open and not view.task.only_in_archive for view in tasks),
+        "kept_count": sum(v.task.only_in_archive for v in tasks) + sum(v.job.only_in_archive for v in jobs),
         "failed_count": sum(view.last_run.failed for view in tasks if view.last_run),
         "failed_job_runs": sum(view.failures for view in jobs),
         "boards": list(dict.fromkeys(view.board_name for view in tasks)),
-        "statuses": sorted({view.task.status for view in tasks}),
+        "statuses": {status: STATES[status] for status in sorted({view.task.status for view in tasks})},
         "task_faults": scope.faults(Topic.TASKS),
         "job_faults": scope.faults(Topic.JOBS),
     }
@@ -114,9 +84,11 @@ def write(writer: Writer, scope: Scope) -> None:
             tasks=task_listing,
             jobs=job_listing,
             task_drawers=[_task_drawer(writer, view) for view in own_tasks],
-            job_drawers=[(view, _job_runs(writer, view.job)) for view in own_jobs],
+            job_drawers=own_jobs,
             **shared,
         )
+    for view in jobs:
+        write_history(writer, view)
 
 
 def _task_views(scope: Scope) -> list[TaskView]:
@@ -133,22 +105,13 @@ def _task_views(scope: Scope) -> list[TaskView]:
     return views
 
 
-def _job_views(scope: Scope) -> list[JobView]:
-    sessions = defaultdict(list)
-    for session in scope.profile.sessions:
-        sessions[session.job_id].append(session)
-    return [JobView(job, total_of(sessions[job.id]), is_overdue(job, scope)) for job in jobs_in_order(scope)]
-
-
 def _task_drawer(writer: Writer, view: TaskView) -> TaskDrawer:
     task, owner = view.task, Ref("task", view.key)
     return TaskDrawer(
         view=view,
-        runs=writer.excerpt("work.task_run", task.runs[::-1], f"{task.name}: runs", owner),
-        events=writer.excerpt("work.task_event", task.events[::-1], f"{task.name}: events", owner),
-        comments=writer.excerpt("work.task_comment", task.comments[::-1], f"{task.name}: comments", owner),
+        runs=writer.excerpt("work.task_run", task.runs[::-1], tr("{name}: runs", name=task.name), owner),
+        events=writer.excerpt("work.task_event", task.events[::-1], tr("{name}: events", name=task.name), owner),
+        comments=writer.excerpt(
+            "work.task_comment", task.comments[::-1], tr("{name}: comments", name=task.name), owner
+        ),
     )
-
-
-def _job_runs(writer: Writer, job: Job) -> Excerpt:
-    return writer.excerpt("work.job_run", job.runs[::-1], f"{job.name}: runs", Ref("job", job.id))

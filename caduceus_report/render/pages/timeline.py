@@ -1,4 +1,4 @@
-"""The Timeline view."""
+"""Writes the Timeline view."""
 
 from collections import Counter
 
