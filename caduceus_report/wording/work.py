@@ -88,6 +88,23 @@ RELATIONS = Terms(
         "continuation": message("continuation"),
     }
 )
+_TASK_FAILURES = {
+    TaskOutcome.CRASHED: (
+        message("{task} crashed"),
+        message("{task} crashed twice"),
+        message("{task} crashed {count} times"),
+    ),
+    TaskOutcome.TIMED_OUT: (
+        message("{task} timed out"),
+        message("{task} timed out twice"),
+        message("{task} timed out {count} times"),
+    ),
+    TaskOutcome.FAILED: (
+        message("{task} failed"),
+        message("{task} failed twice"),
+        message("{task} failed {count} times"),
+    ),
+}
 _MOST_CHANGES_NAMED = 3
 
 
@@ -209,13 +226,8 @@ def task_keeps_blocking(task: Task) -> Phrase:
 
 
 def task_failed(task: Task, failures: list[TaskRun]) -> Phrase:
-    name, count = name_of(task), len(failures)
-    if failures[-1].outcome is TaskOutcome.CRASHED:
-        sentence = composed_n("{task} crashed", "{task} crashed {count} times", count, task=name)
-    elif failures[-1].outcome is TaskOutcome.TIMED_OUT:
-        sentence = composed_n("{task} timed out", "{task} timed out {count} times", count, task=name)
-    else:
-        sentence = composed_n("{task} failed", "{task} failed {count} times", count, task=name)
+    sentences = _TASK_FAILURES.get(failures[-1].outcome, _TASK_FAILURES[TaskOutcome.FAILED])
+    sentence = composed(sentences[min(len(failures), 3) - 1], task=name_of(task), count=f"{len(failures):,}")
     if task.status:
         with_state = message("{failure} and is {state}") if task.is_open else message("{failure} and is now {state}")
         sentence = composed(with_state, failure=sentence, state=STATES[task.status])

@@ -10,6 +10,7 @@ Work = Callable[[Session], object]
 
 _FAILURES = ("crashed", "timed_out", "spawn_failed")
 _FAILURE_LIMIT = 2
+_NEVER_DUE = 365 * 86_400  # so that a job is overdue only where its story says so
 _INSTRUCTION_MARK = "The user has provided the following instruction alongside the skill invocation: "
 
 
@@ -106,6 +107,7 @@ class Job:
             state="scheduled",
             created_at=home.clock.iso(),
             deliver="local",
+            next_run_at=home.clock.now + _NEVER_DUE,
         )
 
     def update(self, **fields: object) -> None:

@@ -81,8 +81,8 @@ def has_stopped(job: Job, scope: Scope) -> bool:
         return job.paused_by_hermes
     if job.state is JobState.COMPLETED:
         return job.is_endless
-    # Hermes gives a job that was written by hand its next run at the first chance.
-    idle_since = job.last_run_at or job.created_at or scope.profile.read_at
+    # A job written by hand gets its next run at the first chance, and some backups strip all but its definition.
+    idle_since = job.last_run_at or (job.run_count == 0 and job.created_at) or scope.profile.read_at
     is_stuck = job.state is JobState.ERROR or scope.profile.read_at - idle_since > LONG_IDLE
     return job.is_active and job.state is not JobState.RUNNING and job.next_run_at is None and is_stuck
 
