@@ -1,11 +1,8 @@
 # Run once in PowerShell to have Task Scheduler take a snapshot every morning, or as soon after as the machine is on.
-# To see what changed: caduceus-report diff $HOME\hermes-archive
-#
-# --mask-from masks the values in .env wherever they stand. Without it a bare password in a skill is masked only
-# while some line gives it away as one, and Hermes can prune that line while the password stays in the skill.
+# To see what is new: caduceus-report review --archive $HOME\hermes-archive
 
 $hermes = if ($env:HERMES_HOME) { $env:HERMES_HOME } else { "$env:LOCALAPPDATA\hermes" }
-$arguments = "snapshot --home `"$hermes`" --archive `"$HOME\hermes-archive`" --mask-from `"$hermes\.env`""
+$arguments = "snapshot --home `"$hermes`" --archive `"$HOME\hermes-archive`""
 
 Register-ScheduledTask -TaskName "caduceus-report" `
     -Action (New-ScheduledTaskAction -Execute (Get-Command caduceus-report).Source -Argument $arguments) `

@@ -76,7 +76,7 @@ def render_report(
     _check_before_working(Path(output), theme, tz)
     location = Location.of(snapshot)
     with open_spool() as spool:
-        bundle = location.read(spool)
+        bundle = location.salvage(spool)
         refuse_inside_its_home(bundle, Path(output), "the output folder")
         entry = location.entry.path if location.entry else None
         return _render(bundle, entry, None, Path(output), look_for(bundle, theme, tz), workers, progress)
