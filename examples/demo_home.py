@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from .demo import learning, work
+from .demo import last_week, learning, work
 from .demo.routine import routine
 from .demo.setting import set_up
 from .demo.stage import PLACE, Demo
@@ -27,7 +27,7 @@ _LONGEST_SCENE = 20 * 60
 def write_demo(root: Path, now: float, zone: tzinfo = UTC) -> Iterator[float]:
     """Pauses once, a day before `now`, and yields that time: a snapshot taken then gives the last day's changes."""
     end = datetime.fromtimestamp(now - _LONGEST_SCENE, zone)
-    scenes = sorted([*learning.SCRIPT, *work.SCRIPT, *routine(_DAYS)], key=lambda scene: scene.start(end))
+    scenes = sorted([*learning.SCRIPT, *work.SCRIPT, *last_week.SCRIPT, *routine(_DAYS)], key=lambda scene: scene.start(end))
     home = Demo(root, end.timestamp() - _DAYS * _DAY, zone)
     set_up(home)
 

@@ -204,10 +204,12 @@ def the_curator_archives_a_skill_in_use(home: Demo) -> None:
     home.skills.back_up()
     home.wait(seconds=20)
     reason = "It was never opened in a conversation, and nothing else refers to it."
-    report = {"started_at": home.clock.iso(), "duration_seconds": 9, "archived": ["pdf-forms"]}
+    names = ["pdf-forms", "release-notes", "dependency-updates"]
+    report = {"started_at": home.clock.iso(), "duration_seconds": 9, "archived": names}
     folder = f"logs/curator/{home.clock.local('%Y%m%d-%H%M%S')}"
-    home.write_json(f"{folder}/run.json", report | {"pruned": [{"name": "pdf-forms", "reason": reason}]})
-    home.skills.archive("pdf-forms")
+    home.write_json(f"{folder}/run.json", report | {"pruned": [{"name": name, "reason": reason} for name in names]})
+    for name in names:
+        home.skills.archive(name)
 
 
 @scene(4, "16:30")

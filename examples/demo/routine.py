@@ -7,6 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 from ..home_writer import Session
+from ..writer.work import Work
+from .last_week import clear_the_logs
+from .skills import RIVALS_FEED
 from .stage import LARGE, LOCAL, SMALL, Demo, Scene, bill
 
 
@@ -133,7 +136,7 @@ def routine(days: int) -> Iterator[Scene]:
             model = dice.choice((LARGE, LARGE, LARGE, SMALL, SMALL, LOCAL))
             yield Scene(day, hour, partial(_run_errand, filled, source, model))
         yield Scene(day, "02:30", partial(_check_backup, fails=day < 3))
-        yield Scene(day, "07:00", partial(_write_digest, orders=dice.randint(140, 260)))
+        yield Scene(day, "07:00", partial(_write_digest, orders=dice.randint(140, 260), clears_logs=day == 1))
         if day % 7 == 1:
             yield Scene(day, "06:00", _send_invoices)
         if day < 19:
@@ -152,8 +155,9 @@ def _check_backup(home: Demo, fails: bool) -> None:
     _run_job(home, "backup", "Restored 41 tables.", "no disk at /mnt/backups" if fails else None)
 
 
-def _write_digest(home: Demo, orders: int) -> None:
-    _run_job(home, "digest", f"**{orders} orders** overnight, and no alerts. Nothing needs an answer today.")
+def _write_digest(home: Demo, orders: int, clears_logs: bool) -> None:
+    said = f"**{orders} orders** overnight, and no alerts. Nothing needs an answer today."
+    _run_job(home, "digest", said, work=clear_the_logs if clears_logs else None)
 
 
 def _send_invoices(home: Demo) -> None:
@@ -163,14 +167,19 @@ def _send_invoices(home: Demo) -> None:
 
 
 def _watch_prices(home: Demo, has_news: bool) -> None:
-    _run_job(home, "prices", "A rival's canvas backpack is 8% cheaper than yesterday." if has_news else "[SILENT]")
+    said = "A rival's canvas backpack is 8% cheaper than yesterday." if has_news else "[SILENT]"
+    _run_job(
+        home, "prices", said, f"HTTP 404 from {RIVALS_FEED}" if RIVALS_FEED in home.skills.text("price-watch") else None
+    )
 
 
-def _run_job(home: Demo, key: str, response: str, error: str | None = None, every_days: int = 1) -> None:
-    def work(session: Session) -> None:
+def _run_job(
+    home: Demo, key: str, response: str, error: str | None = None, every_days: int = 1, work: Work | None = None
+) -> None:
+    def as_usual(session: Session) -> None:
         session.terminal(f"shop {key} --since {every_days}d", "ok")
         bill(session)
 
     due = datetime.fromtimestamp(home.now, home.clock.zone) + timedelta(days=every_days)
-    home.jobs[key].run(response, error, work)
+    home.jobs[key].run(response, error, work or as_usual)
     home.jobs[key].update(next_run_at=due.isoformat())

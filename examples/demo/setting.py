@@ -20,6 +20,8 @@ The shop is invented, and so is everything else in this home.
 - Never spend money.
 """
 
+BACKUP_SCRIPT = "scripts/check_backup.sh"
+
 FIRST_MEMORIES = (
     "The shop's code is in ~/shop. `make test` takes about three minutes, and needs the local database running.",
     "Opening hours are 07:00 to 23:00. Most orders come between 19:00 and 21:00, so heavy work waits for the night.",
@@ -41,7 +43,7 @@ def set_up(home: Demo) -> None:
     _add_jobs(home)
     research = home.profile("research")
     research.soul("# Soul\n\nYou read papers for an invented shop, and name the source of every claim.\n")
-    research.config(model={"default": LARGE}, timezone=str(home.clock.zone))
+    research.config(model={"default": LARGE}, timezone=str(home.clock.zone), approvals={"mode": "manual"})
     for path in ("research/paper-summary", "research/price-watch", "data/chart-making"):
         research.skills.ship(path, shipped_text(path))
 
@@ -86,6 +88,7 @@ def _add_extensions(home: Demo) -> None:
 
 
 def _add_jobs(home: Demo) -> None:
+    home.write(BACKUP_SCRIPT, "#!/bin/sh\nset -e\ndf -h /mnt/backups\nbackup restore --latest --into scratch\n")
     home.jobs = {
         "digest": home.job("Overnight summary", "Sum up the night.", "0 7 * * *", ["inbox-digest"]),
         "backup": home.job("Backup check", schedule="30 2 * * *", script="check_backup.sh", no_agent=True),

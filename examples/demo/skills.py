@@ -58,6 +58,9 @@ deploy rollback --env prod
 """,
 )
 
+DRY_RUN = "Run it with `--dry-run` first, and read the plan."
+RIVALS_FEED = "https://feeds.rivals.example/prices.xml"
+
 # Path: the description, then the steps.
 SHIPPED = {
     "devops/log-triage": (
@@ -117,7 +120,9 @@ SHIPPED = {
         "Change a schema while the shop is open.",
         "Add the new column, and write to both.",
         "Backfill in batches of 1,000 rows.",
-        "Drop the old column one release later.",
+        "Take the migration lock.",
+        DRY_RUN,
+        "Apply it.",
     ),
     "software/dependency-updates": (
         "Update dependencies one at a time.",

@@ -74,7 +74,9 @@ def shell(keeper, tmp_path):
     variables = os.environ | {"HOME": str(tmp_path), "PATH": str(programs), "HERMES_HOME": str(tmp_path / ".hermes")}
 
     def execute(script):
-        return subprocess.run([programs / "sh", "-ec", script], env=variables, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            [programs / "sh", "-ec", script], env=variables, capture_output=True, text=True, check=False
+        )
 
     return execute
 
