@@ -87,7 +87,7 @@ def _add_period(review: Review, scope: Scope, tracked: TrackedFile, period: Peri
             (review.changes if is_within or period.basis is not Basis.SINCE else review.passed_over).append(change)
         elif is_within and _is_edit(change.revision):
             review.changes.append(change)
-        elif change.revision.is_change and is_undated(change.revision):
+        elif change.revision.is_change and (change.at or period.start) >= period.start:
             review.undated += 1
 
 
