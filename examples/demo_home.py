@@ -27,7 +27,9 @@ _LONGEST_SCENE = 20 * 60
 def write_demo(root: Path, now: float, zone: tzinfo = UTC) -> Iterator[float]:
     """Pauses once, a day before `now`, and yields that time: a snapshot taken then gives the last day's changes."""
     end = datetime.fromtimestamp(now - _LONGEST_SCENE, zone)
-    scenes = sorted([*learning.SCRIPT, *work.SCRIPT, *last_week.SCRIPT, *routine(_DAYS)], key=lambda scene: scene.start(end))
+    scenes = sorted(
+        [*learning.SCRIPT, *work.SCRIPT, *last_week.SCRIPT, *routine(_DAYS)], key=lambda scene: scene.start(end)
+    )
     home = Demo(root, end.timestamp() - _DAYS * _DAY, zone)
     set_up(home)
 
