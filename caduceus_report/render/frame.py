@@ -7,17 +7,17 @@ so that a page whose content is the same has the same bytes.
 import re
 from dataclasses import dataclass
 
-import msgspec
-
+from caduceus_report.audit.review import Review
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Snapshot, Topic, split_entries
 from caduceus_report.wording import commands, problems
-from caduceus_report.wording.language import language, message
+from caduceus_report.wording.language import language, message, tr
 from caduceus_report.wording.terms import Terms
 
 VIEW_NAMES = Terms(
     {
         "index": message("Overview"),
+        "review": message("Review"),
         "timeline": message("Timeline"),
         "skills": message("Skills"),
         "memory": message("Memory"),
@@ -25,16 +25,16 @@ VIEW_NAMES = Terms(
         "sessions": message("Sessions"),
         "tasks": message("Tasks"),
         "plugins": message("Plugins"),
-        "changes": message("Changes"),
         "sources": message("Sources"),
     }
 )
 _GROUPS = (
-    ("index", "timeline"),
+    ("index", "review", "timeline"),
     ("skills", "memory", "soul"),
     ("sessions", "tasks", "plugins"),
-    ("changes", "sources"),
+    ("sources",),
 )
+_ORIGIN = "format generator timezone home package archive baseline system is_demo ticket".split()
 # What each view is made from, its own subject first. Uses, reasons and most history come from the sessions.
 _TOPICS = {
     "timeline": tuple(Topic),
@@ -44,7 +44,7 @@ _TOPICS = {
     "sessions": (Topic.SESSIONS,),
     "tasks": (Topic.TASKS, Topic.JOBS, Topic.SESSIONS),
     "plugins": (Topic.PLUGINS, Topic.SETTINGS, Topic.SESSIONS),
-    "changes": tuple(Topic),
+    "review": tuple(Topic),
 }
 
 
@@ -62,7 +62,6 @@ class Frame:
     home: str
     groups: list[list[str]]
     faults: dict[str, list[str]]
-    has_archive: bool
     has_charts: bool
     stale_since: float | None
 
@@ -74,30 +73,31 @@ class Frame:
     def is_ticket(self) -> bool:
         return self.origin.ticket is not None
 
+    @property
+    def has_archive(self) -> bool:
+        return bool(self.origin.archive)
+
     def command(self, *arguments: str | int) -> str | None:
         """Write a command on this profile that works as pasted."""
         return commands.command(self.origin, self.profile, *arguments)
 
 
-def frame_of(scope: Scope, profiles: dict[str, str], has_archive: bool, has_charts: bool) -> Frame:
+def frame_of(scope: Scope, profiles: dict[str, str], has_review: bool, has_charts: bool) -> Frame:
     snapshot, profile = scope.snapshot, scope.profile
     return Frame(
         language=language(),
-        origin=msgspec.structs.replace(
-            snapshot, taken_at=0, transcripts_since=None, profiles=[], boards=[], sources=[]
-        ),
+        origin=Snapshot(taken_at=0, **{name: getattr(snapshot, name) for name in _ORIGIN}),
         profile=profile.name,
         profiles=profiles,
         home=re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|/root)(?=/)", "~", profile.path),
-        groups=[[view for view in group if has_archive or view != "changes"] for group in _GROUPS],
+        groups=[[view for view in group if has_review or view != "review"] for group in _GROUPS],
         faults={view: [problems.source_place(s) for s in scope.faults(*topics)] for view, topics in _TOPICS.items()},
-        has_archive=has_archive,
         has_charts=has_charts,
         stale_since=profile.read_at if profile.read_at < snapshot.taken_at else None,
     )
 
 
-def counts_of(scope: Scope, event_count: int) -> dict[str, str]:
+def counts_of(scope: Scope, event_count: int, review: Review | None) -> dict[str, str]:
     """Count what each view holds, for the navigation."""
     profile = scope.profile
     entries = sum(len(split_entries(memory.file.last_text)) for memory in profile.memories if memory.used)
@@ -109,8 +109,11 @@ def counts_of(scope: Scope, event_count: int) -> dict[str, str]:
         "tasks": (len(scope.tasks) + len(profile.jobs), [Topic.TASKS, Topic.JOBS]),
         "plugins": (sum(not plugin.is_built_in for plugin in profile.plugins), [Topic.PLUGINS]),
     }
-    return {
+    notes = {
         view: "?" if scope.is_unknown(count, *topics) else f"{count:,}"
         for view, (count, topics) in counts.items()
         if count or not scope.snapshot.ticket
     }
+    if review:
+        notes["review"] = tr("{flagged:,} of {changes:,}", flagged=len(review.flagged), changes=review.change_count)
+    return notes

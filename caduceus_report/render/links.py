@@ -164,7 +164,8 @@ class Links:
 
     def view(self, name: str) -> str:
         page, sign, anchor = name.partition("#")
-        return self.page(f"{page}.html{sign}{anchor}")
+        folder = "" if page == "review" else self.own.folder  # one review covers all profiles
+        return f"{self.root}{folder}{page}.html{sign}{anchor}"
 
     @_noted
     def session_name(self, session_id: str) -> str:

@@ -7,10 +7,11 @@ from zoneinfo import ZoneInfo
 import jinja2
 import msgspec
 
+from caduceus_report.audit.review import Review
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.timeline import Event, events_of
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Bundle, Snapshot
+from caduceus_report.model import Bundle
 from caduceus_report.progress import Progress, silently
 from caduceus_report.render import search
 from caduceus_report.render.batches import batches_of
@@ -18,7 +19,6 @@ from caduceus_report.render.frame import counts_of, frame_of
 from caduceus_report.render.links import Index, Links
 from caduceus_report.render.output import Output
 from caduceus_report.render.pages import (
-    changes,
     overview,
     plugins,
     sessions,
@@ -28,6 +28,7 @@ from caduceus_report.render.pages import (
     tasks,
     timeline,
 )
+from caduceus_report.render.pages.review import write as write_review
 from caduceus_report.render.script_words import script_catalogue
 from caduceus_report.render.theme import ECHARTS, static_files
 from caduceus_report.render.workers import running
@@ -44,35 +45,31 @@ class Look:
     theme: Path | None = None
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """For a report from an archive: the snapshot before this one, if there is one."""
-
-    earlier: Snapshot | None
-
-
 def render_site(
     bundle: Bundle,
     output: Output | Path,
     look: Look,
-    comparison: Comparison | None = None,
+    review: Review | None = None,
     workers: int = 1,
     progress: Progress = silently,
 ) -> None:
+    """Write every file of the report. A ticket has no review."""
     profiles = scopes(bundle.snapshot)
     if not profiles:
         raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
     output = output if isinstance(output, Output) else Output(output)
     events = [events_of(scope) for scope in profiles]
-    writers = _writers(bundle, profiles, events, output, look, comparison)
+    writers = _writers(bundle, profiles, events, output, look, review)
     batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, bundle)]
     try:
         with running(batches, writers, workers, progress) as finish:
             shards = []
             for scope, own in zip(profiles, events, strict=True):
                 writer = writers[scope.profile.name]
-                _write_views(writer, scope, own, comparison)
+                _write_views(writer, scope, own, review)
                 shards += search.write_catalogue(writer, scope)
+            if review:
+                write_review(writers, review)
             shards += finish()
         for writer in writers.values():
             search.write_page(writer, shards)
@@ -86,14 +83,12 @@ def render_site(
     output.paths()
 
 
-def _write_views(writer: Writer, scope: Scope, events: list[Event], comparison: Comparison | None) -> None:
+def _write_views(writer: Writer, scope: Scope, events: list[Event], review: Review | None) -> None:
     writer.write("frame.js", b"caduceus.showDaily(%s);\n" % msgspec.json.encode(writer.daily))
-    overview.write(writer, scope, events)
+    overview.write(writer, scope, events, review)
     timeline.write(writer, scope, events)
     for write in VIEWS:
         write(writer, scope)
-    if comparison:
-        changes.write(writer, scope, comparison.earlier)
 
 
 def _writers(
@@ -102,7 +97,7 @@ def _writers(
     events: list[list[Event]],
     output: Output,
     look: Look,
-    comparison: Comparison | None,
+    review: Review | None,
 ) -> dict[str, Writer]:
     snapshot = bundle.snapshot
     times = Times(look.zone, snapshot.taken_at)
@@ -114,10 +109,10 @@ def _writers(
         scope.profile.name: Writer(
             output,
             look.theme,
-            frame_of(scope, folders, comparison is not None, has_charts),
+            frame_of(scope, folders, review is not None, has_charts),
             Links(index, indexes, has_folders=snapshot.ticket is None and not snapshot.is_demo),
             times,
-            taken | counts_of(scope, len(own)),
+            taken | counts_of(scope, len(own), review),
         )
         for scope, index, own in zip(profiles, indexes, events, strict=True)
     }

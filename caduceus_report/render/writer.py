@@ -131,11 +131,14 @@ class Writer:
             listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
             yield numbered(stem, number), listing, items[part]
 
-    def excerpt(self, macro: str, items: Sequence[Any], title: str, owner: Ref) -> Excerpt:
-        """Give the start of a list that belongs to `owner`. A longer list gets pages of its own."""
+    def excerpt(self, macro: str, items: Sequence[Any], title: str, owner: Ref, name: str = "") -> Excerpt:
+        """Give the start of a list that belongs to `owner`. A longer list gets pages of its own.
+
+        `name` tells apart lists with one macro and one owner. The title is in no address, since it is translated.
+        """
         if len(items) <= _EXCERPT_ROWS:
             return Excerpt(macro, items, len(items), None)
-        stem = f"lists/{slug(f'{title} {owner.kind} {owner.id}')}"
+        stem = f"lists/{slug(' '.join((owner.kind, owner.id, name, macro.partition('.')[2])))}"
         for page, listing, _ in self.listings(stem, macro, items, _ROWS_PER_PAGE):
             self.page(page, "overflow.html", "", listing=listing, title=title, back=owner)
         return Excerpt(macro, items[:_EXCERPT_ROWS], len(items), numbered(stem, 0))

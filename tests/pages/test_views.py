@@ -200,5 +200,5 @@ def test_long_lists_are_split_and_every_link_still_holds(home):
     out = report_of(home)
     names = {path.relative_to(out).as_posix() for path in out.rglob("*.html")}
     assert {"skills.p2.html", "sessions.p2.html", "timeline.p2.html", f"sessions/{long.id}.p2.html"} <= names
-    assert any(name.startswith("lists/digest-runs") and name.endswith(".p2.html") for name in names)
+    assert any(name.startswith("lists/") and name.endswith(".p2.html") for name in names)
     assert broken_links(out) == []
