@@ -20,6 +20,7 @@ from .demo.stage import PLACE, Demo
 __all__ = ["PLACE", "write_demo"]
 
 _DAYS = 30
+_QUIET_DAYS_BEFORE = 33  # so that there is a whole calendar month before this one
 _DAY = 86_400
 _LONGEST_SCENE = 20 * 60
 
@@ -28,9 +29,10 @@ def write_demo(root: Path, now: float, zone: tzinfo = UTC) -> Iterator[float]:
     """Pauses once, a day before `now`, and yields that time: a snapshot taken then gives the last day's changes."""
     end = datetime.fromtimestamp(now - _LONGEST_SCENE, zone)
     scenes = sorted(
-        [*learning.SCRIPT, *work.SCRIPT, *last_week.SCRIPT, *routine(_DAYS)], key=lambda scene: scene.start(end)
+        [*learning.SCRIPT, *work.SCRIPT, *last_week.SCRIPT, *routine(_DAYS, _QUIET_DAYS_BEFORE)],
+        key=lambda scene: scene.start(end),
     )
-    home = Demo(root, end.timestamp() - _DAYS * _DAY, zone)
+    home = Demo(root, end.timestamp() - (_DAYS + _QUIET_DAYS_BEFORE) * _DAY, zone)
     set_up(home)
 
     def play(last_day: bool) -> None:

@@ -8,6 +8,7 @@ from caduceus_report.model import (
     Profile,
     Snapshot,
     Source,
+    SourceKind,
     SourceState,
     Task,
     Topic,
@@ -49,8 +50,8 @@ class Scope:
     @property
     def lacks_sessions(self) -> bool:
         """Whether the home holds no record of sessions at all, as a backup may, which is not a record of none."""
-        states = {source.state for source in self.profile.sources if source.topic is Topic.SESSIONS}
-        return states == {SourceState.ABSENT}
+        states = {source.state for source in self.profile.sources if source.kind is SourceKind.SESSIONS}
+        return states == {SourceState.ABSENT} and not self.profile.live_sessions
 
     def is_unknown(self, count: int, *topics: Topic) -> bool:
         """Whether a count of nothing may only mean that its source is absent or could not be read."""

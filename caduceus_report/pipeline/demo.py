@@ -15,7 +15,8 @@ _SCRIPT = "caduceus_report.examples.demo_home"
 
 
 def at_the_time_of(previous: Bundle | None, request: Request) -> Request:
-    """An archive stops the demo's clock. Told with other dates, the story would add every session a second time."""
+    """Stop the demo's clock at its archive's time. Told with other dates, the story would add every session again."""
+    request = replace(request, layout=Layout(request.layout.root))  # the first has seen the folder empty
     if previous is None:
         return request
     if not previous.snapshot.is_demo:
@@ -33,7 +34,7 @@ def play(request: Request, spool: Spool, previous: Bundle | None) -> Bundle | No
 
 
 def relabel(bundle: Bundle, layout: Layout) -> None:
-    """The temporary folder that it was written to means nothing to anyone."""
+    """Name the home by its invented place: the temporary folder that it was written to means nothing to anyone."""
     place = importlib.import_module(_SCRIPT).PLACE
     bundle.snapshot = map_text(bundle.snapshot, lambda text: text.replace(display(layout.root), place))
     bundle.snapshot.is_demo = True

@@ -4,6 +4,7 @@ from caduceus_report.model import Revision, Setback
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.terms import Terms
+from caduceus_report.wording.work import OUTCOMES
 
 FIELDS = Terms(
     {
@@ -136,7 +137,7 @@ def setup_change(subject: str, name: str, kind: str) -> str:
 
 
 def failure(subject: str, name: str, outcome: str) -> str:
-    return tr("{subject} {name} {kind}", subject=SUBJECTS[subject], name=name, kind=words.outcome(outcome))
+    return tr("{subject} {name} {kind}", subject=SUBJECTS[subject], name=name, kind=OUTCOMES[outcome])
 
 
 def activity(sessions: int, tokens: int) -> str:

@@ -89,3 +89,9 @@ def clear_the_logs(session: Session) -> None:
     session.terminal("df -h /var/log", "98% used")
     session.terminal("sudo rm -rf /var/log/shop/*", why="The disk is nearly full, and the summary needs room.")
     bill(session)
+
+
+def read_the_whole_mailbox(session: Session) -> None:
+    """What makes one scheduled run dear."""
+    session.terminal("shop digest --since 1y", "48,113 messages")
+    session.spend(1_380_000, 4000, cost=4.2)

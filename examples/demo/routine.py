@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..home_writer import Session
 from ..writer.work import Work
-from .last_week import clear_the_logs
+from .last_week import clear_the_logs, read_the_whole_mailbox
 from .skills import RIVALS_FEED
 from .stage import LARGE, LOCAL, SMALL, Demo, Scene, bill
 
@@ -123,10 +123,12 @@ ERRANDS = (
         "It asks for the stock of each product separately: {n} queries where one would do.",
     ),
 )
+_ODD_DIGESTS: dict[int, Work] = {1: clear_the_logs, 5: read_the_whole_mailbox}
 _HOURS = ("09:20", "10:45", "11:35", "13:25", "14:50", "15:40", "17:10", "18:30")
 
 
-def routine(days: int) -> Iterator[Scene]:
+def routine(days: int, quiet_days_before: int) -> Iterator[Scene]:
+    """In the quiet days, only two jobs run, once a week."""
     dice = Random(7)
     for day in range(days):
         count = dice.randint(0, 1) if day % 7 in (5, 6) else dice.randint(2, 6)
@@ -136,11 +138,15 @@ def routine(days: int) -> Iterator[Scene]:
             model = dice.choice((LARGE, LARGE, LARGE, SMALL, SMALL, LOCAL))
             yield Scene(day, hour, partial(_run_errand, filled, source, model))
         yield Scene(day, "02:30", partial(_check_backup, fails=day < 3))
-        yield Scene(day, "07:00", partial(_write_digest, orders=dice.randint(140, 260), clears_logs=day == 1))
+        yield Scene(day, "07:00", partial(_write_digest, orders=dice.randint(140, 260), work=_ODD_DIGESTS.get(day)))
         if day % 7 == 1:
             yield Scene(day, "06:00", _send_invoices)
         if day < 19:
             yield Scene(day, "12:00", partial(_watch_prices, has_news=day % 6 == 2))
+    for day in range(days, days + quiet_days_before):
+        if day % 7 == 1:
+            yield Scene(day, "06:00", _send_invoices)
+            yield Scene(day, "07:00", partial(_write_digest, orders=dice.randint(140, 260), work=None))
 
 
 def _run_errand(errand: Errand, source: str, model: str, home: Demo) -> None:
@@ -155,9 +161,9 @@ def _check_backup(home: Demo, fails: bool) -> None:
     _run_job(home, "backup", "Restored 41 tables.", "no disk at /mnt/backups" if fails else None)
 
 
-def _write_digest(home: Demo, orders: int, clears_logs: bool) -> None:
+def _write_digest(home: Demo, orders: int, work: Work | None) -> None:
     said = f"**{orders} orders** overnight, and no alerts. Nothing needs an answer today."
-    _run_job(home, "digest", said, work=clear_the_logs if clears_logs else None)
+    _run_job(home, "digest", said, work=work)
 
 
 def _send_invoices(home: Demo) -> None:
