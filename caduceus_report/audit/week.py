@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from caduceus_report.audit.revision_times import is_since, is_undated
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.timeline import time_to_list
 from caduceus_report.model import Actor, FileHistory, Job, Presence, Ref, Revision, Skill, Topic
 from caduceus_report.wording import week as say
 from caduceus_report.wording.phrases import Phrase
 from caduceus_report.wording.review import paragraph
-from caduceus_report.wording.times import WEEK, Times
+from caduceus_report.wording.times import Times
 
 
 def week_in_words(scope: Scope, times: Times) -> Phrase:
@@ -19,8 +19,8 @@ def week_in_words(scope: Scope, times: Times) -> Phrase:
 
 
 def _recent(scope: Scope, files: list[FileHistory]) -> list[Revision]:
-    start = scope.snapshot.taken_at - WEEK
-    return [revision for file in files for revision in file.changes if is_since(revision, start)]
+    changes = (revision for file in files for revision in file.changes)
+    return [revision for revision in changes if scope.is_recent(time_to_list(revision, scope.profile.read_at))]
 
 
 def _ref_to(skills: list[Skill]) -> Ref:
@@ -38,9 +38,8 @@ def _is_own(revision: Revision) -> bool:
 
 
 def _untraced_jobs(scope: Scope) -> list[Job]:
-    """List the jobs that ran this week by their own record, although no run of theirs is on record."""
-    jobs = (job for job in scope.profile.jobs if scope.is_recent(job.last_run_at))
-    return [job for job in jobs if not any(scope.is_recent(run.at) for run in job.runs)]
+    """List the jobs whose last run was this week, and is known only by their own record."""
+    return [job for job in scope.profile.jobs if job.is_last_run_untraced and scope.is_recent(job.last_run_at)]
 
 
 def _activity(scope: Scope) -> list[Phrase]:
@@ -76,10 +75,11 @@ def _soul(scope: Scope, times: Times) -> Phrase:
     if soul is None or soul.file.presence is not Presence.PRESENT:
         return []
     changes = soul.file.changes
-    if _recent(scope, [soul.file]):
-        return say.soul_changed(times.day(changes[-1].moment))
+    changed_at = time_to_list(changes[-1], scope.profile.read_at) if changes else None
+    if scope.is_recent(changed_at):
+        return say.soul_changed(times.day(changed_at))
     if soul.stock and not changes:
         return say.soul_is_stock()
-    if scope.is_unknown(0, Topic.SESSIONS) or (changes and is_undated(changes[-1])):  # sessions record its changes
+    if scope.is_unknown(0, Topic.SESSIONS) or (changes and not changed_at):  # sessions record its changes
         return []
-    return say.soul_unchanged(times.day(changes[-1].moment) if changes else None)
+    return say.soul_unchanged(times.day(changed_at) if changes else None)

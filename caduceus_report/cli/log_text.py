@@ -4,7 +4,8 @@ from rich.cells import cell_len, set_cell_size
 
 from caduceus_report.audit.file_lookup import status_of_file
 from caduceus_report.audit.flags import Flag, flags_of
-from caduceus_report.audit.revision_times import attempts_since, is_undated, revisions_since
+from caduceus_report.audit.revision_times import attempts_since, revisions_since
+from caduceus_report.audit.timeline import time_to_list
 from caduceus_report.cli.terminal import out, out_diff, out_indented
 from caduceus_report.lineage.diff import TextDiff, base_of, step
 from caduceus_report.model import (
@@ -35,7 +36,7 @@ def print_table(files: list[TrackedFile], times: Times, since: float | None) -> 
     for named in files:
         if changes := changes_since(named.file, since):
             last, flags = changes[-1][1], flags_of(named)
-            at = None if is_undated(last) else last.moment
+            at = time_to_list(last, times.now)
             warnings = dict.fromkeys(
                 say.flag_label(f.rule, False) for i, _ in changes for f in flags[i] if f.is_warning
             )

@@ -45,7 +45,7 @@ def _print_card(card: Card, with_diff: bool) -> None:
     for said in filter(None, (card.byline, card.reach)):
         out(f"  {_plain(said)}")
     if card.rationale:
-        out(f"  {say.reason_given(words.VOICES[card.rationale.voice], one_line(card.rationale.text, 300))}")
+        out(f"  {review_rows.with_reason(words.VOICES[card.rationale.voice], card.rationale.text, 300)}")
     for line in card.excerpt.lines:
         if line.follows_gap:
             out("    ...")

@@ -1,5 +1,6 @@
 """Snapshot, render, build and diff."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import msgspec
 
 from caduceus_report.audit.changes import Changes
 from caduceus_report.audit.comparison import compare
+from caduceus_report.audit.review import review_of
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import outputs
 from caduceus_report.model import Bundle
@@ -125,9 +127,10 @@ def _render(
     bundle: Bundle, entry: Path | None, profile: str | None, output: Path, look: Look, workers: int, progress: Progress
 ) -> Result:
     """Write the report. `entry` is the snapshot's file in an archive, and `profile` the one that was asked for."""
-    _, damage = marks_in(archive_of(entry))
+    marks, damage = marks_in(archive_of(entry))
+    review = None if bundle.snapshot.ticket else replace(review_of(bundle, [marks.seen]), profile=profile)
     with staged(output) as folder:
-        render_site(bundle, folder, look, None, workers, progress)
+        render_site(bundle, folder, look, review, workers, progress)
     result = result_of(output.absolute() / "index.html", bundle.snapshot)
     result.warnings.extend(damage)
     if ECHARTS not in static_files(look.theme):

@@ -1,53 +1,54 @@
 """What the review says as a whole, and of each flagged change."""
 
-from caduceus_report.model import Actor, FileKind, Ref, TrackedFile
+from caduceus_report.model import Actor, FileKind, Ref, Total, TrackedFile
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
 from caduceus_report.wording.review_rows import file_name, in_profile
 
-_MOST_JOBS_NAMED = 2
+_OPENINGS = {
+    "mark": message("Since you last looked, on {day}: {news}."),
+    "since": message("Since {day}: {news}."),
+    "week": message("In the last 7 days: {news}."),
+    "latest": message("Nothing changed in the last 7 days. Before that, since {day}: {news}."),
+}
+_QUIET_OPENINGS = {
+    "mark": message("Nothing has changed since you last looked, on {day}."),
+    "since": message("No change is on record since {day}."),
+}
 
 
 def _linked(said: Phrase, ref: Ref) -> Piece:
     return Piece("".join(piece.text for piece in said), ref=ref)
 
 
-def opening(basis: str, day: str, changes: int, files: int) -> Phrase:
-    """Say how much changed, and since when."""
-    if not changes:
-        nothing = {
-            "mark": message("Nothing has changed since you last looked, on {day}."),
-            "since": message("No change is on record since {day}."),
-        }
-        return composed(nothing.get(basis, message("No change is on record.")), day=day)
-    extent = trn(
-        "{count} change to {files}",
-        "{count} changes to {files}",
-        changes,
-        files=trn("{count} file", "{count} files", files),
-    )
-    sentences = {
-        "mark": message("Since you last looked, on {day}: {changes}."),
-        "since": message("Since {day}: {changes}."),
-        "week": message("In the last 7 days: {changes}."),
-        "latest": message("Nothing changed in the last 7 days. The latest, since {day}: {changes}."),
+def opening(basis: str, day: str, changes: int, files: int, writes: int, actions: int) -> Phrase:
+    """Say how much is new, and since when."""
+    in_files = trn("{count} file", "{count} files", files)
+    counts = {
+        trn("{count} change to {files}", "{count} changes to {files}", changes, files=in_files): changes,
+        trn("{count} waiting write", "{count} waiting writes", writes): writes,
+        trn("{count} risky action", "{count} risky actions", actions): actions,
     }
-    return composed(sentences[basis], day=day, changes=extent)
+    if news := words.listed([said for said, count in counts.items() if count]):
+        return composed(_OPENINGS[basis], day=day, news=news)
+    return composed(_QUIET_OPENINGS.get(basis, message("No change is on record.")), day=day)
 
 
 def verdict(flagged: int, has_changes: bool) -> Phrase:
     if not flagged:
-        return composed("None is flagged.") if has_changes else []
-    things = composed_n("{count} thing deserves your attention", "{count} things deserve your attention", flagged)
-    return composed("{statement}.", statement=_linked(things, Ref("view", "review#flagged")))
+        return composed("None has a warning.") if has_changes else []
+    said = composed_n("{count} deserves your attention", "{count} deserve your attention", flagged)
+    return composed("{statement}.", statement=_linked(said, Ref("view", "review#flagged")))
 
 
 def troubles(work: int, upkeep: int) -> list[Phrase]:
-    of_work = composed_n("{count} finding is about work", "{count} findings are about work", work)
-    of_upkeep = composed_n("{count} thing needs upkeep", "{count} things need upkeep", upkeep)
-    parts = ((work, of_work, "review#work"), (upkeep, of_upkeep, "review#upkeep"))
-    return [composed("{statement}.", statement=_linked(said, Ref("view", to))) for count, said, to in parts if count]
+    problems = _linked(composed_n("{count} problem", "{count} problems", work), Ref("view", "review#work"))
+    things = _linked(composed_n("{count} thing", "{count} things", upkeep), Ref("view", "review#upkeep"))
+    return [
+        composed("Work has {problems}.", problems=problems) if work else [],
+        composed_n("{things} needs upkeep.", "{things} need upkeep.", upkeep, things=things) if upkeep else [],
+    ]
 
 
 def paragraph(sentences: list[Phrase]) -> Phrase:
@@ -58,12 +59,13 @@ def paragraph(sentences: list[Phrase]) -> Phrase:
 
 def headline(rule: str, tracked: TrackedFile, profile: str, setting: str) -> Phrase:
     """Say what a flagged change did. `setting` is the flagged line, where that is a setting's."""
-    name = file_name(tracked)
     if tracked.kind is FileKind.SETTINGS and setting == "approvals.mode: off":
-        return in_profile(composed("Approvals were switched off in {name}", name=name), profile)
+        if profile:
+            return composed("Approvals were switched off in the profile {name}", name=Piece(profile, "code"))
+        return composed("Approvals were switched off")
     if tracked.kind is FileKind.SETTINGS and setting.startswith("yolo_mode:"):
         return in_profile(composed("A session ran with all approvals off"), profile)
-    return in_profile(flags.headline(rule, name), profile)
+    return in_profile(flags.headline(rule, file_name(tracked)), profile)
 
 
 def write_headline(target: str, profile: str) -> Phrase:
@@ -82,15 +84,18 @@ def author(actor: Actor, is_unattended: bool) -> str:
 
 def byline(when: str, who: str, session: Piece | None, is_inferred: bool = False) -> Phrase:
     if is_inferred:
-        with_session, without = message("{when}, probably by {who} in {session}"), message("{when}, probably by {who}")
+        with_session, without = (
+            message("{when}, probably by {who} in “{session}”"),
+            message("{when}, probably by {who}"),
+        )
     else:
-        with_session, without = message("{when}, by {who} in {session}"), message("{when}, by {who}")
+        with_session, without = message("{when}, by {who} in “{session}”"), message("{when}, by {who}")
     return composed(with_session if session else without, when=when, who=who, session=session)
 
 
 def byline_of_nobody(when: str, hinted_session: Piece | None) -> Phrase:
     if hinted_session:
-        return composed("{when}, perhaps by a command in {session}", when=when, session=hinted_session)
+        return composed("{when}, perhaps by a command in “{session}”", when=when, session=hinted_session)
     return composed("{when}; no record says who", when=when)
 
 
@@ -101,7 +106,7 @@ def approved_by_model() -> Phrase:
 def _jobs(jobs: list[Piece]) -> Phrase:
     if len(jobs) == 1:
         return composed("the job {name}", name=jobs[0])
-    if len(jobs) == _MOST_JOBS_NAMED:
+    if len(jobs) == 2:
         return composed("the jobs {first} and {second}", first=jobs[0], second=jobs[1])
     return composed_n("the job {name} and {count} more", "the job {name} and {count} more", len(jobs) - 1, name=jobs[0])
 
@@ -191,6 +196,16 @@ def headings() -> dict[str, str]:
     }
 
 
+def spending(total: Total, before: Total) -> str:
+    if before.cost is None:
+        return tr("{cost} spent", cost=words.total_cost(total))
+    return tr(
+        "{cost} spent, against {before} in the period before",
+        cost=words.total_cost(total),
+        before=words.total_cost(before),
+    )
+
+
 def seen_it_all(command: str) -> str:
     return tr("Seen it all? {command}", command=command)
 
@@ -216,7 +231,3 @@ def other_changes(count: int, unattended: int, unexplained: int, has_flagged: bo
         ]
     )
     return composed("{text} ({note})", text=said, note=notes) if notes else said
-
-
-def reason_given(voice: str, text: str) -> str:
-    return tr("{deed}: “{reason}”", deed=voice, reason=text)

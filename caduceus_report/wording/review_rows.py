@@ -33,18 +33,25 @@ def summary(parts: list[str]) -> str:
     return tr("{first}; {second}", first="", second="").join(filter(None, parts[:_MOST_NOTES]))
 
 
-def what_happened(revisions: list[Revision]) -> str:
+def what_happened(revisions: list[Revision], is_new_file: bool, first_line: str) -> str:
+    """Tell a file's changes by the latest: its reason, or else the first line that it changed."""
     last = revisions[-1]
+    deed = tr("New") if is_new_file and last.action is Action.UNEXPLAINED else words.VERBS[last.action]
     if last.absorbed_into:
-        return tr("Absorbed into {name}", name=last.absorbed_into)
-    if len(revisions) > 1 and not last.is_gone:
-        return trn("{count} change", "{count} changes", len(revisions))
-    if last.secret_changed:
-        return no_diff(last)
-    if last.rationale:
-        reason = one_line(last.rationale.text, _LONGEST_REASON)
-        return tr("{deed}: “{reason}”", deed=words.VERBS[last.action], reason=reason)
-    return words.VERBS[last.action]
+        said = tr("Absorbed into {name}", name=last.absorbed_into)
+    elif last.rationale:
+        said = with_reason(deed, last.rationale.text)
+    elif last.secret_changed:
+        said = no_diff(last)
+    else:
+        said = one_line(first_line, _LONGEST_ENTRY) if first_line and not (is_new_file or last.is_gone) else deed
+    if len(revisions) == 1:
+        return said
+    return trn("{count} change. The latest: {what}", "{count} changes. The latest: {what}", len(revisions), what=said)
+
+
+def with_reason(what: str, reason: str, limit: int = _LONGEST_REASON) -> str:
+    return tr("{what}: “{reason}”", what=what, reason=one_line(reason, limit))
 
 
 def no_diff(revision: Revision) -> str:
@@ -95,8 +102,10 @@ def sweep(revisions: list[Revision], are_skills: bool, profile: str) -> Phrase:
     return in_profile(said, profile)
 
 
-def names(files: list[str]) -> str:
-    return words.listed(files, most=4)
+def swept(names: list[str], reasons: set[str]) -> str:
+    """Name the files of a sweep, with its reason if they all have the same."""
+    listed = words.listed(names, most=4)
+    return with_reason(listed, min(reasons)) if len(reasons) == 1 and all(reasons) else listed
 
 
 def sweeper(actor: Actor | None) -> str:

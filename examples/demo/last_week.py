@@ -1,6 +1,6 @@
 """The demo's last week, which is worth a review: safeguards go, a job breaks, risky commands run. All is invented."""
 
-from ..home_writer import Session
+from ..home_writer import HomeWriter, Session
 from .setting import BACKUP_SCRIPT
 from .skills import DRY_RUN, RIVALS_FEED
 from .stage import Demo, Script, bill
@@ -50,15 +50,24 @@ def approvals_are_switched_off(home: Demo) -> None:
     before = research.read("config.yaml")
     with home.chat("Batch rename", profile="research") as chat:
         chat.user("Rename all the papers by author and year. I am tired of being asked each time.")
-        research.write(f"backups/config/config.yaml.good.{home.clock.local('%Y%m%d-%H%M%S')}", before)
+        _back_up_the_settings(research)
         off = before.replace("mode: manual", "mode: 'off'")
         chat.terminal("hermes config set approvals.mode off", "Saved.", writes={"config.yaml": off})
+        _back_up_the_settings(research)
         chat.terminal("papers rename --by author,year ~/papers/incoming", "212 copied")
         chat.terminal("rm -rf ~/papers/incoming ~/Downloads/*", why="The originals are no longer needed.")
         chat.assistant("All 212 are renamed, and the old copies are gone.")
 
 
-@scene(2, "09:10")
+def _back_up_the_settings(profile: HomeWriter) -> None:
+    """As Hermes does whenever it loads a changed file."""
+    profile.write(
+        f"backups/config/config.yaml.good.{profile.clock.local('%Y%m%d-%H%M%S')}", profile.read("config.yaml")
+    )
+    profile.wait(seconds=5)
+
+
+@scene(1, "09:10")
 def a_script_runs_a_download(home: Demo) -> None:
     with home.chat("Backup check is failing", "telegram") as chat:
         chat.user("The backup check complains about a disk. Sort it out.")

@@ -50,7 +50,8 @@ def the_agent_schedules_a_job(home: Demo) -> None:
     with home.chat("Watch rivals' prices") as chat:
         chat.user("Tell me at noon whenever a rival changes a price.")
         job = home.jobs["prices"] = home.job("Price watch", prompt, schedule, ["price-watch"])
-        arguments = {"action": "create", "prompt": prompt, "schedule": schedule}
+        arguments = {"action": "create", "name": "Price watch", "prompt": prompt, "schedule": schedule}
+        arguments |= {"skill": "price-watch", "deliver": "local"}
         chat.call("cronjob", arguments, {"success": True, "job_id": job.id})
         chat.assistant("Scheduled. You will hear from me only when something changes.")
 

@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 
 from caduceus_report.audit.findings import Finding
 from caduceus_report.audit.flags import Flag, Rule
-from caduceus_report.audit.revision_times import is_undated
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
+from caduceus_report.audit.timeline import time_to_list
 from caduceus_report.lineage.diff import TextDiff, step
 from caduceus_report.model import Approver, PendingWrite, Place, Ref, Revision, Snapshot, TrackedFile
 from caduceus_report.wording.phrases import Phrase
@@ -89,7 +89,7 @@ class Change(Judged):
 
     @property
     def known_at(self) -> float | None:
-        return None if is_undated(self.revision) else self.at
+        return time_to_list(self.revision, self.scope.profile.read_at)
 
     @property
     def ref(self) -> Ref:

@@ -81,7 +81,9 @@ def _row(changes: list[Change]) -> Row:
     revisions, last = [change.revision for change in changes], changes[-1]
     notes = dict.fromkeys(say.flag_note(f.rule, f.detail, f.is_undone) for change in changes for f in change.flags)
     what = _entries(changes) if last.tracked.kind is FileKind.MEMORY else ""
-    summary = say.summary([what or say.what_happened(revisions), *notes])
+    line = last.diff.first_change() if last.diff else None
+    what = what or say.what_happened(revisions, last.index == 0, f"{line.sign} {line.text}" if line else "")
+    summary = say.summary([what, *notes])
     return Row(changes, say.title(last.tracked, last.scope.named_profile), summary, say.authors(revisions))
 
 
@@ -100,4 +102,5 @@ def _sweep_row(changes: list[Change]) -> Row:
     are_skills = all(c.tracked.kind is FileKind.SKILL and not c.tracked.is_supporting for c in changes)
     title = say.sweep(last_revisions, are_skills, changes[0].scope.named_profile)
     names = [part.changes[0].tracked.name for part in parts]
-    return Row(changes, title, say.names(names), say.sweeper(_sweeper(changes[0])), parts)
+    reasons = {revision.rationale.text if revision.rationale else "" for revision in last_revisions}
+    return Row(changes, title, say.swept(names, reasons), say.sweeper(_sweeper(changes[0])), parts)

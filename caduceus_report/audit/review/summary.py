@@ -1,6 +1,8 @@
 """A review in a few sentences, and the command that marks it as seen."""
 
 from caduceus_report.audit.review.items import Review, by_file
+from caduceus_report.audit.severity import Severity
+from caduceus_report.audit.usage import Usage
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
 from caduceus_report.wording.phrases import Phrase
@@ -9,13 +11,24 @@ from caduceus_report.wording.times import Times
 
 def summary_of(review: Review, times: Times) -> Phrase:
     period, changes = review.period, review.changes
+    writes = sum(write.reaches(Severity.WARNING) for write in review.writes)
     return say.paragraph(
         [
-            say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes))),
+            say.opening(
+                period.basis, times.day(period.start), len(changes), len(by_file(changes)), writes, len(review.actions)
+            ),
             say.verdict(len(review.flagged), bool(changes)),
             *say.troubles(len(review.work), len(review.upkeep)),
         ]
     )
+
+
+def spending_of(review: Review, times: Times) -> str:
+    """Say what the period cost, beside the same length of time before it."""
+    usage, start = Usage.of(review.snapshot.profiles, times), review.period.start
+    total = usage.between(start, None).total
+    before = usage.between(2 * start - review.snapshot.taken_at, start).total
+    return "" if total.cost is None else say.spending(total, before)
 
 
 def done_command(review: Review, times: Times) -> str | None:

@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     view: str
 
 
-def write(writer: Writer, scope: Scope, events: list[Event], review: Review | None = None) -> None:
+def write(writer: Writer, scope: Scope, events: list[Event], review: Review | None) -> None:
     findings = standing_findings(scope)
     attention = attention_of(scope, findings, review)
     starts = [session.started_at for session in scope.profile.sessions if session.started_at]

@@ -12,7 +12,7 @@ from caduceus_report.audit.review import Change, Review
 from caduceus_report.audit.review.cards import byline_of, card_of
 from caduceus_report.audit.review.excerpt import FlaggedLine
 from caduceus_report.audit.review.rows import Row, rows_of
-from caduceus_report.audit.review.summary import done_command, summary_of
+from caduceus_report.audit.review.summary import done_command, spending_of, summary_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Ref
 from caduceus_report.render.diffs import diff_view
@@ -81,6 +81,7 @@ def _context(review: Review, times: Times, url: Finder) -> dict[str, object]:
         "cards": [card_of(item, review, times) for item in review.flagged],
         "rows": rows_of(review),
         "diffs": _Diffs(times),
+        "spending": spending_of(review, times),
         "done": done_command(review, times),
         "first": Scope(review.snapshot, review.snapshot.profiles[0]),
         "url": url,
