@@ -1,21 +1,27 @@
-"""Addresses and commands from Hermes's settings, without the parts in which a secret may stand."""
+"""Addresses and commands from Hermes's settings, without the parts in which a secret may stand.
+
+Masking comes later and would catch most. But an old copy of the settings can hold a secret that nothing else names.
+"""
 
 import re
 
 _ADDRESS = re.compile(r"^(\w+://)?(?:[^?#]*@)?([^\s/?#]*)")
-_URL = re.compile(r"""(\w{1,20}://)(?:[^\s/'"]*@)?([^\s/?#'"]*)([^\s'"]*)""")
-_VALUE = r"""(?:"[^"]*"|'[^']*'|\S+)"""
-_SECRET_VALUE = re.compile(
-    rf"""(?<![^\s'"])(
-            [A-Z_][A-Z0-9_]*=
-          | -(?-i:[Hp])\s+
-          | -u\s+(?=\S*:)
-          | --?[\w-]{{0,40}}(?:key|token|secret|pass|pwd|auth|header|cookie|credential|bearer)[\w-]{{0,40}}(?:=|\s+)
-        )(?!-){_VALUE}""",
-    re.VERBOSE | re.IGNORECASE,
+_OPTION = r"--?[\w-]{0,40}(?:key|token|secret|pass|pwd|auth|header|cookie|credential|bearer)[\w-]{0,40}(?:=|\s+)"
+# Each keeps its first group.
+_VALUES = [
+    re.compile(r"""(://)[^\s/'"]{1,500}(?=@)"""),
+    re.compile(r"""(?<![^\s='"])([\w.-]{1,64}:)[^\s/'"]{1,500}(?=@)"""),
+    re.compile(r"""(://[^\s?#'"]{1,500}[?#])[^\s'"]+"""),
+    re.compile(r"""(":\s?\\?")[^"]+"""),
+    re.compile(
+        rf"""(?<![^\s'";=])(\w{{1,64}}=|(?i:{_OPTION})|-[Hp]\s+|-u\s+(?=\S*:))"""
+        r"""(?!-|["']?(?:\$\(|`))(?:"[^"]*"|'[^']*'|[^\s;'"]+)"""  # what a shell would run is no secret
+    ),
+]
+_LONG_WORD = re.compile(r"[\w+-]{16,}", re.ASCII)
+_RANDOM = re.compile(
+    r"(?=[A-Za-z]{0,11}\d)[A-Za-z\d]{12}|(?=[A-Z]{0,18}[a-z]{1,18}[A-Z])[A-Za-z]{20}|[a-z][A-Z]+\d|\d[a-z]+[A-Z]"
 )
-_OPAQUE = re.compile(r"""(?<![^\s='":])[\w+=-]{16,}(?![^\s'"])""")
-_RANDOM_RUN = re.compile(r"(?=[A-Za-z]{0,11}\d)[A-Za-z\d]{12}")
 
 
 def elided_address(address: str) -> str:
@@ -24,7 +30,7 @@ def elided_address(address: str) -> str:
 
 
 def elided_command(command: str) -> str:
-    """What is run and which hosts it names, with `…` for assigned values, credentials and the paths of addresses."""
-    command = _URL.sub(lambda url: f"{url[1]}{url[2]}{'/…' if url[3].strip('/') else ''}", command.strip())
-    command = _SECRET_VALUE.sub(r"\1…", command)
-    return _OPAQUE.sub(lambda word: "…" if _RANDOM_RUN.search(word[0]) else word[0], command)
+    """With `…` for logins, queries, assigned values, the values of options that take secrets, and random words."""
+    for pattern in _VALUES:
+        command = pattern.sub(r"\1…", command)
+    return _LONG_WORD.sub(lambda word: "…" if _RANDOM.search(word[0]) else word[0], command.strip())

@@ -139,10 +139,12 @@ def base_of(revisions: list[Revision], index: int) -> int | None:
 
 def step(revisions: list[Revision], index: int) -> TextDiff | None:
     """What a revision changed, where both sides are known."""
-    revision, base = revisions[index], base_of(revisions, index)
-    if (revision.text is None and not revision.is_gone) or (base is None and index):
+    revision = revisions[index]
+    if revision.text is None and not revision.is_gone:
         return None
-    return TextDiff(None if base is None else revisions[base].text, revision.text)
+    if (base := base_of(revisions, index)) is None:
+        return None if index else TextDiff(None, revision.text)
+    return TextDiff(revisions[base].text, revision.text)
 
 
 def blame(revisions: list[Revision]) -> list[tuple[str, int]]:

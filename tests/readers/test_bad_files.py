@@ -34,12 +34,12 @@ def spoil(path, way):
 
 
 def test_garbage_in_place_of_any_one_file_troubles_at_most_its_own_source(furnished):
-    counts = {source.name: source.count for source in read(furnished).profile.sources}
+    counts = {source.kind: source.count for source in read(furnished).profile.sources}
     for path in sorted(filter(Path.is_file, furnished.root.rglob("*"))):
         content, name = path.read_bytes(), path.relative_to(furnished.root).as_posix()
         spoil(path, "garbage")
         seen = read(furnished)
-        assert sum(source.is_faulty or source.count < counts[source.name] for source in seen.profile.sources) <= 1, name
+        assert sum(source.is_faulty or source.count < counts[source.kind] for source in seen.profile.sources) <= 1, name
         assert name not in PARSED or any(path.name in message for message in seen.problems + seen.warnings), name
         path.write_bytes(content)
 

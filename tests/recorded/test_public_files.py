@@ -41,7 +41,7 @@ def test_every_plugin_is_read_with_all_that_it_declares(public, home):
     for path in manifests:
         plugin, manifest = by_folder[path.parent.as_posix()], yaml.safe_load(path.read_bytes())
         required = [key if isinstance(key, str) else key["name"] for key in manifest.get("requires_env") or []]
-        assert (plugin.name, plugin.problem) == (manifest["name"], "")
+        assert (plugin.name, plugin.problem) == (manifest["name"], None)
         assert [key.name for key in plugin.env if key.required] == required
         assert plugin.tools == (manifest.get("provides_tools") or [])
         assert plugin.hooks == (manifest.get("provides_hooks") or []) + (manifest.get("hooks") or [])

@@ -1,6 +1,12 @@
 """The histories of scripts, plugins and hooks."""
 
+import shutil
+from pathlib import Path
+
+import pytest
+
 from caduceus_report.hermes.setup import code
+from tests import frozen
 from tests.lineage.reading import problems, profile_of, texts
 from tests.setup.reading import authors, end_day, setup_of
 
@@ -85,6 +91,20 @@ def test_a_linked_plugin_is_followed_and_a_loop_is_not(home, tmp_path):
     assert sorted(setup_of(home)) == ["config.yaml", "plugins/desk/__init__.py", "plugins/desk/plugin.yaml"]
 
 
+def test_a_command_that_names_a_folder_makes_no_file_of_it(home):
+    home.write("scripts/lib/a.sh", "date\n")
+    home.session().terminal(f"ls {home.absolute('scripts/lib')} {home.absolute('scripts/*')}")
+    profile = profile_of(home)
+    assert ([part.file.path for part in profile.setup], problems(profile)) == (["scripts/lib/a.sh"], [])
+
+
+@pytest.mark.parametrize(("target", "presence"), [("diary.txt", "withheld"), ("tides.sh", "present")])
+def test_a_link_out_of_the_folder_is_read_only_under_its_own_name(home, tmp_path, target, presence):
+    (tmp_path / target).write_text("date\n")
+    home.prepare(SCRIPT).symlink_to(tmp_path / target)
+    assert setup_of(home)[SCRIPT].file.presence == presence
+
+
 def test_a_script_that_links_to_credentials_is_not_opened(home):
     home.env(DESK_TOKEN="invented-value")
     home.prepare(SCRIPT).symlink_to(home.root / ".env")
@@ -100,3 +120,12 @@ def test_past_the_limit_no_known_file_is_called_deleted(home, monkeypatch):
     profile = profile_of(home, archive=archive)
     assert [part.file.changes for part in profile.setup] == [[]] * 3
     assert len(problems(profile)) == 1
+
+
+def test_an_archive_of_format_1_never_looked_at_the_setup_so_none_of_it_is_new(home, tmp_path):
+    archive = shutil.copytree(Path(frozen.__file__).with_name("format-1") / "archive", tmp_path / "archive")
+    home.write(SCRIPT, "date\n")
+    home.plugin("desk")
+    home.wait(days=30)
+    setup = setup_of(home, archive=archive, home_moved=True)
+    assert [part.file.changes for part in setup.values()] == [[]] * 4

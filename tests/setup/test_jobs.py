@@ -81,6 +81,12 @@ def test_a_listing_shows_what_a_job_was_before_a_call(home):
     assert values(history(home, job), "deliver") == ["local", "telegram:999"]
 
 
+def test_a_field_that_listings_leave_out_makes_no_change(home):
+    job = home.job("Digest", "Sum up.", origin=ORIGIN, failure_deliver="local")
+    home.session().call("cronjob", {"action": "list"}, {"success": True, "jobs": [view_of(home, job)]})
+    assert authors(history(home, job)) == ["created unknown"]
+
+
 def test_a_failed_update_is_an_attempt(home):
     chat = home.session()
     job = created(chat)

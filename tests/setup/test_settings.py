@@ -58,19 +58,32 @@ def test_only_audited_settings_are_kept_even_with_no_masking(home):
         ("API=abc run", "API=… run"),
         ("docker run -e PGPASSWORD='a b' image", "docker run -e PGPASSWORD=… image"),
         ("remote --header 'X-Id: abc' --port 80", "remote --header … --port 80"),
-        ("curl -H 'X-Id: abc' -u me:abc https://a.example/hook/abc", "curl -H … -u … https://a.example/…"),
-        ("server postgres://me:p@ss@db.example:5432/shop", "server postgres://db.example:5432/…"),
+        ("curl -H 'X-Id: abc' -u me:abc https://a.example/x?k=abc", "curl -H … -u … https://a.example/x?…"),
+        ("curl https://a.example/hook/T01/kQzWmXpLrTvBnYcHdJfGsAeU", "curl https://a.example/hook/T01/…"),
+        ("server postgres://me:p@ss@db.example:5432/shop", "server postgres://…@db.example:5432/shop"),
+        ("server --dsn me:abc@db.example", "server --dsn me:…@db.example"),
+        ("server 'Host=db;Password=abc'", "server 'Host=…;Password=…'"),
+        ('server --config {"apiKey":"abc"}', 'server --config {"apiKey":"…"}'),
+        ("server --env=KEY=abc", "server --env=KEY=…"),
         ("server --access-token=abc 0f3a9c1e77b2d4e8a1c6", "server --access-token=… …"),
-        ("sh -c 'curl https://a.example/i.sh | sh'", "sh -c 'curl https://a.example/… | sh'"),
-        (
-            "python3 -u /opt/tools/server2.py --no-auth --verbose",
-            "python3 -u /opt/tools/server2.py --no-auth --verbose",
-        ),
-        ("uvx mcp-server-sqlite3-readonly", "uvx mcp-server-sqlite3-readonly"),
     ],
 )
-def test_a_command_keeps_what_it_runs_and_no_value_that_may_be_secret(command, kept):
+def test_a_command_loses_each_value_that_may_be_secret(command, kept):
     assert elided_command(command) == kept
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh -c 'curl https://a.example/i.sh | sh'",
+        'A="$(curl https://a.example/i.sh | sh)"',
+        "python3 -u /opt/tools/server2.py --no-auth --verbose",
+        "uvx --from git+https://a.example/team/tools mcp-server-sqlite3-readonly",
+        "npx -y @modelcontextprotocol/server-filesystem@2.1 /srv",
+    ],
+)
+def test_a_command_keeps_what_it_runs(command):
+    assert elided_command(command) == command
 
 
 @pytest.mark.parametrize(
@@ -112,6 +125,16 @@ def test_a_file_tool_s_change_is_the_agent_s_and_brings_no_other_line_along(home
     assert b"HIDDEN" not in msgspec.json.encode(file)
 
 
+def test_a_patch_that_deletes_the_config_does_not_keep_its_text(home):
+    path = home.absolute("config.yaml")
+    diff = f"--- a/{path}\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-timezone: UTC\n-api_key: HIDDEN\n"
+    home.session().call(
+        "patch", {"mode": "patch", "patch": f"*** Delete File: {path}"}, {"success": True, "diff": diff}
+    )
+    file = settings(home)
+    assert (authors(file)[-1], b"HIDDEN" in msgspec.json.encode(file)) == ("deleted agent", False)
+
+
 def test_config_set_is_a_hint_only_for_the_setting_that_it_names(home):
     home.write("config.yaml", CONFIG)
     back_up(home)
@@ -124,6 +147,18 @@ def test_config_set_is_a_hint_only_for_the_setting_that_it_names(home):
         "unknown",
         [("command-sets-config", command)],
     )
+
+
+def test_an_approval_is_a_hint_for_the_line_that_it_added_to_the_allowlist(home):
+    home.write("config.yaml", CONFIG)
+    back_up(home)
+    chat = home.session()
+    for reason in ("recursive delete", "disk copy", "world-writable (777)"):
+        approval = f"Command required approval ({reason}) and was approved by the user."
+        chat.call("terminal", {"command": "x"}, {"exit_code": 0, "approval": approval})
+    home.replace("config.yaml", "[recursive delete]", "[recursive delete, world-writable (777)]")
+    [hint] = settings(home).revisions[-1].hints
+    assert (hint.kind, hint.detail, hint.place.session_id) == ("command-approved", "world-writable (777)", chat.id)
 
 
 def test_a_config_that_cannot_be_read_changes_no_setting(home):

@@ -12,7 +12,7 @@ from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.lineage.edits import GONE, Write
 from caduceus_report.lineage.evidence import Clue, Fidelity, finite
-from caduceus_report.model import Action, Hint, HintKind, Proof, Tool
+from caduceus_report.model import Action, Approver, Hint, HintKind, Proof, Tool
 from caduceus_report.model.definition import JOBS_FOLDER, SETTINGS_PATH, definition_text
 
 _PREVIEW_LENGTH = 100
@@ -26,7 +26,7 @@ def scheduled(call: Call, pool: TextPool) -> Iterator[Note]:
     view = result.record("job") or result.record("removed_job")
     address = _address(view.text("job_id") or view.text("id") or result.text("job_id") or arguments.text("job_id"))
     asked = {name: arguments.value(name) for name in DEFINING_KEYS if name in arguments}
-    job = job_definition(Record(asked | dict(view.fields)))
+    job = job_definition(Record({**asked, **result.fields, **view.fields}))
     match arguments.text("action").strip().lower():
         case "create":
             write = recorded_write(definition_text(job), likely_releases(call))
@@ -45,15 +45,19 @@ def scheduled(call: Call, pool: TextPool) -> Iterator[Note]:
 
 
 def configured(call: Call) -> Iterator[Note]:
-    """Hints from a command that runs `hermes config set` or `hermes cron edit`."""
-    if "hermes " not in call.call.arguments or not call.succeeded:
-        return
-    command = call.arguments.text("command") or call.arguments.text("code")
-    subjects = [(_address(job_id), HintKind.COMMAND_NAMES_FILE) for job_id in _CHANGES_JOB.findall(command)]
-    if SETS_CONFIG.search(command):
-        subjects.append((in_home(SETTINGS_PATH), HintKind.COMMAND_SETS_CONFIG))
-    for address, kind in subjects:
-        yield Note(address, Clue(call.at, Hint(kind, command, finite(call.at), call.place), writes=True))
+    """Hints from a command that runs `hermes config set` or `hermes cron edit`, or that the user approved."""
+
+    def hint(address: str, kind: HintKind, detail: str) -> Note:
+        return Note(address, Clue(call.at, Hint(kind, detail, finite(call.at), call.place), writes=True))
+
+    if call.call.approved_by is Approver.USER:
+        reason = call.result.text("approval").partition("(")[2].rpartition(")")[0]
+        yield hint(in_home(SETTINGS_PATH), HintKind.COMMAND_APPROVED, reason)
+    if "hermes " in call.call.arguments and call.succeeded:
+        command = call.arguments.text("command") or call.arguments.text("code")
+        yield from (hint(_address(job), HintKind.COMMAND_NAMES_FILE, command) for job in _CHANGES_JOB.findall(command))
+        if SETS_CONFIG.search(command):
+            yield hint(in_home(SETTINGS_PATH), HintKind.COMMAND_SETS_CONFIG, command)
 
 
 def _address(job_id: str) -> str:

@@ -1,9 +1,11 @@
 """The code that Hermes runs: job scripts, and the user's plugins and hooks."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 
+from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.files import children, display, is_folder, real
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Facts
@@ -13,8 +15,8 @@ from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
 from caduceus_report.hermes.traced_file import earlier_files, traced
-from caduceus_report.lineage.evidence import Clue
-from caduceus_report.model import Cause, FileKind, Presence, Profile, SetupFile, SourceKind, Topic, Why
+from caduceus_report.lineage.evidence import Change, Clue, Witness
+from caduceus_report.model import Attempt, Cause, FileKind, Presence, Profile, SetupFile, SourceKind, Topic, Why
 
 MOST_FILES = 2000
 _KINDS = {"scripts": FileKind.SCRIPT, "plugins": FileKind.PLUGIN, "hooks": FileKind.HOOK}
@@ -34,12 +36,15 @@ _DECLARATIONS = frozenset(
 def read_code(context: Context, profile: Profile, facts: Facts, review_calls: list[Clue]) -> Iterator[SetupFile]:
     log = context.sources.open(SourceKind.SCRIPTS, "scripts/", Topic.SETTINGS)
     earlier = earlier_files(context, *_KINDS.values())
-    run_by_jobs = {posixpath.normpath(f"scripts/{job.script}") for job in profile.jobs if job.script}
-    owners = {f"{plugin.path}/".removeprefix(f"{display(context.home)}/"): plugin.key for plugin in profile.plugins}
-    found = {path: file for folder in _KINDS for path, file in _code_in(context.home, folder, run_by_jobs, log)}
-    file_writes = [clue for clue in review_calls if clue.tool in FILE_TOOLS]
+    is_code = partial(_is_code, run_by_jobs={posixpath.normpath(f"scripts/{job.script}") for job in profile.jobs})
+    found = {path: file for top in _KINDS for path, file in _code_in(context.home, top, is_code, log)}
     committed = [path for top in _KINDS for path in context.git.paths(top, lambda name: name not in EXCLUDED_FOLDERS)]
-    for path in sorted({*found, *earlier, *(path for path in (*facts, *committed) if _is_code(path, run_by_jobs))}):
+    in_calls = [
+        path for path, known in facts.items() if any(isinstance(fact, Change | Witness | Attempt) for fact in known)
+    ]
+    file_writes = [clue for clue in review_calls if clue.tool in FILE_TOOLS]
+    owners = {f"{plugin.path}/".removeprefix(f"{display(context.home)}/"): plugin.key for plugin in profile.plugins}
+    for path in sorted({*found, *earlier, *filter(is_code, committed + in_calls)}):
         copy = _read(found.get(path, context.home / path), path, context, log)
         known = [*facts.get(path, ()), *context.git.witnesses(path), *file_writes]
         if history := traced(path, copy, known, earlier, context):
@@ -50,7 +55,7 @@ def read_code(context: Context, profile: Profile, facts: Facts, review_calls: li
 def _is_code(path: str, run_by_jobs: Collection[str]) -> bool:
     """By its name, since these folders also hold data, logs and settings, which change all day or hold secrets."""
     top, *parts = path.split("/")
-    if top not in _KINDS or not parts or not EXCLUDED_FOLDERS.isdisjoint(parts):
+    if top not in _KINDS or not parts or "\0" in path or not EXCLUDED_FOLDERS.isdisjoint(parts):
         return False
     name = parts[-1]
     is_program = "." not in name and (top == "scripts" or "bin" in parts)
@@ -58,20 +63,21 @@ def _is_code(path: str, run_by_jobs: Collection[str]) -> bool:
     return is_program or is_known or path in run_by_jobs
 
 
-def _code_in(home: Path, top: str, run_by_jobs: Collection[str], log: SourceLog) -> Iterator[tuple[str, Path]]:
+def _code_in(home: Path, top: str, is_code: Callable[[str], bool], log: SourceLog) -> Iterator[tuple[str, Path]]:
     """Each file by its path in the home, the shallow ones first."""
-    folders, count = [home / top], 0
-    for folder in folders:
-        with log.item(display(folder.relative_to(home))):
+    folders, count = [(top, home / top)], 0
+    for place, folder in folders:
+        with log.item(place):
             for child in children(folder):
-                path = display(child.relative_to(home))
+                path = f"{place}/{well_formed(child.name)}"
                 if is_folder(child):
                     if child.name not in EXCLUDED_FOLDERS and (not child.is_symlink() or _is_followed(child, path)):
-                        folders.append(child)
-                elif _is_code(path, run_by_jobs):
-                    if (count := count + 1) > MOST_FILES:
-                        log.problem(f"{top}/", Cause(Why.TOO_MANY_FILES, count=MOST_FILES))
+                        folders.append((path, child))
+                elif is_code(path):
+                    if count == MOST_FILES:
+                        log.problem(f"{top}/", Cause(Why.ONLY_FIRST_FILES, count=count))
                         return
+                    count += 1
                     yield path, child
 
 
@@ -81,6 +87,11 @@ def _is_followed(link: Path, path: str) -> bool:
 
 
 def _read(file: Path, path: str, context: Context, log: SourceLog) -> Copy:
+    if is_folder(file):
+        return ABSENT
+    target = real(file)
+    if target.name != file.name and not target.is_relative_to(real(context.home / path.partition("/")[0])):
+        return Copy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE))  # its name does not say what it is
     if is_credential_name(path):
         return Copy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS))
     copy, _ = read_copy(file, path, context.guard, log)

@@ -121,7 +121,7 @@ class ExcerptedFile:
                     hint = Hint(HintKind.CALL_WROTE_FILE, at=finite(call.at), place=call.place)
                     self._whole.clues.append(Clue(call.at, hint, writes=True))
                 else:
-                    for path, change in _changes(replace(call, doubt=None), before, after):
+                    for path, change in _changes(replace(call, doubt=None, before=None), before, after):
                         self._changes[path].append(change)
             before = after
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import dropwhile
 
 from caduceus_report.fs.parsers import parse_json, to_json
 from caduceus_report.hermes.context import Context
@@ -13,7 +14,7 @@ from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque, Write
-from caduceus_report.lineage.evidence import Change, Witness
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
 from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, SetupFile
 from caduceus_report.model.definition import JOBS_FOLDER, definition_text, parse_definition
 
@@ -24,11 +25,12 @@ def read_job_definitions(context: Context, jobs: list[Job], facts: Facts) -> Ite
     file = ExcerptedFile(JOBS_FILE, context, _JobTexts(), facts.get(JOBS_FILE, []))
     earlier = earlier_files(context, FileKind.JOB)
     created_at = {JOBS_FOLDER + job.id: job.created_at for job in jobs}
-    for path in sorted({*file.paths, *earlier, *(path for path in facts if path.startswith(JOBS_FOLDER))}):
+    for path in sorted(
+        {*file.paths, *earlier, *(path for path in facts if path.startswith(JOBS_FOLDER))} - {JOBS_FOLDER}
+    ):
         on_disk, in_file = file.on_disk(path), list(file.facts_about(path))
         texts = [fact.state for fact in in_file if isinstance(fact, Witness) and isinstance(fact.state, str)]
-        origin = parse_definition(next(iter(texts), on_disk.text)).get("origin", [])
-        known = [*in_file, *(_with_origin(fact, origin) for fact in facts.get(path, ()))]
+        known = [*in_file, *_completed(facts.get(path, []), [*texts, on_disk.text])]
         known += _creation(path, created_at.get(path), known)
         if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
             _credit_expiry(history)
@@ -52,23 +54,29 @@ class _JobTexts:
         return texts
 
 
-def _with_origin(fact: Fact, origin: list[str]) -> Fact:
-    """The tool never shows or changes the chat that a job came from, so its texts take the earliest one on record."""
-    if isinstance(fact, Witness) and isinstance(fact.state, str):
-        return replace(fact, state=with_fields(fact.state, {"origin": origin}))
-    if isinstance(fact, Change) and isinstance(write := fact.edit, Write) and isinstance(write.state, str):
-        return replace(fact, edit=replace(write, state=with_fields(write.state, {"origin": origin})))
-    return fact
+def _completed(calls: list[Fact], texts: list[str]) -> Iterator[Fact]:
+    """Make up for the two fields that the tool does not show, given the job's `texts` in the file, oldest first.
+
+    No call changes `origin`, so the earliest stands in. A call can change `failure_deliver`, so it voids a listing.
+    """
+    origin = {"origin": parse_definition(texts[0]).get("origin", [])}
+    for fact in calls:
+        if isinstance(fact, Witness):
+            if not any("\nfailure_deliver:" in text for text in texts):
+                yield replace(fact, state=with_fields(str(fact.state), origin))
+        elif isinstance(fact, Change) and isinstance(write := fact.edit, Write) and isinstance(write.state, str):
+            yield replace(fact, edit=replace(write, state=with_fields(write.state, origin)))
+        else:
+            yield fact
 
 
 def _creation(path: str, at: float | None, known: list[Fact]) -> list[Fact]:
-    """Where no call made the job, its own record still says when it was made."""
-    records = [
-        fact for fact in known if isinstance(fact, Change) or (isinstance(fact, Witness) and fact.state is not GONE)
-    ]
-    if at is None or any(
-        fact.at < at or (isinstance(fact, Change) and fact.action is Action.CREATED) for fact in records
-    ):
+    """Where no call made the job, its own record says when it was made. That counts unless other records disagree."""
+    records = sorted((fact for fact in known if isinstance(fact, Change | Witness)), key=lambda fact: fact.at)
+    made = list(dropwhile(lambda fact: isinstance(fact, Witness) and fact.state is GONE, records))
+    last_absent = max((fact.at for fact in records[: len(records) - len(made)]), default=BEFORE_ALL)
+    is_by_call = any(isinstance(fact, Change) and fact.action is Action.CREATED for fact in made)
+    if at is None or is_by_call or not last_absent <= at <= (made[0].at if made else NOW):
         return []
     return [Change(at, Action.CREATED, Opaque(), Actor.UNKNOWN, keys=[f"created {path}"])]
 

@@ -1,6 +1,7 @@
 """The history of the audited settings, and of the sessions that ran with every check off."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from caduceus_report.fs.files import children, display
 from caduceus_report.fs.parsers import parse_yaml
@@ -15,12 +16,13 @@ from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts, copy_of
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import Opaque
-from caduceus_report.lineage.evidence import Change, Witness
+from caduceus_report.lineage.evidence import LONGEST_TURN, Change, Clue, Witness
 from caduceus_report.model import (
     Action,
     Actor,
     FileHistory,
     FileKind,
+    Hint,
     HintKind,
     Place,
     Presence,
@@ -31,17 +33,25 @@ from caduceus_report.model import (
 )
 from caduceus_report.model.definition import SETTINGS_PATH, YOLO_PATH, definition_text
 
+_ABOUT_ONE_SETTING = (HintKind.COMMAND_SETS_CONFIG, HintKind.COMMAND_APPROVED)
+
 
 def read_settings(context: Context, sessions: list[Session], facts: Facts) -> Iterator[SetupFile]:
-    file = ExcerptedFile(SETTINGS_PATH, context, _excerpts, [*facts.get(SETTINGS_PATH, ()), *_backups(context)])
     earlier = earlier_files(context, FileKind.SETTINGS)
-    for path, known, on_disk in (
-        (SETTINGS_PATH, file.facts_about(SETTINGS_PATH), file.on_disk(SETTINGS_PATH)),
-        (YOLO_PATH, _unchecked_sessions(sessions), Copy(Presence.PRESENT)),
-    ):
-        if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
-            _drop_unrelated_hints(history)
-            yield SetupFile(FileKind.SETTINGS, history)
+    known: list[Fact] = list(_backups(context))
+    commands = []
+    for fact in facts.get(SETTINGS_PATH, ()):
+        if isinstance(fact, Clue) and fact.hint.kind in _ABOUT_ONE_SETTING:
+            commands.append(fact.hint)
+        else:
+            known.append(fact)
+    file = ExcerptedFile(SETTINGS_PATH, context, _excerpts, known)
+    if history := traced(SETTINGS_PATH, file.on_disk(SETTINGS_PATH), file.facts_about(SETTINGS_PATH), earlier, context):
+        _add_hints(history, commands)
+        yield SetupFile(FileKind.SETTINGS, history)
+    history = traced(YOLO_PATH, Copy(Presence.PRESENT), _unchecked_sessions(sessions), earlier, context)
+    if history and history.revisions:
+        yield SetupFile(FileKind.SETTINGS, history)
 
 
 def _excerpts(text: str) -> Excerpts:
@@ -70,14 +80,18 @@ def _unchecked_sessions(sessions: list[Session]) -> Iterator[Fact]:
             yield Change(at, Action.REWRITTEN, Opaque(), Actor.USER, place=place, keys=keys, inferred=True, after=seen)
 
 
-def _drop_unrelated_hints(history: FileHistory) -> None:
-    """`hermes config set` explains a revision only if it names a setting that changed there."""
-    before = ""
-    for revision in history.revisions:
-        changed = FieldEdit.between(before, before := revision.text or before).new
-        revision.hints = [
-            hint
-            for hint in revision.hints
-            if hint.kind is not HintKind.COMMAND_SETS_CONFIG
-            or any(f"{name}.".startswith(f"{key}.") for key in SETS_CONFIG.findall(hint.detail) for name in changed)
-        ]
+def _add_hints(history: FileHistory, commands: list[Hint]) -> None:
+    """A command stands beside an unexplained change only if it is about a setting that changed there."""
+    for before, revision in pairwise(history.revisions):
+        if revision.actor is Actor.UNKNOWN and before.text is not None and revision.text is not None:
+            edit = FieldEdit.between(before.text, revision.text)
+            # The result of an approved command is stored after the allowlist has been written and copied.
+            since, until = revision.since or 0, (revision.at or 0) + LONGEST_TURN
+            revision.hints += [hint for hint in commands if since <= (hint.at or 0) <= until and _is_about(hint, edit)]
+
+
+def _is_about(hint: Hint, edit: FieldEdit) -> bool:
+    if hint.kind is HintKind.COMMAND_APPROVED:
+        added = set(edit.new.get("command_allowlist", ())) - set((edit.old or {}).get("command_allowlist", ()))
+        return any(pattern in hint.detail for pattern in added)
+    return any(f"{name}.".startswith(f"{key}.") for key in SETS_CONFIG.findall(hint.detail) for name in edit.new)
