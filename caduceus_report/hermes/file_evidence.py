@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+from bisect import bisect
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from caduceus_report.fs.decoding import Decoded, decode, is_binary
@@ -114,17 +116,26 @@ class FileEvidence:
             self.add(on_disk.witness(NOW, Proof.DISK))
             _distrust_expanded_views(self.evidence)
             self.existed_by(on_disk.modified_at)
-            _distrust_committed_line_endings(self.evidence, on_disk)
+            _distrust_commits(self.evidence)
             history.revisions, history.attempts, history.seam = trace(self.evidence, now)
         return history
 
 
-def _distrust_committed_line_endings(evidence: Evidence, on_disk: Copy) -> None:
-    """Git can be set to commit with LF a file that has CRLF."""
-    if "\r\n" in on_disk.text:
-        for witness in evidence.witnesses:
-            if witness.proof is Proof.GIT and isinstance(witness.state, str) and "\r" not in witness.state:
-                witness.fidelity = min(witness.fidelity, Fidelity.TEXT)
+def _distrust_commits(evidence: Evidence) -> None:
+    """Git can convert line endings, and a file can be left out of commits for a while. Other witnesses show both."""
+    committed = [witness for witness in evidence.witnesses if witness.proof is Proof.GIT]
+    if not committed:
+        return
+    sides = [side for change in evidence.changes for side in (change.before, change.after) if side]
+    others = [w for w in (*evidence.witnesses, *sides) if w.proof is not Proof.GIT and w.state is not GONE]
+    has_crlf = {"\r\n" in w.state for w in others if w.fidelity is Fidelity.BYTES and isinstance(w.state, str)}
+    for witness in committed:
+        if isinstance(witness.state, str) and has_crlf - {"\r\n" in witness.state}:
+            witness.fidelity = min(witness.fidelity, Fidelity.TEXT)
+    seen_at = sorted(witness.at for witness in others if witness.fidelity is not Fidelity.ALTERED)
+    for first, last in pairwise(committed):
+        if first.state is last.state is GONE and bisect(seen_at, first.at) < bisect(seen_at, last.at):
+            first.is_tentative = True
 
 
 def _distrust_expanded_views(evidence: Evidence) -> None:

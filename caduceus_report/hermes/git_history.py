@@ -1,6 +1,7 @@
 """The commits of a home that is kept in git, as witnesses. A commit shows what a file held, not who wrote it."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -113,43 +114,45 @@ class GitHistory:
     def may_show(self, path: str) -> bool:
         return self._tracked(path) is not None and not self._guard.forbids(self._home / path)
 
-    def witnesses(self, *paths: str) -> list[Witness]:
-        """For a file that had these paths, one after the other."""
-        if not all(map(self.may_show, paths)):
-            return []
-        return [witness for version in self.versions(*paths) for witness in version.witnesses(version.copy)]
+    def witnesses(self, path: str) -> list[Witness]:
+        versions = self.latest_versions(path) if self.may_show(path) else []
+        return [witness for version in versions for witness in version.witnesses(version.copy)]
+
+    def latest_versions(self, *paths: str) -> list[Version]:
+        """As many as may be kept of one file."""
+        kept, size = deque[Version](), 0
+        for version in self.versions(*paths):
+            kept.append(version)
+            size += len(version.data or b"")
+            while size > MOST_KEPT and (tracked := self._tracked(paths[-1])):
+                self._log(tracked.repository).problem(paths[-1], too_large(MOST_KEPT + 1, MOST_KEPT))
+                size -= len(kept.popleft().data or b"")
+        return list(kept)
 
     def versions(self, *paths: str) -> Iterator[Version]:
-        """Oldest first, and whether or not the file holds credentials. One that cannot be read is left out."""
+        """Of a file that has had these paths, the present one last. Oldest first, and even if it holds credentials."""
         if not (tracked := self._tracked(paths[-1])):
             return
         spans = sorted(span for path in paths for span in tracked.repository.spans(tracked.within(path)))
         self._tell_damage(tracked)
-        contents = self._contents(tracked, spans, paths[-1])
+        if not spans:
+            return
         last = -1
         for span in spans:
             yield from tracked.absence(last, span.first)
             last = max(last, span.last)
-            if span in contents:
-                version = tracked.version(span.first, span.last)
-                yield version._replace(data=contents[span], executable=bool(span.mode & 0o100))
-        if spans and not exists(self._home / paths[-1]):  # else it has only ceased to be tracked
+            if span.is_file and (data := self._read(tracked.repository, span, paths[-1])) is not None:
+                yield tracked.version(span.first, span.last)._replace(data=data, executable=bool(span.mode & 0o100))
+        if not exists(self._home / paths[-1]):  # else it has only ceased to be tracked
             yield from tracked.absence(last, len(tracked.repository.commits))
 
-    def _contents(self, tracked: _Tracked, spans: list[Span], path: str) -> dict[Span, bytes]:
-        """The newest first, until the limit is reached."""
-        repository, contents, size = tracked.repository, {}, 0
-        for span in (span for span in reversed(spans) if span.is_file):
-            with self._log(repository).item(Item(path, Unit.COMMIT, repository.commits[span.first].id[:12])):
-                data = repository.read(span)
-                if len(data) > LARGEST_TEXT:
-                    raise Unreadable(too_large(len(data), LARGEST_TEXT))
-                if (size := size + len(data)) > MOST_KEPT:
-                    self._log(repository).problem(path, too_large(size, MOST_KEPT))
-                    break
-                if not data.startswith(_STAND_INS):
-                    contents[span] = data
-        return contents
+    def _read(self, repository: Repository, span: Span, path: str) -> bytes | None:
+        with self._log(repository).item(Item(path, Unit.COMMIT, repository.commits[span.first].id[:12])):
+            data = repository.read(span)
+            if len(data) > LARGEST_TEXT:
+                raise Unreadable(too_large(len(data), LARGEST_TEXT))
+            return None if data.startswith(_STAND_INS) else data
+        return None
 
     def _tracked(self, path: str) -> _Tracked | None:
         top = path.partition("/")[0]

@@ -8,7 +8,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from caduceus_report.lineage.chain import Chain, Link
@@ -30,6 +30,7 @@ from caduceus_report.lineage.unconfirmed_calls import landings
 from caduceus_report.model import Action, Attempt, Certainty, Hint, HintKind, Proof, Revision, Setback
 
 _WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record of the call that wrote it
+_MOST_STEPS_OFF = 64  # records by which a witness can be stale or early
 _SAME_REMOVAL = 120.0  # seconds within which two records of a removal are of the same one
 
 
@@ -198,11 +199,13 @@ class _Tracer:
         """Whether it shows an earlier state, from a moment at which it could have been taken."""
         if witness.earliest is None:
             return False
-        for count in reversed(range(len(self._unchecked))):
+        for count in range(len(self._unchecked))[: -_MOST_STEPS_OFF - 1 : -1]:
             if self._unchecked[count].at < witness.earliest:
                 return False
             if count and self._confirms(witness, self._unchecked[:count]):
                 return True
+        if self._unchecked and self._unchecked[0].at < witness.earliest:
+            return False
         for link in reversed(self.chain.links):
             if witness.fits(link.state, link.fidelity):
                 self.chain.credit(link, replace(witness, at=link.began))
@@ -216,7 +219,7 @@ class _Tracer:
         if (latest := witness.latest) is None:
             return False
         changes = list(self._unchecked)
-        for index, record in enumerate(takewhile(lambda record: record.at <= latest, self._queue)):
+        for index, record in enumerate(takewhile(lambda r: r.at <= latest, islice(self._queue, _MOST_STEPS_OFF))):
             if isinstance(record, Change) and not record.doubt:
                 changes.append(record)
                 is_result = record.after is not None and witness.fits(record.after.state)
@@ -331,4 +334,4 @@ def _has_new_mode(link: Link, witness: Witness) -> bool:
 
 
 def _path_to(witness: Witness, base: State, fidelity: Fidelity, changes: list[Change]) -> Path | None:
-    return next((path for path in forward(base, changes) if witness.fits(path.states[-1], fidelity)), None)
+    return next((path for path in forward(base, changes) if witness.fits(path.end, fidelity)), None)

@@ -9,34 +9,42 @@ from caduceus_report.lineage.evidence import Change
 MOST_PATHS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Path:
-    """One way that the changes may have gone. Its end says nothing about the states before `vouches_from`.
+    """One way that the changes may have gone. Its `end` says nothing about the states before `vouches_from`.
 
     `has_guessed` says that a change overwrote text that it never quoted.
     """
 
-    states: tuple[State, ...] = ()
+    end: State
+    before: "Path | None" = None
     vouches_from: int = 0
     has_guessed: bool = False
+
+    @property
+    def states(self) -> list[State]:
+        """The state after each change."""
+        states, path = [], self
+        while path.before:
+            states.append(path.end)
+            path = path.before
+        return states[::-1]
 
 
 def forward(base: State, changes: Sequence[Change]) -> list[Path]:
     """The likeliest path first. Where no replay works, a path goes on with unknown states."""
-    paths = [Path()]
+    paths = [Path(base)]
     for index, change in enumerate(changes):
         by_state: dict[State, Path] = {}
         for path in paths:
-            for result in change.edit.apply(path.states[-1] if index else base):
+            for result in change.edit.apply(path.end):
                 if rival := by_state.get(result.state):
-                    # Two different pasts lead here, so a later text cannot tell them apart.
-                    is_same_past = rival.states[:-1] == path.states
-                    by_state[result.state] = rival if is_same_past else replace(rival, vouches_from=index)
+                    # Where two different pasts lead here, a later text cannot tell them apart.
+                    by_state[result.state] = rival if rival.before is path else replace(rival, vouches_from=index)
                 else:
                     vouches_from = index if result.erases else path.vouches_from
-                    has_guessed = path.has_guessed or result.erases
-                    by_state[result.state] = Path((*path.states, result.state), vouches_from, has_guessed)
-        paths = list(by_state.values())[:MOST_PATHS] or [Path((*paths[0].states, None), index + 1)]
+                    by_state[result.state] = Path(result.state, path, vouches_from, path.has_guessed or result.erases)
+        paths = list(by_state.values())[:MOST_PATHS] or [Path(None, paths[0], index + 1)]
     return paths
 
 

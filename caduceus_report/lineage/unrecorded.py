@@ -1,6 +1,7 @@
 """Accounting for the states that no record of a change explains: Hermes's own texts, restored ones, and clues."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from operator import attrgetter
 
 from caduceus_report.lineage.altered_text import could_be
@@ -45,9 +46,7 @@ def account_for_unrecorded(links: list[Link], evidence: Evidence) -> None:
     _mark_appearance(links, evidence)
     for link in links:
         if link.change is None and link.revision.is_change:
-            start = bisect_left(clues, link.revision.since or 0, key=_at)
-            end = bisect_right(clues, (link.revision.at or 0) + SAME_INSTANT, key=_at)
-            _weigh_clues(link.revision, clues[start:end], links)
+            weigh_clues(link.revision, clues, links)
 
 
 def _mark_supplied(links: list[Link], evidence: Evidence) -> None:
@@ -114,9 +113,11 @@ def _mark_appearance(links: list[Link], evidence: Evidence) -> None:
             first.action = Action.UNEXPLAINED
 
 
-def _weigh_clues(revision: Revision, clues: list[Clue], links: list[Link]) -> None:
-    """A clue that names no file says nothing about this one unless the file's own time agrees."""
-    rollback = next((clue for clue in clues if _is_rolled_back(revision, clue, links)), None)
+def weigh_clues(revision: Revision, clues: list[Clue], links: Sequence[Link] = ()) -> None:
+    """Infer what the sorted clues allow. One that names no file counts only where the file's own time agrees."""
+    start = bisect_left(clues, revision.since or 0, key=_at)
+    clues = clues[start : bisect_right(clues, (revision.at or 0) + SAME_INSTANT, key=_at)]
+    rollback = next((clue for clue in clues if links and _is_rolled_back(revision, clue, links)), None)
     modified = revision.modified_at
     tied = [clue for clue in clues if clue.tool and modified and abs(clue.at - modified) <= SAME_INSTANT]
     if rollback:
@@ -132,7 +133,7 @@ def _weigh_clues(revision: Revision, clues: list[Clue], links: list[Link]) -> No
     revision.hints += [clue.hint for clue in clues[-MOST_HINTS:]]
 
 
-def _is_rolled_back(revision: Revision, clue: Clue, links: list[Link]) -> bool:
+def _is_rolled_back(revision: Revision, clue: Clue, links: Sequence[Link]) -> bool:
     """Whether the revision is the state that the file had in the backup to which all skills were rewound."""
     if clue.hint.kind is not HintKind.TREE_ROLLED_BACK:
         return False

@@ -43,9 +43,8 @@ class Commits:
         recorded = self._recorded_hashes(hashes_today)
         for draft, files in paths.items():
             hashes = {digest for name in (*draft.aliases, *draft.paths) for digest in recorded.get(name, ())}
-            # Its path of today comes last, even if no commit has it yet.
             versions = {
-                name: list(self._git.versions(*dict.fromkeys(reversed([f"{draft.path}/{name}", *former]))))
+                name: self._git.latest_versions(*_today_last(former, f"{draft.path}/{name}"))
                 for name, former in files.items()
             }
             _add_versions(draft, versions, hashes)
@@ -57,6 +56,10 @@ class Commits:
             for name, digest in parse_manifest(line).items():
                 hashes[name].add(digest)
         return hashes
+
+
+def _today_last(paths: list[str], today: str) -> list[str]:
+    return [*(path for path in paths if path != today), today]
 
 
 def committed_records(git: GitHistory, path: str) -> Iterator[Record]:

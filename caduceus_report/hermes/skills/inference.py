@@ -152,11 +152,16 @@ def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) 
 
 
 def _suspect_the_curator(removal: Revision, draft: Draft, runs: list[CuratorRun]) -> None:
-    """A run did it if it fell between the last sight of the skill and its absence, and owns up to such a thing."""
+    """A run between the skill's last sighting and its absence did it, if they are close or if its summary fits."""
     if removal.is_dated or removal.inferred or removal.actor is not Actor.UNKNOWN:
         return
     meanwhile = [run for run in runs if (removal.since or 0) <= run.ended_at and run.started_at <= (removal.at or 0)]
-    likely = [run for run in meanwhile if run.mentions(draft.folder_name) or (run.archived_more and removal.since)]
+    is_narrow = (removal.at or NOW) - (removal.since or 0) <= LONGEST_TURN
+    likely = [
+        run
+        for run in meanwhile
+        if is_narrow or run.mentions(draft.folder_name) or (run.archived_more and removal.since)
+    ]
     for run in (likely or meanwhile)[-1:]:
         clue = Clue(run.ended_at, Hint(HintKind.CURATOR_RAN, at=run.started_at), actor=Actor.CURATOR)
         removal.hints.append(clue.hint)

@@ -9,7 +9,8 @@ from caduceus_report.hermes.skills.folders import Folder, find_skills, read_fold
 from caduceus_report.hermes.skills.hashes import folder_hashes
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.hermes.skills.sidecars import HubEntry, read_hub, read_manifest
-from caduceus_report.lineage.evidence import BEFORE_ALL
+from caduceus_report.lineage.evidence import BEFORE_ALL, Clue
+from caduceus_report.lineage.unrecorded import weigh_clues
 from caduceus_report.model import (
     SKILL_FILE,
     Action,
@@ -97,7 +98,7 @@ class Supply:
             for revision in first.values():
                 revision.action, revision.actor = Action.SHIPPED, Actor.HERMES
         if skill.baseline is None and shipped.intact is False and not any(file.changes for file in skill.files):
-            _add_lost_baseline(skill, self._context.now)
+            _add_lost_baseline(skill, draft.file(SKILL_FILE).evidence.clues, self._context.now)
         baseline = skill.baseline
         if baseline and baseline.text is not None and plain(baseline.text) == plain(shipped.upstream_text or ""):
             shipped.upstream_text = None
@@ -158,12 +159,13 @@ def _hashes_of(files: dict[str, Revision]) -> set[str]:
     return folder_hashes({name: revision.content or b"" for name, revision in files.items()})
 
 
-def _add_lost_baseline(skill: Skill, now: float) -> None:
+def _add_lost_baseline(skill: Skill, clues: list[Clue], now: float) -> None:
     """The folder no longer has its hash, and nothing on record says what changed."""
     first = skill.main.revisions[0]
     first.action, first.at = Action.UNEXPLAINED, first.at or now
     first.hints.append(Hint(HintKind.HASH_DIFFERS))
-    if skill.counters and skill.counters.patches:
+    weigh_clues(first, sorted(clues, key=lambda clue: clue.at))
+    if not first.inferred and skill.counters and skill.counters.patches:
         first.action, first.tool, first.inferred = Action.PATCHED, Tool.SKILL_MANAGE, True
         if not first.modified_at and (patched_at := skill.counters.last_patched_at) and patched_at <= first.at:
             first.at, first.since, first.is_dated = patched_at, None, True
