@@ -1,14 +1,18 @@
 """A diff as rows of a table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from caduceus_report.audit.flags import Flag
 from caduceus_report.lineage.diff import Block, Line, TextDiff, changed_words
 from caduceus_report.render.markup import as_text
 
 _MOST_LINES_COMPARED_BY_WORD = 200
+
+LineFlags = Mapping[tuple[str, str], list[Flag]]  # by a line's sign and text
 
 
 class Row(NamedTuple):
@@ -29,14 +33,15 @@ class DiffView:
     added: int
     removed: int
     stretches: list[Stretch]
+    flags: LineFlags
 
 
-def diff_view(diff: TextDiff, fill_folds: bool = False) -> DiffView:
+def diff_view(diff: TextDiff, flags: LineFlags | None = None, fill_folds: bool = False) -> DiffView:
     stretches = [
         Stretch(_rows(diff.lines(block), len(block.old)) if fill_folds or not is_folded else [], is_folded, block)
         for block, is_folded in diff.folded()
     ]
-    return DiffView(diff.added, diff.removed, stretches)
+    return DiffView(diff.added, diff.removed, stretches, flags or {})
 
 
 def _rows(lines: list[Line], old_count: int) -> list[Row]:

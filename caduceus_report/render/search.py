@@ -8,32 +8,49 @@ import msgspec
 
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import split_lines
-from caduceus_report.model import FileHistory, revision_label, task_key
+from caduceus_report.model import FileHistory, FileKind, Profile, TrackedFile, revision_label, task_key
 from caduceus_report.render.links import Links
 from caduceus_report.render.writer import Writer, as_embedded_json, as_script
-from caduceus_report.wording import words
 from caduceus_report.wording.invisible import visible
+from caduceus_report.wording.language import message, tr
 
 _SHARD_CHARACTERS = 2_000_000
 
 
 class SearchKind(StrEnum):
-    """In the order of the results."""
+    """The groups of results, in their order."""
 
-    SKILLS = "Skills"
-    PAST = "Past revisions"
-    MEMORY = "Memory"
-    SOUL = "Soul"
-    TASKS = "Tasks"
-    JOBS = "Jobs"
-    PLUGINS = "Plugins"
-    SESSIONS = "Sessions"
-    MESSAGES = "Messages"
-    CALLS = "Tool calls"
+    SKILLS = "skills"
+    PAST = "past"
+    MEMORY = "memory"
+    SOUL = "soul"
+    SETUP = "setup"
+    TASKS = "tasks"
+    JOBS = "jobs"
+    PLUGINS = "plugins"
+    SESSIONS = "sessions"
+    MESSAGES = "messages"
+    CALLS = "calls"
+
+
+_HEADINGS = {
+    SearchKind.SKILLS: message("Skills"),
+    SearchKind.PAST: message("Past revisions"),
+    SearchKind.MEMORY: message("Memory"),
+    SearchKind.SOUL: message("Soul"),
+    SearchKind.SETUP: message("Code and settings"),
+    SearchKind.TASKS: message("Tasks"),
+    SearchKind.JOBS: message("Jobs"),
+    SearchKind.PLUGINS: message("Plugins"),
+    SearchKind.SESSIONS: message("Sessions"),
+    SearchKind.MESSAGES: message("Messages"),
+    SearchKind.CALLS: message("Tool calls"),
+}
+_OF_FILES = {FileKind.SKILL: SearchKind.SKILLS, FileKind.MEMORY: SearchKind.MEMORY, FileKind.SOUL: SearchKind.SOUL}
 
 
 class SearchItem(NamedTuple):
-    """A passage is the end of a URL and some text. Each begins with `url`."""
+    """Something that can be found. A passage is the ending that it adds to `url`, and its text."""
 
     kind: SearchKind
     title: str
@@ -42,8 +59,9 @@ class SearchItem(NamedTuple):
 
 
 def write_page(writer: Writer, shards: list[str]) -> None:
-    """Each profile has the page, and each page searches them all."""
-    index = {"root": writer.links_from("search.html").root, "kinds": list(SearchKind), "shards": shards}
+    """Write a profile's search page, which searches all profiles."""
+    headings = [(kind, tr(heading)) for kind, heading in _HEADINGS.items()]
+    index = {"root": writer.links_from("search.html").root, "kinds": headings, "shards": shards}
     writer.page("search.html", "search.html", "", index=as_embedded_json(index))
 
 
@@ -59,7 +77,7 @@ def write_shard(writer: Writer, name: str, items: Sequence[object]) -> str:
 
 
 def write_catalogue(writer: Writer, scope: Scope) -> list[str]:
-    """Everything but the messages, which are indexed as their pages are written."""
+    """Write the shards for everything but the messages, which are indexed as their pages are written."""
     paths: list[str] = []
     shard: list[msgspec.Raw] = []
     size = 0
@@ -73,15 +91,12 @@ def write_catalogue(writer: Writer, scope: Scope) -> list[str]:
 
 
 def _entries(scope: Scope, links: Links) -> Iterator[SearchItem]:
-    for file, _, skill, _ in scope.profile.files():
-        name = words.file_name(file, skill)
-        url = links.skill(skill.path) if skill and file is skill.main else links.file(file.path)
-        kind = SearchKind.SOUL if file is scope.profile.soul_file else SearchKind.MEMORY
-        yield _entry(SearchKind.SKILLS if skill else kind, name, url, file.last_text)
+    for tracked in scope.profile.files():
+        file, kind = tracked.file, _OF_FILES.get(tracked.kind, SearchKind.SETUP)
+        yield _entry(kind, tracked.name, _where_to_read(tracked, links), file.last_text)
         for index, text in _past_lines(file):
-            yield SearchItem(
-                SearchKind.PAST, f"{name} {revision_label(index)}", links.file(file.path, index) or "", [("", text)]
-            )
+            title = f"{tracked.name} {revision_label(index)}"
+            yield SearchItem(SearchKind.PAST, title, links.file(file.path, index) or "", [("", text)])
     for board, task in scope.tasks if scope.is_first else []:
         told = dict.fromkeys(text for run in task.runs for text in (run.summary, run.error))
         comments = (comment.body for comment in task.comments)
@@ -90,11 +105,32 @@ def _entries(scope: Scope, links: Links) -> Iterator[SearchItem]:
     for job in scope.profile.jobs:
         errors = dict.fromkeys([job.last_error, *(run.error for run in job.runs)])
         yield _entry(SearchKind.JOBS, job.name, links.job(job.id), job.id, job.prompt, job.script, *errors)
-    for plugin in scope.profile.plugins:
-        url = links.plugin(plugin.key)
-        yield _entry(SearchKind.PLUGINS, plugin.key, url, plugin.description, *plugin.tools, *plugin.hooks)
+    yield from _extensions(scope.profile, links)
     for session in reversed(scope.profile.sessions):
         yield _entry(SearchKind.SESSIONS, session.name, links.session(session.id), session.id)
+
+
+def _where_to_read(tracked: TrackedFile, links: Links) -> str | None:
+    """Link to a file's whole text, or to what holds the file if it has no page."""
+    page = links.file(tracked.file.path)
+    if tracked.skill and not (page and tracked.is_supporting):
+        return links.skill(tracked.skill.path)
+    if page:
+        return f"{page}#blame"
+    return (tracked.setup and links.plugin(tracked.setup.owner)) or links.view("setup")
+
+
+def _extensions(profile: Profile, links: Links) -> Iterator[SearchItem]:
+    for plugin in profile.plugins:
+        texts = plugin.description, *plugin.tools, *plugin.hooks, *(key.name for key in plugin.env)
+        yield _entry(SearchKind.PLUGINS, plugin.key, links.plugin(plugin.key), *texts)
+    for server in profile.mcp_servers:
+        texts = server.target, *server.tools, *server.env_names
+        yield _entry(SearchKind.PLUGINS, server.name, links.view("plugins#mcp"), *texts)
+    for hook in profile.hooks:
+        yield _entry(SearchKind.PLUGINS, hook.name, links.view("plugins"), hook.description, *hook.events)
+    if profile.env_keys:
+        yield _entry(SearchKind.PLUGINS, ".env", links.view("sources"), *profile.env_keys)
 
 
 def _entry(kind: SearchKind, title: str, url: str | None, *texts: str) -> SearchItem:
@@ -102,7 +138,9 @@ def _entry(kind: SearchKind, title: str, url: str | None, *texts: str) -> Search
 
 
 def _past_lines(file: FileHistory) -> Iterator[tuple[int, str]]:
-    """Each line that is no longer in the file, once, under the revision that first had it."""
+    """Give each line that is no longer in the file, once, under the revision that first had it."""
+    if not file.revisions[1:]:
+        return
     seen = set(split_lines(file.last_text))
     for index, revision in enumerate(file.revisions):
         if lines := [line for line in split_lines(revision.text) if line not in seen]:

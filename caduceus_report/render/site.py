@@ -19,6 +19,7 @@ from caduceus_report.render.frame import counts_of, frame_of
 from caduceus_report.render.links import Index, Links
 from caduceus_report.render.output import Output
 from caduceus_report.render.pages import (
+    lineage,
     overview,
     plugins,
     sessions,
@@ -36,7 +37,7 @@ from caduceus_report.render.writer import Writer
 from caduceus_report.wording.language import tr
 from caduceus_report.wording.times import Times
 
-VIEWS = (skills.write, soul_and_memory.write, sessions.write, tasks.write, plugins.write, sources.write)
+VIEWS = (skills.write, soul_and_memory.write, sessions.write, tasks.write, plugins.write, sources.write, lineage.write_setup)
 
 
 @dataclass(frozen=True)

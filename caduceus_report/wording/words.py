@@ -9,6 +9,7 @@ from caduceus_report.model import (
     Certainty,
     Counters,
     FileHistory,
+    FileKind,
     Job,
     Origin,
     Presence,
@@ -94,6 +95,16 @@ PRESENCES = Terms(
         Presence.WITHHELD: message("on disk, but not kept here"),
     }
 )
+FILE_KINDS = Terms({
+    FileKind.SKILL: message("Skill"),
+    FileKind.SOUL: message("Soul"),
+    FileKind.MEMORY: message("Memory"),
+    FileKind.SCRIPT: message("Script"),
+    FileKind.PLUGIN: message("Plugin"),
+    FileKind.HOOK: message("Hook"),
+    FileKind.JOB: message("Job"),
+    FileKind.SETTINGS: message("Settings"),
+})
 STORAGES = Terms(
     {
         Storage.DATABASE: "",
@@ -200,6 +211,17 @@ def _with_note(text: str, note: str) -> str:
     return tr("{text} ({note})", text=text, note=note) if note else text
 
 
+def presence(name: str, word: Presence) -> str:
+    """Say why a file's text cannot be shown."""
+    if word is Presence.ABSENT:
+        return tr("{name} is no longer on disk.", name=name)
+    if word is Presence.BINARY:
+        return tr("{name} is on disk, but is not text.", name=name)
+    if word is Presence.WITHHELD:
+        return tr("{name} is on disk, but is not kept here.", name=name)
+    return tr("{name} is unreadable.", name=name)
+
+
 def status_name(word: str) -> str:
     return _STATUSES[word]
 
@@ -211,8 +233,10 @@ def status(skill: Skill) -> str:
 
 
 def origin(skill: Skill) -> str:
-    if skill.origin is Origin.LOCAL and skill.creation and skill.creation.actor is not Actor.UNKNOWN:
-        return tr("written by {actor}", actor=ACTORS[skill.creation.actor])
+    """Say where a skill came from; for one that was made more than once, the last time."""
+    authors = [revision.actor for revision in skill.main.revisions if revision.action is Action.CREATED]
+    if skill.origin is Origin.LOCAL and authors and authors[-1] is not Actor.UNKNOWN:
+        return tr("written by {actor}", actor=ACTORS[authors[-1]])
     if skill.status is Status.CREATED:
         return tr("written by {actor}", actor=ACTORS[Actor.AGENT])
     return _with_note(_ORIGINS[skill.origin], skill.shipped.source if skill.shipped else "")

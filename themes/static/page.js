@@ -1,4 +1,4 @@
-// What every page gets: keys, drawers, unfolding what a link points at, and helpers for the other scripts.
+// What every page gets: sentences, keys, copying, unfolding what a link points at, and helpers for the other scripts.
 "use strict";
 
 // Sentences, as in the templates but with `{named}` values. `words.js` holds their translations.
@@ -32,66 +32,57 @@ const caduceus = {
     return element;
   },
 
-  counted(count, noun, plural = `${noun}s`) {
-    return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  // A text as nodes, in which the invisible characters that the build spelled out stand apart.
+  spelled(text) {
+    const mark = (words) => caduceus.element("mark", { className: "invisible" }, words);
+    return text.split(/(⟦[^⟦⟧]*⟧)/).map((piece, n) => (n % 2 ? mark(piece) : piece));
   },
+
+  target: () => document.getElementById(location.hash.slice(1)),
 };
 
 (() => {
-  let drawer = null;
-  let opener = null;
-
-  function followHash() {
-    const target = document.getElementById(location.hash.slice(1));
-    const opened = target?.closest(".drawer") ?? null;
-    for (const part of document.querySelectorAll(".skip, .side, .page")) part.inert = Boolean(opened);
-    if (opened && opened !== drawer) opened.querySelector(".close").focus({ preventScroll: true });
-    if (drawer && !opened) opener?.focus({ preventScroll: true });
-    drawer = opened;
-    const message = target?.closest("article");
+  function unfoldTarget() {
+    const target = caduceus.target();
+    const message = target?.closest(".batch > article");
     const fold = target?.parentElement.closest("details:not([open])");
-    if (message) reveal(target, message);
-    if (fold) {
-      fold.open = true;
-      target.scrollIntoView();
-    }
+    if (message) unfoldMessage(target, message);
+    if (fold) fold.open = true;
+    if (message || fold) target.scrollIntoView();
   }
 
-  function reveal(target, message) {
+  function unfoldMessage(target, message) {
     const folds = target === message ? message.querySelectorAll("details:not(.call)") : [target];
     for (const fold of folds) fold.open = true;
     // The batches around it take their real height only once they are drawn, which would move it.
     const batch = message.parentElement;
     for (const near of [batch.previousElementSibling, batch]) near?.classList.add("drawn");
-    target.scrollIntoView();
   }
 
   async function copy(button) {
-    const label = button.textContent;
+    button.dataset.label ??= button.textContent;
     try {
       await navigator.clipboard.writeText(button.dataset.copy);
-      button.textContent = "Copied";
-      setTimeout(() => (button.textContent = label), 1500);
+      button.textContent = _("Copied");
+      setTimeout(() => (button.textContent = button.dataset.label), 1500);
     } catch {
-      prompt("Copy this path:", button.dataset.copy);
+      prompt(_("Copy this:"), button.dataset.copy);
     }
   }
 
-  function unfold(button) {
-    const open = button.textContent === "Unfold all";
+  function unfoldAll(button) {
+    const open = button.toggleAttribute("data-unfolded");
     for (const fold of document.querySelectorAll(`${button.dataset.unfold} details`)) fold.open = open;
-    button.textContent = open ? "Fold all" : "Unfold all";
+    button.textContent = open ? _("Fold all") : _("Unfold all");
   }
 
   addEventListener("click", ({ target }) => {
-    if (!drawer) opener = target.closest("a");
     if (target.matches("[data-copy]")) copy(target);
-    if (target.matches("[data-unfold]")) unfold(target);
+    if (target.matches("[data-unfold]")) unfoldAll(target);
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   });
 
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && drawer) location.hash = "_";
     if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
     event.preventDefault();
     const query = document.getElementById("query");
@@ -105,6 +96,6 @@ const caduceus = {
     addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
   });
 
-  addEventListener("hashchange", followHash);
-  addEventListener("DOMContentLoaded", followHash);
+  addEventListener("hashchange", unfoldTarget);
+  addEventListener("DOMContentLoaded", unfoldTarget);
 })();

@@ -1,36 +1,42 @@
 """A page for the history of each file: its chain beside diffs, blame and the data for any other diff."""
 
-from itertools import groupby
-from typing import Any, NamedTuple
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
 
+import msgspec
 from markupsafe import Markup
 
-from caduceus_report.lineage.diff import TextDiff, blame
-from caduceus_report.model import FileHistory, Ref, Skill
+from caduceus_report.audit.flags import Flag
+from caduceus_report.audit.scope import Scope
+from caduceus_report.lineage.diff import TextDiff
+from caduceus_report.model import SKILL_FILE, FileKind, Ref, TrackedFile
 from caduceus_report.render.diffs import diff_view
-from caduceus_report.render.markup import escaped
-from caduceus_report.render.pages.lineage_view import Lineage, Node
+from caduceus_report.render.output import digest_of
+from caduceus_report.render.pages.blame import authorship_of
+from caduceus_report.render.pages.lineage_view import Alarm, Lineage, Node
 from caduceus_report.render.writer import Writer, as_embedded_json
+from caduceus_report.wording.invisible import INVISIBLE, visible
+from caduceus_report.wording.language import tr
 
-_MOST_REPLACED_LINES = 5
-
-
-class Authorship(NamedTuple):
-    """Consecutive lines that one revision wrote, with the first few of those that they replaced."""
-
-    node: Node
-    rows: Markup
-    replaced: list[str]
-    is_first_of_its_node: bool
+_ANY_REVISION = "0REVISION0"  # stands in a command or a name until the page knows which one is meant
+_SETUP_ROWS_PER_PAGE = 200
 
 
-def write_lineage(writer: Writer, file: FileHistory, skill: Skill | None, view: str, **context: Any) -> Lineage:
-    lineage = Lineage(file, skill)
+def write_lineage(writer: Writer, tracked: TrackedFile, view: str, **context: Any) -> Lineage:
+    """Write a history's page, if it has one. `view` is the one that it belongs to."""
+    lineage, file, skill = Lineage(tracked), tracked.file, tracked.skill
     if (page := writer.links.own.file_pages.get(file.path)) is None:
         return lineage
     known = [node for node in lineage.nodes if node.revision.text is not None]
+    overall = TextDiff(known[0].revision.text, file.last_text) if known[1:] else None
     upstream = skill.shipped.upstream_text if skill and skill.shipped and lineage.is_main else None
-    owner = Ref("file", file.path)
+    draw_flags = writer.macro(page, "parts/diffs.html", "line_flags")
+    offers = _offers(writer, lineage)
+    title = tr("Attempts on {name}", name=lineage.name)
     writer.page(
         page,
         "lineage.html",
@@ -38,54 +44,78 @@ def write_lineage(writer: Writer, file: FileHistory, skill: Skill | None, view: 
         lineage=lineage,
         first=known[0] if known else None,
         last=known[-1] if known else None,
-        overall=diff_view(TextDiff(known[0].revision.text, file.last_text), fill_folds=True) if known[1:] else None,
+        overall=overall and diff_view(overall, lineage.standing_flags, fill_folds=True),
         upstream=None if upstream is None else diff_view(TextDiff(file.last_text, upstream), fill_folds=True),
-        authorship=_authorship(lineage),
-        attempts=writer.excerpt("skills.attempt_row", file.attempts[::-1], f"Attempts on {lineage.name}", owner),
-        data=as_embedded_json(_texts(lineage)),
+        authorship=authorship_of(lineage, draw_flags),
+        restore=(offers["restore"] or "").replace(_ANY_REVISION, str(lineage.earlier_state)),
+        attempts=writer.excerpt("skills.attempt_row", file.attempts[::-1], title, Ref("file", file.path)),
+        data=as_embedded_json({"offers": offers, "anyRevision": _ANY_REVISION, **_texts(lineage, draw_flags)}),
         **context,
     )
     return lineage
 
 
-def _authorship(lineage: Lineage) -> list[Authorship]:
-    runs, seen = [], set()
-    for index, group in groupby(enumerate(blame(lineage.file.revisions), 1), key=lambda item: item[1][1]):
-        node, lines = lineage.nodes[index], [(number, text) for number, (text, _) in group]
-        runs.append(
-            Authorship(node, _rows(node, lines), _replaced_by(node, {text for _, text in lines}), index not in seen)
-        )
-        seen.add(index)
-    return runs
+def write_setup(writer: Writer, scope: Scope) -> None:
+    """Write the pages of scripts, plugins, hooks, jobs and settings, and the list of them."""
+    rows = []
+    for tracked in scope.profile.files():
+        if tracked.setup and tracked.file.path in writer.links.own.file_pages:
+            inputs = "setup", digest_of(msgspec.json.encode(tracked.setup))
+            rows.append((tracked, writer.reused(inputs, partial(_write_setup_file, writer, tracked), Alarm | None)))
+    rows.sort(key=lambda row: -max((revision.moment or 0 for revision in row[0].file.changes), default=0))
+    for page, listing, _ in writer.listings("setup", "skills.setup_row", rows, _SETUP_ROWS_PER_PAGE):
+        writer.page(page, "setup.html", "plugins", listing=listing)
 
 
-def _rows(node: Node, lines: list[tuple[int, str]]) -> Markup:
-    """There is one for every line of every file, which is too many for a template."""
-    link = f'<a href="#r{node.index}" tabindex="-1">'
-    return Markup("".join([f"<div>{link}{number}</a><span>{escaped(text)}</span></div>" for number, text in lines]))
+def _write_setup_file(writer: Writer, tracked: TrackedFile) -> Alarm | None:
+    view = "tasks" if tracked.kind in (FileKind.JOB, FileKind.SCRIPT) else "plugins"
+    return write_lineage(writer, tracked, view).alarm
 
 
-def _replaced_by(node: Node, texts: set[str]) -> list[str]:
-    """What the revision took out where it put these lines in."""
-    for stretch in node.diff.stretches if node.diff else []:
-        lines = [row.line for row in stretch.rows]
-        if any(line.sign == "+" and line.text.strip() and line.text in texts for line in lines):
-            return [line.text for line in lines if line.sign == "-"][:_MOST_REPLACED_LINES]
-    return []
+def _offers(writer: Writer, lineage: Lineage) -> dict[str, str | None]:
+    """Give the name for a saved copy, and the commands that get a revision's exact bytes and restore it."""
+    if not lineage.is_a_file:
+        return dict.fromkeys(("name", "exact", "restore"))
+    path = lineage.file.path
+    whole = f"{lineage.name}/{SKILL_FILE}" if lineage.is_main else lineage.name
+    own = PurePosixPath(re.sub(r"[^\w.-]+", ".", whole).lstrip(".-"))
+    name = f"{own.stem}.r{_ANY_REVISION}{own.suffix}"
+    return {
+        "name": name,
+        "exact": writer.frame.command("show", path, _ANY_REVISION, "--no-mask", "-o", name),
+        "restore": writer.frame.command("restore", path, _ANY_REVISION, "-o", f"restored.{own.stem}.r{_ANY_REVISION}"),
+    }
 
 
-def _texts(lineage: Lineage) -> dict[str, object]:
-    """Every distinct line once, and each revision as runs of them: start, length, start, length and so on."""
+def _texts(lineage: Lineage, draw_flags: Callable[[list[Flag]], Markup]) -> dict[str, object]:
+    """Give every distinct line once, and each revision as runs of them: start, length, start, length and so on.
+
+    `spelled` has the lines that are shown otherwise than they are saved.
+    """
     pool: dict[str, int] = {}
     revisions = []
     for node in lineage.nodes:
-        revision = node.revision
         runs: list[int] = []
-        for line in (revision.text or "").split("\n"):
+        for line in (node.revision.text or "").split("\n"):
             number = pool.setdefault(line, len(pool))
             if runs and runs[-2] + runs[-1] == number:
                 runs[-1] += 1
             else:
                 runs += [number, 1]
-        revisions.append({"runs": runs if node.is_known else None, "masked": revision.masked, "gone": revision.is_gone})
-    return {"name": lineage.file.path.rpartition("/")[2], "lines": list(pool), "revisions": revisions}
+        flags = {sign + visible(line): str(draw_flags(flags)) for (sign, line), flags in node.line_flags.items()}
+        facts = {"runs": node.is_known and runs, "flags": flags, **_for_saving(node)}
+        revisions.append({name: value for name, value in facts.items() if value})
+    spelled = {number: visible(line) for line, number in pool.items() if INVISIBLE.search(line)}
+    return {"lines": list(pool), "spelled": spelled, "revisions": revisions, "isOnDisk": lineage.is_on_disk}
+
+
+def _for_saving(node: Node) -> dict[str, object]:
+    """A browser writes only UTF-8, so a file in any other encoding comes with its bytes."""
+    revision = node.revision
+    content = revision.content if revision.encoding != "utf-8" else None
+    return {
+        "gone": revision.is_gone,
+        "masked": revision.masked,
+        "caveat": node.caveat,
+        "bytes": content and b64encode(content).decode(),
+    }

@@ -1,43 +1,57 @@
 """A file's history as its lineage page and a drawer show it: the three columns and the chain."""
 
-import hashlib
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from caduceus_report.audit.flags import Flag, flags_of
 from caduceus_report.audit.skill_use import loads_by_revision, patches_found
 from caduceus_report.lineage.diff import base_of, split_lines, step
 from caduceus_report.model import (
     Action,
     Actor,
+    Certainty,
     FileHistory,
+    FileKind,
     Origin,
     Place,
     Presence,
     Revision,
     Skill,
     Tool,
+    TrackedFile,
     plain,
     revision_label,
 )
-from caduceus_report.render.diffs import DiffView, diff_view
+from caduceus_report.render.diffs import DiffView, LineFlags, diff_view
 from caduceus_report.wording import words
-from caduceus_report.wording.counts import counted
+from caduceus_report.wording.language import message, tr, trn
 
 _MOST_LOADS_LISTED = 8
 _RECENT_NODES = 12
 _UNFOLDED_NODES = 50
 _MOST_NEIGHBOURS = 30
+_NO_SUPPLIED_TEXT = {  # by whether it is from the hub, and by what Hermes's hash says
+    (False, None): message("The text as shipped was not found."),
+    (False, True): message("The text as shipped was not found. Hermes's hash says that the skill is unchanged."),
+    (False, False): message("The text as shipped was not found. Hermes's hash says that the skill has changed."),
+    (True, None): message("The text as installed was not found."),
+    (True, True): message("The text as installed was not found. Hermes's hash says that the skill is unchanged."),
+    (True, False): message("The text as installed was not found. Hermes's hash says that the skill has changed."),
+}
 
 
 @dataclass(frozen=True)
 class Node:
-    """`base` is the revision that `diff` starts from; `loaded_in` are the latest of `load_count` sessions."""
+    """One revision in the chain. `diff` starts from `base`; `loaded_in` are the latest of `load_count` sessions."""
 
     index: int
     revision: Revision
     base: int | None
     diff: DiffView | None
+    flags: list[Flag]
+    line_flags: LineFlags
     loaded_in: list[Place]
     load_count: int
     is_recent: bool
@@ -64,59 +78,113 @@ class Node:
         return self.diff is None and (not self.is_known or bool(self.index and self.revision.fragments))
 
     @property
-    def preposition(self) -> str:
-        """A review runs after its session, not in it."""
-        return "after" if self.revision.actor is Actor.BACKGROUND_REVIEW else "in"
+    def kinds_of_flag(self) -> list[Flag]:
+        """The first flag of each rule."""
+        return list({flag.rule: flag for flag in reversed(self.flags)}.values())[::-1]
 
     @property
     def remarks(self) -> list[str]:
-        revision, certainty = self.revision, words.certainty(self.revision)
+        revision, how = self.revision, words.certainty(self.revision)
+        standing = message("Content {how}") if revision.binary else message("Text {how}")
         has_author = revision.is_change and revision.actor is not Actor.UNKNOWN
         remarks = {
-            certainty[:1].upper() + certainty[1:]: True,
-            "found between two snapshots": revision.between_snapshots,
-            "only a masked secret differs": revision.secret_changed,
-            "no reason on record": has_author and not revision.rationale,
+            message("Gone: {how}") if revision.is_gone else standing: True,
+            message("in commit {commit}"): revision.commit,
+            message("executable"): revision.executable,
+            message("found between two snapshots"): revision.between_snapshots,
+            message("only a masked value can differ"): revision.secret_changed,
+            message("no reason on record"): has_author and not revision.rationale,
         }
-        return [remark for remark, holds in remarks.items() if holds]
+        return [tr(remark, how=how, commit=revision.commit[:7]) for remark, holds in remarks.items() if holds]
+
+    @property
+    def caveat(self) -> str:
+        """Why a saved copy may not be the file as it was."""
+        if self.revision.masked:
+            return tr("Secrets in {label} are masked, so a saved copy is not the exact file.", label=self.label)
+        if self.revision.certainty is Certainty.REPLAYED:
+            return tr("{label} was replayed and never confirmed, so the file may have differed.", label=self.label)
+        return ""
+
+
+class Alarm(NamedTuple):
+    """A warning that still counts, and where it is. The least is the gravest."""
+
+    rank: int
+    rule: str
+    path: str
+    revision: int
 
 
 class Digest(NamedTuple):
-    md5: str
-    lines: int
+    """The start of a revision's SHA-256, as `log` prints it, and its size in words."""
+
+    start: str
+    size: str
 
     @classmethod
     def of(cls, revision: Revision | None) -> "Digest | None":
-        if revision is None or (content := revision.content) is None:
+        if revision is None or (digest := revision.sha256) is None:
             return None
-        return cls(hashlib.md5(content, usedforsecurity=False).hexdigest()[:12], len(split_lines(revision.text)))
+        if revision.binary:
+            return cls(digest[:12], trn("{count} byte", "{count} bytes", revision.binary.size))
+        return cls(digest[:12], trn("{count} line", "{count} lines", len(split_lines(revision.text))))
 
 
 @dataclass(frozen=True)
 class Lineage:
-    file: FileHistory
-    skill: Skill | None
+    tracked: TrackedFile
+
+    @property
+    def file(self) -> FileHistory:
+        return self.tracked.file
+
+    @property
+    def skill(self) -> Skill | None:
+        return self.tracked.skill
+
+    @property
+    def name(self) -> str:
+        return self.tracked.name
 
     @cached_property
     def nodes(self) -> list[Node]:
         revisions = self.file.revisions
         loads = loads_by_revision(self.file, self.skill) if self.skill else {}
         nodes = []
-        for index, revision in enumerate(revisions):
-            diff = step(revisions, index) if index else None
+        for index, (revision, flags) in enumerate(zip(revisions, flags_of(self.tracked), strict=True)):
+            diff, base = step(revisions, index) if index else None, base_of(revisions, index)
+            line_flags = _by_line(flags, None if base is None else revisions[base].text, revision.text)
             places = loads.get(index, [])
             nodes.append(
                 Node(
                     index=index,
                     revision=revision,
-                    base=base_of(revisions, index),
-                    diff=diff_view(diff) if diff else None,
+                    base=base,
+                    diff=diff_view(diff, line_flags) if diff else None,
+                    flags=flags,
+                    line_flags=line_flags,
                     loaded_in=places[-_MOST_LOADS_LISTED:],
                     load_count=len(places),
                     is_recent=len(revisions) - index <= _RECENT_NODES,
                 )
             )
         return nodes
+
+    @cached_property
+    def standing_flags(self) -> LineFlags:
+        """The flags of all revisions that have not been undone."""
+        found = defaultdict(list)
+        for node in self.nodes:
+            for line, flags in node.line_flags.items():
+                found[line] += [flag for flag in flags if not flag.is_undone]
+        return {line: flags for line, flags in found.items() if flags}
+
+    @property
+    def alarm(self) -> Alarm | None:
+        """The file's gravest warning that still counts."""
+        flags = [(flag.rule, node.index) for node in self.nodes for flag in node.flags if flag.is_warning]
+        return min((Alarm(rule.rank, rule, self.file.path, index) for rule, index in flags), default=None)
 
     @property
     def folded_nodes(self) -> list[Node]:
@@ -131,12 +199,13 @@ class Lineage:
         return self.nodes[-_RECENT_NODES:]
 
     @property
-    def name(self) -> str:
-        return words.file_name(self.file, self.skill)
+    def is_main(self) -> bool:
+        return self.skill is not None and not self.tracked.is_supporting
 
     @property
-    def is_main(self) -> bool:
-        return self.skill is not None and self.file is self.skill.main
+    def is_a_file(self) -> bool:
+        """A job's definition and the settings are texts of our making, which must never be copied over a file."""
+        return self.tracked.kind not in (FileKind.JOB, FileKind.SETTINGS)
 
     @property
     def is_on_disk(self) -> bool:
@@ -144,7 +213,7 @@ class Lineage:
 
     @property
     def folder(self) -> str | None:
-        return None if self.file.presence is Presence.ABSENT else self.file.path.rpartition("/")[0]
+        return self.file.path.rpartition("/")[0] if self.is_a_file and self.file.presence != Presence.ABSENT else None
 
     @property
     def shipped_folder(self) -> str:
@@ -164,47 +233,65 @@ class Lineage:
 
     @cached_property
     def current(self) -> Digest | None:
+        if self.file.presence is Presence.BINARY and self.file.revisions and self.file.revisions[-1].binary:
+            return Digest.of(self.file.revisions[-1])
         return Digest.of(self.file.last_known) if self.is_on_disk else None
+
+    @property
+    def earlier_state(self) -> int | None:
+        """The latest revision with content, other than what is on disk."""
+        past = self.nodes[:-1] if self.current else self.nodes
+        return next((node.index for node in reversed(past) if node.revision.state is not None), None)
 
     @property
     def about_shipped(self) -> str:
         supply = self.skill.shipped if self.skill else None
+        if self.shipped and supply:
+            if supply.verified:
+                return tr("{size}, confirmed by Hermes's own hash", size=self.shipped.size)
+            return tr("{size}, not confirmed by a hash", size=self.shipped.size)
         if self.shipped:
-            lines = counted(self.shipped.lines, "line")
-            proof = "confirmed by Hermes's own hash" if supply and supply.verified else "not confirmed by a hash"
-            return f"{lines}, {proof}" if supply else lines
+            return self.shipped.size
         if self.skill is None or supply is None:
-            return "It did not come with Hermes." if self.skill else "No stock text of it is on record."
+            return tr("It did not come with Hermes.") if self.skill else tr("No stock text of it is on record.")
         if not self.is_main:
-            return "No shipped copy of this file was found."
-        missing = f"The text as {'installed' if self.skill.origin is Origin.HUB else 'shipped'} was not found."
-        if supply.intact is None:
-            return missing
-        return f"{missing} Hermes's hash says that the skill {'is unchanged' if supply.intact else 'has changed'}."
+            return tr("No shipped copy of this file was found.")
+        return tr(_NO_SUPPLIED_TEXT[self.skill.origin is Origin.HUB, supply.intact])
 
     @property
     def differs_in_line_endings_only(self) -> bool:
         baseline = self.file.baseline
-        if baseline is None or self.shipped == self.current:
+        if baseline is None or baseline.text is None or self.shipped == self.current:
             return False
-        return plain(baseline.text or "") == plain(self.file.last_text)
+        return plain(baseline.text) == plain(self.file.last_text)
 
     @property
     def patch_counts(self) -> str:
         if self.skill is None:
-            return f"{len(self.file.changes):,} found"
-        theirs = self.skill.counters.patches if self.skill.counters else None
-        by_hermes = "no count from Hermes" if theirs is None else f"{theirs:,} counted by Hermes"
-        return f"{by_hermes}, {patches_found(self.skill):,} found"
+            return tr("{found:,} found", found=len(self.file.changes))
+        theirs, found = self.skill.counters.patches if self.skill.counters else None, patches_found(self.skill)
+        if theirs is None:
+            return tr("no count from Hermes, {found:,} found", found=found)
+        return tr("{counted:,} counted by Hermes, {found:,} found", counted=theirs, found=found)
 
     @property
     def other_changes(self) -> int:
-        """Those of a skill's file that Hermes does not count."""
+        """How many changes to a skill's file Hermes does not count."""
         changes = self.file.changes if self.skill else []
         return sum(revision.tool is not Tool.SKILL_MANAGE and not revision.is_gone for revision in changes)
 
     def known_around(self, index: int) -> tuple[float | None, float | None]:
-        """The times of the last known text before this revision, and of the first from it on."""
-        base = self.nodes[index].base
+        """Give the times of the last known text before this revision, and of the first from it on."""
+        base, later = self.nodes[index].base, map(self.nodes.__getitem__, range(index, len(self.nodes)))
         before = None if base is None else self.file.revisions[base].at
-        return before, next((node.revision.at for node in self.nodes[index:] if node.is_known), None)
+        return before, next((node.revision.at for node in later if node.is_known), None)
+
+
+def _by_line(flags: list[Flag], old: str | None, new: str | None) -> LineFlags:
+    """Key a change's flags by what their lines say, so that any diff that holds those lines can show them."""
+    sides = {"-": split_lines(old), "+": split_lines(new)} if flags else {}
+    found = defaultdict(list)
+    for flag in flags:
+        if 0 < flag.line <= len(lines := sides[flag.side]):
+            found[str(flag.side), lines[flag.line - 1]].append(flag)
+    return dict(found)

@@ -2,26 +2,38 @@
 
 import posixpath
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
+import msgspec
 from markupsafe import Markup
 
+from caduceus_report.audit.flags import flags_of_pending
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.skill_use import SkillUse, is_edited, use_of
-from caduceus_report.model import Ref, Skill, Status, Topic, plain, task_key
+from caduceus_report.model import Action, FileKind, Ref, Revision, Skill, Status, Topic, TrackedFile, UseKind, plain, task_key
 from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
+from caduceus_report.render.output import digest_of
 from caduceus_report.render.pages.lineage import write_lineage
-from caduceus_report.render.pages.lineage_view import Lineage
+from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.pages.related import Connection
 from caduceus_report.render.writer import Excerpt, Writer
 from caduceus_report.wording import words
-from caduceus_report.wording.counts import counted
+from caduceus_report.wording.language import tr, trn
 from caduceus_report.wording.phrases import Piece
 
 _MOST_PILLS = 60
 _LONGEST_IN_A_DRAWER = 120_000
+_NO_DOMAIN = "other"
+
+
+class Drawn(NamedTuple):
+    """What is costly to make of a skill, and is kept from build to build."""
+
+    drawer: str
+    alarm: Alarm | None
 
 
 class Card(NamedTuple):
@@ -29,41 +41,46 @@ class Card(NamedTuple):
     usage: SkillUse
     is_edited: bool
     is_fresh: bool
-
-    @property
-    def anchor(self) -> str:
-        return skill_anchor(self.skill.path)
+    drawn: Drawn
 
     @property
     def domain(self) -> str:
-        return self.skill.category or "other"
-
-    @property
-    def status(self) -> str:
-        return words.status_name(self.skill.status)
+        return self.skill.category or _NO_DOMAIN
 
     @property
     def state(self) -> str:
         """The status, with a word on the supporting files."""
         has_changed_files = not self.skill.is_gone and any(file.changes for file in self.skill.supporting)
         if self.skill.status is Status.UNTOUCHED:
-            return "files changed" if has_changed_files else ""
-        return words.status(self.skill) + (" + files" if has_changed_files else "")
+            return tr("files changed") if has_changed_files else ""
+        status = words.status(self.skill)
+        return tr("{status} + files", status=status) if has_changed_files else status
+
+    @property
+    def uses(self) -> int:
+        return max(self.usage.sessions, self.usage.counted)
+
+    @property
+    def last_used_at(self) -> float | None:
+        times = [use.at for use in self.skill.uses if use.kind is not UseKind.REVIEWED]
+        return max(filter(None, (*times, self.usage.last_counted_at)), default=None)
 
     @property
     def use_in_brief(self) -> str:
         if self.usage.sessions:
-            return counted(self.usage.sessions, "session")
+            return trn("{count} session", "{count} sessions", self.usage.sessions)
         if self.usage.counted:
-            return f"{counted(self.usage.counted, 'use')} counted"
-        return "no recorded use" if self.usage.is_unused else "use unknown"
+            return trn("{count} use counted", "{count} uses counted", self.usage.counted)
+        return tr("no recorded use") if self.usage.is_unused else tr("use unknown")
 
 
 class Drawer(NamedTuple):
-    """`body` is None for a text too long to show here."""
+    """What a skill's drawer shows. `body` is None for a text too long to show here."""
 
-    card: Card
+    anchor: str
+    usage: SkillUse
     lineage: Lineage
+    creations: list[Revision]
     frontmatter: str
     body: Markup | None
     uses: Excerpt
@@ -72,37 +89,55 @@ class Drawer(NamedTuple):
 
 
 def write(writer: Writer, scope: Scope) -> None:
-    cards = [
-        Card(skill, use_of(skill, scope), is_edited(skill), scope.is_recent(skill.main.modified_at))
-        for skill in skills_in_order(scope)
-    ]
+    named_by = _named_by(scope)
+    cards = [_card(writer, scope, skill, named_by) for skill in skills_in_order(scope)]
     living = [card for card in cards if not card.skill.is_gone]
-    edited = sorted((card for card in cards if card.is_edited), key=lambda card: -_last_change(card.skill))
-    written = [card.skill for card in edited if _is_written_by_the_agent(card.skill)]
+    edited = sorted(
+        (card for card in cards if card.is_edited), key=lambda card: (not card.drawn.alarm, -_last_change(card.skill))
+    )
+    written = [(card.skill, creation) for card in edited for creation in _creations_by_the_agent(card.skill)]
+    written.sort(key=lambda pair: -((pair[1] and pair[1].moment) or 0))
     domains = _domains(living)
     shared = {
         "faults": scope.faults(Topic.SKILLS),
         "living_count": len(living),
         "changed_count": sum(card.is_edited for card in living),
-        "gone_count": len(cards) - len(living),
-        "written": writer.excerpt("skills.creation_row", written, "Skills that the agent wrote", Ref("view", "skills")),
+        "gone": [card for card in edited if card.skill.is_gone],
+        "edited": [card for card in edited if not card.skill.is_gone],
+        "most_pills": _MOST_PILLS,
+        "written": writer.excerpt(
+            "skills.creation_row", written, tr("Skills that the agent wrote"), Ref("view", "skills")
+        ),
+        "written_count": len({skill.path for skill, _ in written}),
         "domains": domains,
         "chart": domain_map(domains) if domains else None,
-        "edited": edited[:_MOST_PILLS],
-        "edited_count": len(edited),
         "domain_names": sorted({card.domain for card in cards}),
-        "statuses": sorted({card.status for card in cards}),
-        "pending": [write for write in scope.profile.pending if write.subsystem == "skills"],
+        "statuses": {word: words.status_name(word) for word in sorted({card.skill.status for card in cards})},
+        "pending": [(write, flags_of_pending(write)) for write in scope.profile.pending if write.subsystem == "skills"],
     }
     for page, listing, own in writer.listings("skills", "skills.skill_card", cards, SKILLS_PER_PAGE):
-        drawers = [_write_skill(writer, scope, card) for card in own]
+        drawers = Markup("".join(card.drawn.drawer for card in own))
         writer.page(page, "skills.html", "skills", listing=listing, drawers=drawers, **shared)
 
 
-def _is_written_by_the_agent(skill: Skill) -> bool:
-    if skill.creation and not skill.shipped:
-        return skill.creation.actor.is_the_agent
-    return skill.status is Status.CREATED
+def _card(writer: Writer, scope: Scope, skill: Skill, by_name: dict[str, list[Connection]]) -> Card:
+    usage = use_of(skill, scope)
+    named_by = list(dict.fromkeys(connection for alias in skill.aliases for connection in by_name.get(alias, [])))
+    inputs = "skill", digest_of(msgspec.json.encode(skill)), usage, named_by
+    drawn = writer.reused(inputs, partial(_write_skill, writer, skill, usage, named_by), Drawn)
+    return Card(skill, usage, is_edited(skill), scope.is_recent(skill.main.modified_at), drawn)
+
+
+def _creations(skill: Skill) -> list[Revision]:
+    """List each time that a skill was made, since one can be deleted and made again."""
+    return [revision for revision in skill.main.revisions if revision.action is Action.CREATED]
+
+
+def _creations_by_the_agent(skill: Skill) -> list[Revision | None]:
+    """None stands for a creation that only Hermes's counters know of."""
+    if (creations := _creations(skill)) and not skill.shipped:
+        return [creation for creation in creations if creation.actor.is_the_agent]
+    return [skill.creation] if skill.status is Status.CREATED else []
 
 
 def _last_change(skill: Skill) -> float:
@@ -113,45 +148,50 @@ def _domains(cards: list[Card]) -> list[Domain]:
     groups = defaultdict(list)
     for card in cards:
         groups[card.domain].append(card.is_edited)
-    domains = (Domain(name, len(flags), sum(flags)) for name, flags in groups.items())
+    domains = (Domain(name, len(edited), sum(edited)) for name, edited in groups.items())
     return sorted(domains, key=lambda domain: (-domain.skills, domain.name))
 
 
-def _write_skill(writer: Writer, scope: Scope, card: Card) -> Drawer:
-    """Write the pages of its own, and return its drawer."""
-    skill, owner = card.skill, Ref("skill", card.skill.path)
-    uses = writer.excerpt("skills.use_row", skill.uses[::-1], f"Uses of {skill.folder_name}", owner)
-    for file in skill.supporting:
-        write_lineage(writer, file, skill, "skills", uses=uses, usage=card.usage)
-    lineage = write_lineage(writer, skill.main, skill, "skills", uses=uses, usage=card.usage)
+def _write_skill(writer: Writer, skill: Skill, usage: SkillUse, named_by: list[Connection]) -> Drawn:
+    """Write a skill's own pages, and draw its drawer."""
+    name, owner = skill.folder_name, Ref("skill", skill.path)
+    uses = writer.excerpt("skills.use_row", skill.uses[::-1], tr("Uses of {name}", name=name), owner)
+    lineages = [
+        write_lineage(writer, TrackedFile(file, FileKind.SKILL, skill), "skills", uses=uses, usage=usage)
+        for file in skill.files
+    ]
     frontmatter, text = _split(skill.main.last_text)
     links = writer.links_from("skills.html")
 
     def resolve(href: str) -> str | None:
         return links.file(posixpath.normpath(f"{skill.path}/{href.partition('#')[0]}"))
 
-    files = [(skill.relative(file), file) for file in skill.files]
-    return Drawer(
-        card=card,
-        lineage=lineage,
+    files = [(skill.relative(lineage.file), lineage.file, lineage.alarm) for lineage in lineages]
+    drawer = Drawer(
+        anchor=skill_anchor(skill.path),
+        usage=usage,
+        lineage=lineages[0],
+        creations=_creations(skill),
         frontmatter=frontmatter,
         body=render_markdown(text, resolve) if len(frontmatter) + len(text) <= _LONGEST_IN_A_DRAWER else None,
         uses=uses,
-        files=writer.excerpt("skills.file_row", files, f"Files of {skill.folder_name}", owner),
-        named_by=writer.excerpt(
-            "sessions.connection_row", _named_by(skill, scope), f"What names {skill.folder_name}", owner
-        ),
+        files=writer.excerpt("skills.file_row", files, tr("Files of {name}", name=name), owner),
+        named_by=writer.excerpt("sessions.connection_row", named_by, tr("What names {name}", name=name), owner),
     )
+    html = str(writer.macro("skills.html", "parts/skill-drawer.html", "skill_drawer")(drawer))
+    return Drawn(html, None if skill.is_gone else min(filter(None, (lineage.alarm for lineage in lineages)), default=None))
 
 
-def _named_by(skill: Skill, scope: Scope) -> list[Connection]:
-    aliases = set(skill.aliases)
-    jobs = [job for job in scope.profile.jobs if aliases.intersection(job.skills)]
-    tasks = [(board, task) for board, task in scope.tasks if task.skills and aliases.intersection(task.skills)]
-    return [
-        *(Connection("Job", Piece(job.name, ref=Ref("job", job.id))) for job in jobs),
-        *(Connection("Task", Piece(task.name, ref=Ref("task", task_key(board, task)))) for board, task in tasks),
-    ]
+def _named_by(scope: Scope) -> dict[str, list[Connection]]:
+    """Gather the jobs and tasks that name a skill, by the name that they use."""
+    found = defaultdict(list)
+    for job in scope.profile.jobs:
+        for name in job.skills:
+            found[name].append(Connection(tr("Job"), Piece(job.name, ref=Ref("job", job.id))))
+    for board, task in scope.tasks:
+        for name in task.skills:
+            found[name].append(Connection(tr("Task"), Piece(task.name, ref=Ref("task", task_key(board, task)))))
+    return found
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+from caduceus_report.audit.flags import flags_of_pending
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.memory_entries import MemoryEntry, entries_of
-from caduceus_report.model import Actor, Memory, Place, Ref, Topic
+from caduceus_report.model import Actor, FileKind, Memory, Place, Ref, Topic, TrackedFile
 from caduceus_report.render.pages.lineage import write_lineage
 from caduceus_report.render.pages.lineage_view import Lineage
 from caduceus_report.render.writer import Excerpt, Writer
+from caduceus_report.wording.language import message, tr
 from caduceus_report.wording.times import Times
 
-_TITLES = {"memory": "Its own notes", "user": "About you"}
+_TITLES = {"memory": message("Its own notes"), "user": message("About you")}
 
 
 class Occasion(NamedTuple):
@@ -34,6 +36,7 @@ class MemoryView(NamedTuple):
     lineage: Lineage
     current: list[EntryView]
     forgotten: Excerpt
+    has_lost_entries: bool
 
 
 def write(writer: Writer, scope: Scope) -> None:
@@ -47,26 +50,27 @@ def write(writer: Writer, scope: Scope) -> None:
         entry_count=sum(len(view.current) for view in memories),
         forgotten_count=sum(view.forgotten.total for view in memories),
         provider=profile.settings.get("memory.provider"),
-        pending=[write for write in profile.pending if write.subsystem == "memory"],
+        pending=[(write, flags_of_pending(write)) for write in profile.pending if write.subsystem == "memory"],
         faults=scope.faults(Topic.MEMORY),
     )
     soul = profile.soul
-    lineage = write_lineage(writer, soul.file, None, "soul") if soul else None
+    lineage = write_lineage(writer, TrackedFile(soul.file, FileKind.SOUL), "soul") if soul else None
     writer.page("soul.html", "soul.html", "soul", soul=soul, lineage=lineage, faults=scope.faults(Topic.SOUL))
 
 
 def _write_memory(writer: Writer, memory: Memory) -> MemoryView:
-    """Write its lineage page, and return its part of the view."""
-    lineage = write_lineage(writer, memory.file, None, "memory")
+    """Write a memory file's lineage page, and return its part of the view."""
+    lineage = write_lineage(writer, TrackedFile(memory.file, FileKind.MEMORY), "memory")
     entries = [_entry_view(entry, lineage, writer.times) for entry in entries_of(memory.file.revisions)]
     forgotten = [view for view in entries if view.vanished]
     return MemoryView(
         memory=memory,
-        title=_TITLES.get(memory.target, "Another file"),
+        title=tr(_TITLES.get(memory.target, message("Another file"))),
         lineage=lineage,
         current=[view for view in entries if not view.vanished and lineage.is_on_disk],
+        has_lost_entries=memory.target in _TITLES and any(not view.entry.replaced_by for view in forgotten),
         forgotten=writer.excerpt(
-            "memory.memory_entry", forgotten, f"Forgotten from {lineage.name}", Ref("file", memory.file.path)
+            "memory.memory_entry", forgotten, tr("Forgotten from {name}", name=lineage.name), Ref("file", memory.file.path)
         ),
     )
 

@@ -1,0 +1,51 @@
+"""Who wrote each line of a file, in runs of lines that have one author."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from caduceus_report.audit.flags import Flag
+from caduceus_report.lineage.blame import blame
+from caduceus_report.render.markup import escaped
+from caduceus_report.render.pages.lineage_view import Lineage, Node
+
+_MOST_REPLACED_LINES = 5
+
+
+class Authorship(NamedTuple):
+    """Consecutive lines that one revision wrote, with the first few of those that they replaced."""
+
+    node: Node
+    may_be_older: bool
+    rows: Markup
+    replaced: list[str]
+    more_replaced: int
+
+
+def authorship_of(lineage: Lineage, draw_flags: Callable[[list[Flag]], Markup]) -> list[Authorship]:
+    replacements = cache(lambda index: _replacements(lineage.nodes[index]))
+    numbered = enumerate(blame(lineage.file.revisions), 1)
+    runs = []
+    for (index, may_be_older), group in groupby(numbered, key=lambda item: (item[1].author, item[1].may_be_older)):
+        lines = {number: line.text for number, line in group}
+        replaced = next(filter(None, map(replacements(index).get, lines.values())), [])
+        first, rest = replaced[:_MOST_REPLACED_LINES], len(replaced[_MOST_REPLACED_LINES:])
+        rows = []
+        for number, text in lines.items():  # one for every line of every file, which is too many for a template
+            flags = lineage.standing_flags.get(("+", text))
+            link = f'<a href="#r{index}" tabindex="-1">{number}</a>'
+            rows.append(f"<div>{link}<span>{escaped(text)}</span>{draw_flags(flags) if flags else ''}</div>")
+        runs.append(Authorship(lineage.nodes[index], may_be_older, Markup("".join(rows)), first, rest))
+    return runs
+
+
+def _replacements(node: Node) -> dict[str, list[str]]:
+    """Map each line that the revision put in to the lines that it took out there."""
+    found: dict[str, list[str]] = {}
+    for stretch in node.diff.stretches if node.diff else []:
+        removed = [row.line.text for row in stretch.rows if row.line.sign == "-"]
+        found |= {row.line.text: removed for row in stretch.rows if row.line.sign == "+" and row.line.text.strip()}
+    return found
