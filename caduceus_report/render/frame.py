@@ -23,6 +23,7 @@ VIEW_NAMES = Terms(
         "memory": message("Memory"),
         "soul": message("Soul"),
         "sessions": message("Sessions"),
+        "usage": message("Usage"),
         "tasks": message("Tasks"),
         "plugins": message("Plugins"),
         "sources": message("Sources"),
@@ -31,7 +32,7 @@ VIEW_NAMES = Terms(
 _GROUPS = (
     ("index", "review", "timeline"),
     ("skills", "memory", "soul"),
-    ("sessions", "tasks", "plugins"),
+    ("sessions", "usage", "tasks", "plugins"),
     ("sources",),
 )
 _ORIGIN = "format generator timezone home package archive baseline system is_demo ticket".split()
@@ -42,6 +43,7 @@ _TOPICS = {
     "memory": (Topic.MEMORY, Topic.SESSIONS),
     "soul": (Topic.SOUL, Topic.SESSIONS),
     "sessions": (Topic.SESSIONS,),
+    "usage": (Topic.SESSIONS,),
     "tasks": (Topic.TASKS, Topic.JOBS, Topic.SESSIONS),
     "plugins": (Topic.PLUGINS, Topic.SETTINGS, Topic.SESSIONS),
     "review": tuple(Topic),

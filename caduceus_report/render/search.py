@@ -130,7 +130,7 @@ def _extensions(profile: Profile, links: Links) -> Iterator[SearchItem]:
     for hook in profile.hooks:
         yield _entry(SearchKind.PLUGINS, hook.name, links.view("plugins"), hook.description, *hook.events)
     if profile.env_keys:
-        yield _entry(SearchKind.PLUGINS, ".env", links.view("sources"), *profile.env_keys)
+        yield _entry(SearchKind.SETUP, ".env", links.view("setup#env"), *profile.env_keys)
 
 
 def _entry(kind: SearchKind, title: str, url: str | None, *texts: str) -> SearchItem:

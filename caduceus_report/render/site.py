@@ -28,6 +28,7 @@ from caduceus_report.render.pages import (
     sources,
     tasks,
     timeline,
+    usage,
 )
 from caduceus_report.render.pages.review import write as write_review
 from caduceus_report.render.script_words import script_catalogue
@@ -37,7 +38,16 @@ from caduceus_report.render.writer import Writer
 from caduceus_report.wording.language import tr
 from caduceus_report.wording.times import Times
 
-VIEWS = (skills.write, soul_and_memory.write, sessions.write, tasks.write, plugins.write, sources.write, lineage.write_setup)
+VIEWS = (
+    skills.write,
+    soul_and_memory.write,
+    sessions.write,
+    usage.write,
+    tasks.write,
+    plugins.write,
+    sources.write,
+    lineage.write_setup,
+)
 
 
 @dataclass(frozen=True)

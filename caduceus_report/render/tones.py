@@ -13,7 +13,7 @@ _SEVERITIES = {Severity.FAULT: "failed", Severity.WARNING: "clay"}
 _STATES = {
     **dict.fromkeys(("done", "running", "scheduled", "read", "added"), "sage"),
     **dict.fromkeys(("blocked", "paused", "partial", "changed"), "clay"),
-    **dict.fromkeys(("error", "failed", "overdue", "unreadable"), "failed"),
+    **dict.fromkeys(("error", "failed", "overdue", "stopped", "unreadable"), "failed"),
 }
 
 

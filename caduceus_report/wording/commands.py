@@ -24,11 +24,16 @@ def command(snapshot: Snapshot, profile: str | None, *arguments: str | int) -> s
     }
     source = ["--demo"] if snapshot.is_demo else [word for pair in places.items() if pair[1] for word in pair]
     words = ["caduceus-report", *map(str, arguments), *source, *(["--profile", profile] if profile else [])]
-    return " ".join(map(_quoted_for_windows if snapshot.system.startswith("Windows") else _quoted, words))
+    return " ".join(quoted(word, snapshot.system) for word in words)
 
 
-def _quoted(word: str) -> str:
-    """What a page would spell out is given by its bytes, which bash and zsh read."""
+def quoted(word: str, system: str) -> str:
+    """Quote one word for the shell of `system`, which is as in a snapshot."""
+    return _quoted_for_windows(word) if system.startswith("Windows") else _quoted_for_posix(word)
+
+
+def _quoted_for_posix(word: str) -> str:
+    """Give what a page would spell out by its bytes, a form that bash and zsh read."""
     if word.isprintable() and not any(invisible_runs(word)):
         return shlex.quote(word)
     return "$'" + "".join(chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in word.encode()) + "'"

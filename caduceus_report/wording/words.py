@@ -10,7 +10,6 @@ from caduceus_report.model import (
     Counters,
     FileHistory,
     FileKind,
-    Job,
     Origin,
     Presence,
     Pricing,
@@ -95,16 +94,18 @@ PRESENCES = Terms(
         Presence.WITHHELD: message("on disk, but not kept here"),
     }
 )
-FILE_KINDS = Terms({
-    FileKind.SKILL: message("Skill"),
-    FileKind.SOUL: message("Soul"),
-    FileKind.MEMORY: message("Memory"),
-    FileKind.SCRIPT: message("Script"),
-    FileKind.PLUGIN: message("Plugin"),
-    FileKind.HOOK: message("Hook"),
-    FileKind.JOB: message("Job"),
-    FileKind.SETTINGS: message("Settings"),
-})
+FILE_KINDS = Terms(
+    {
+        FileKind.SKILL: message("Skill"),
+        FileKind.SOUL: message("Soul"),
+        FileKind.MEMORY: message("Memory"),
+        FileKind.SCRIPT: message("Script"),
+        FileKind.PLUGIN: message("Plugin"),
+        FileKind.HOOK: message("Hook"),
+        FileKind.JOB: message("Job"),
+        FileKind.SETTINGS: message("Settings"),
+    }
+)
 STORAGES = Terms(
     {
         Storage.DATABASE: "",
@@ -252,12 +253,6 @@ def counters(record: Counters) -> str:
             tr("pinned") if record.pinned else "",
         ]
     ) or tr("none")
-
-
-def job_state(job: Job) -> str:
-    if job.state == "gone":
-        return "job gone"
-    return job.state or ("scheduled" if job.enabled else "paused")
 
 
 def file_name(file: FileHistory, skill: Skill | None) -> str:

@@ -38,7 +38,7 @@ def test_empty_views_say_what_would_appear(home):
 
 def test_the_overview_tells_the_week_and_the_exact_total(home, chat):
     page = page_of(report_of(home), "index.html")
-    assert words_of(page.select_one(".lede")) == "In the last 7 days it changed 1 skill and had 1 session."
+    assert words_of(page.select_one(".lede")).startswith("The last 7 days brought changes to 1 skill and 1 session.")
     assert "1,001,500" in words_of(page.select_one(".stats"))
     assert "$0.25" in words_of(page.select_one(".stats"))
 
@@ -46,7 +46,7 @@ def test_the_overview_tells_the_week_and_the_exact_total(home, chat):
 def test_an_unknown_cost_is_not_shown_as_zero(home):
     home.session("Free?").spend(100, 10)
     out = report_of(home)
-    assert "Their cost is unknown" in words_of(page_of(out, "sessions.html").main)
+    assert "at an unknown cost" in words_of(page_of(out, "sessions.html").main)
     assert not any("$0" in words_of(page_of(out, name).main) for name in ("index.html", "sessions.html"))
 
 
@@ -113,7 +113,9 @@ def test_a_revision_and_its_tool_call_link_to_each_other(home, chat):
 def test_the_lineage_page_has_digests_counts_diff_and_blame_without_scripts(home, chat):
     page = page_of(report_of(home), "lineage/devops.deploy.html")
     texts = (SHIPPED, SHIPPED.replace("30s", "90s"))
-    assert [code.text for code in page.select(".digest")] == [hashlib.md5(t.encode()).hexdigest()[:12] for t in texts]
+    assert [code.text for code in page.select(".digest")] == [
+        hashlib.sha256(t.encode()).hexdigest()[:12] for t in texts
+    ]
     assert "1 counted by Hermes, 1 found" in words_of(page.select_one(".columns"))
     assert page.select_one(".columns a")["href"].startswith("file:///")
     for panel in ("overall", "d1"):
@@ -200,5 +202,5 @@ def test_long_lists_are_split_and_every_link_still_holds(home):
     out = report_of(home)
     names = {path.relative_to(out).as_posix() for path in out.rglob("*.html")}
     assert {"skills.p2.html", "sessions.p2.html", "timeline.p2.html", f"sessions/{long.id}.p2.html"} <= names
-    assert any(name.startswith("lists/") and name.endswith(".p2.html") for name in names)
+    assert any(name.startswith("jobs/") and name.endswith(".p2.html") for name in names)
     assert broken_links(out) == []

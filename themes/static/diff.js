@@ -6,7 +6,7 @@ caduceus.diff = (() => {
   const MOST_EDITS = 4000; // the search needs memory for the square of this
   const MOST_LINES_BY_WORD = 200;
   const LONGEST_WORD_DIFF = 4000;
-  const { element, counted } = caduceus;
+  const { element, spelled } = caduceus;
 
   // Myers's algorithm: the index pairs of a longest common subsequence, or none if the lists differ too much.
   function commonPairs(a, b) {
@@ -55,29 +55,33 @@ caduceus.diff = (() => {
   // Both lines with their changed words marked, or null where they have too little in common.
   function markWords(before, after) {
     if (before.length + after.length > LONGEST_WORD_DIFF) return null;
-    const [a, b] = [before, after].map((line) => line.match(/\w+|\s+|./gsu) ?? []);
+    const [a, b] = [before, after].map((line) => line.match(/⟦[^⟦⟧]*⟧|\w+|\s+|./gsu) ?? []);
     const sides = [[], []];
     let kept = 0;
     for (const block of blocks(a, b)) {
       const old = a.slice(block.old, block.old + (block.count ?? block.removed)).join("");
       const now = b.slice(block.new, block.new + (block.count ?? block.added)).join("");
       if (block.isSame) kept += 2 * old.length;
-      [old, now].forEach((text, side) => sides[side].push(block.isSame || !text ? text : element("mark", {}, text)));
+      [old, now].forEach((text, side) => sides[side].push(...(block.isSame || !text ? spelled(text) : [element("mark", {}, ...spelled(text))])));
     }
     return kept * 2 >= before.length + after.length ? sides : null;
   }
 
-  const row = (tag, old, now, content) =>
-    element(tag, {}, element("i", {}, old), element("i", {}, now), element("span", {}, ...content));
+  // `flags` is markup that the build made.
+  function row(tag, numbers, content, flags) {
+    const line = element(tag, {}, ...numbers.map((number) => element("i", {}, number)), element("span", {}, ...content));
+    if (flags) line.insertAdjacentHTML("beforeend", flags);
+    return line;
+  }
 
   function sameRows(lines, old, now, count) {
     const rows = new DocumentFragment();
-    for (let n = 0; n < count; n++) rows.append(row("div", old + n + 1, now + n + 1, [lines[now + n]]));
+    for (let n = 0; n < count; n++) rows.append(row("div", [old + n + 1, now + n + 1], spelled(lines[now + n])));
     return rows;
   }
 
   function fold(lines, old, now, count) {
-    const button = element("button", { className: "fold" }, `⋯ ${counted(count, "unchanged line")}`);
+    const button = element("button", { className: "fold" }, "⋯ ", ngettext("{count} unchanged line", "{count} unchanged lines", count));
     button.addEventListener("click", () => button.replaceWith(sameRows(lines, old, now, count)));
     return button;
   }
@@ -89,26 +93,26 @@ caduceus.diff = (() => {
     return [part(sameRows, 0, head), part(fold, head, block.count - head - tail), part(sameRows, block.count - tail, tail)];
   }
 
-  function changed(a, b, block) {
-    const removed = a.slice(block.old, block.old + block.removed).map((line) => [line]);
-    const added = b.slice(block.new, block.new + block.added).map((line) => [line]);
-    let unpaired = removed.length + added.length <= MOST_LINES_BY_WORD ? 0 : added.length;
-    removed.forEach(([line], i) => {
-      for (let j = unpaired; j < added.length; j++) {
-        const marked = markWords(line, added[j][0]);
+  function changed(a, b, block, flags) {
+    const [old, now] = [a.slice(block.old, block.old + block.removed), b.slice(block.new, block.new + block.added)];
+    const [removed, added] = [old.map(spelled), now.map(spelled)];
+    let unpaired = old.length + now.length <= MOST_LINES_BY_WORD ? 0 : now.length;
+    old.forEach((line, i) => {
+      for (let j = unpaired; j < now.length; j++) {
+        const marked = markWords(line, now[j]);
         if (marked) return ([removed[i], added[j], unpaired] = [...marked, j + 1]);
       }
     });
     return [
-      ...removed.map((content, n) => row("del", block.old + n + 1, "", content)),
-      ...added.map((content, n) => row("ins", "", block.new + n + 1, content)),
+      ...removed.map((content, n) => row("del", [block.old + n + 1, ""], content, flags.get(`-${old[n]}`))),
+      ...added.map((content, n) => row("ins", ["", block.new + n + 1], content, flags.get(`+${now[n]}`))),
     ];
   }
 
-  function render(a, b) {
+  function render(a, b, flags = new Map()) {
     const result = { added: 0, removed: 0, view: element("div", { className: "diff" }) };
     blocks(a, b).forEach((block, index, all) => {
-      const rows = block.isSame ? unchanged(b, block, index === 0, index === all.length - 1) : changed(a, b, block);
+      const rows = block.isSame ? unchanged(b, block, index === 0, index === all.length - 1) : changed(a, b, block, flags);
       for (const node of rows) result.view.append(node);
       result.added += block.added ?? 0;
       result.removed += block.removed ?? 0;
@@ -116,5 +120,5 @@ caduceus.diff = (() => {
     return result;
   }
 
-  return { render, fold };
+  return { render, fold, row };
 })();

@@ -3,10 +3,10 @@
 
 (() => {
   const STEP = 200;
-  const collator = new Intl.Collator("en", { numeric: true });
+  const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
   class Listing {
-    constructor(root) {
+    constructor(root, number) {
       this.root = root;
       this.form = root.querySelector(".controls");
       this.container = root.querySelector("[data-rows]");
@@ -21,8 +21,37 @@
         const onclick = () => this.sortBy(heading.dataset.sort);
         heading.replaceChildren(caduceus.element("button", { onclick }, heading.textContent));
       }
-      // After Back, the browser puts the controls as they were.
-      addEventListener("pageshow", () => setTimeout(() => this.update(this.limit)));
+      this.buttons = [...document.querySelectorAll("button[data-filter]")].filter((button) => this.understands(button));
+      for (const button of this.buttons) button.addEventListener("click", () => this.toggle(button));
+      caduceus.place.keep(`list-${number}`, {
+        save: () => ({ choices: [...new FormData(this.form)], limit: this.limit }),
+        restore: ({ choices, limit }) => this.choose(choices, limit),
+      });
+    }
+
+    choose(choices, limit) {
+      for (const [name, value] of choices) if (this.form.elements[name]) this.form.elements[name].value = value;
+      return this.update(limit);
+    }
+
+    // A button elsewhere on the page, such as a tile, stands for some choices: `data-filter="domain=devops"`.
+    choicesOf(button) {
+      return [...new URLSearchParams(button.dataset.filter)].filter(([name]) => this.form.elements[name]);
+    }
+
+    understands(button) {
+      return this.choicesOf(button).length > 0;
+    }
+
+    isChosen(button) {
+      return this.choicesOf(button).every(([name, value]) => this.form.elements[name].value === value);
+    }
+
+    async toggle(button) {
+      const choices = this.isChosen(button) ? [] : this.choicesOf(button);
+      this.form.reset();
+      await this.choose(choices);
+      this.root.closest("section").scrollIntoView({ block: "nearest" });
     }
 
     async allRows() {
@@ -57,6 +86,8 @@
       const turn = (this.turn = {});
       this.limit = limit;
       this.markHeading(sort);
+      this.root.dataset.sort = sort;
+      for (const button of this.buttons) button.setAttribute("aria-pressed", this.isChosen(button));
       if (!words.length && !sort && !facets.length) return this.show(null);
       const all = await (this.rows ??= this.allRows());
       if (turn !== this.turn) return;
@@ -75,8 +106,9 @@
       this.container.replaceChildren(...(rows ? this.withHeadings(rows.slice(0, this.limit)) : this.original));
       this.more.hidden = !rows || rows.length <= this.limit;
       this.root.querySelector(".pager")?.toggleAttribute("hidden", this.isChanged);
-      const counts = rows && [rows.length, total].map((count) => count.toLocaleString("en"));
-      this.form.querySelector("output").value = rows?.length === 0 ? "Nothing matches" : (counts?.join(" of ") ?? "");
+      const [found, all] = [rows?.length, total].map((count) => count?.toLocaleString("en"));
+      const tally = rows?.length ? _("{found} of {all}", { found, all }) : _("Nothing matches");
+      this.form.querySelector("output").value = rows ? tally : "";
     }
 
     withHeadings(rows) {
@@ -99,5 +131,5 @@
     return pairs.sort(([a], [b]) => sign * compare(a, b)).map(([, row]) => row);
   }
 
-  for (const root of document.querySelectorAll(".listing")) new Listing(root);
+  document.querySelectorAll(".listing").forEach((root, number) => new Listing(root, number));
 })();

@@ -38,6 +38,9 @@ const caduceus = {
     return text.split(/(⟦[^⟦⟧]*⟧)/).map((piece, n) => (n % 2 ? mark(piece) : piece));
   },
 
+  // What the link that led here had to tell. It is taken out of the address, so that links within the page stay there.
+  arrival: new URLSearchParams(location.search),
+
   target: () => document.getElementById(location.hash.slice(1)),
 };
 
@@ -96,6 +99,7 @@ const caduceus = {
     addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
   });
 
+  if (location.search) history.replaceState(history.state, "", location.pathname + location.hash);
   addEventListener("hashchange", unfoldTarget);
   addEventListener("DOMContentLoaded", unfoldTarget);
 })();

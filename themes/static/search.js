@@ -5,7 +5,7 @@
   const FIRST_HITS = 8;
   const MORE_HITS = 50;
   const AROUND = 80;
-  const { element, counted } = caduceus;
+  const { element, patternsOf } = caduceus;
   const { root, kinds, shards: urls } = JSON.parse(document.getElementById("index").textContent);
   const [input, status, results] = ["query", "search-status", "results"].map((id) => document.getElementById(id));
   const shards = [];
@@ -17,12 +17,6 @@
     return shards[index];
   }
 
-  function patternsOf(query) {
-    const terms = [...query.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => (phrase ?? word).trim()).filter(Boolean);
-    const literal = (term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
-    return terms.sort((a, b) => b.length - a.length).map((term) => new RegExp(literal(term), "i"));
-  }
-
   function snippet(text, patterns) {
     const start = Math.max(text.search(patterns[0]) - AROUND, 0);
     const end = start + 3 * AROUND;
@@ -32,12 +26,12 @@
   }
 
   class Group {
-    constructor(kind, patterns) {
-      Object.assign(this, { patterns, hits: [], limit: FIRST_HITS });
+    constructor(name, patterns, limit = FIRST_HITS) {
+      Object.assign(this, { patterns, hits: [], limit });
       this.count = element("span");
       this.list = element("ul", { className: "rows" });
-      this.more = element("button", { className: "more" }, "Show more");
-      const heading = element("div", { className: "rule" }, element("h2", {}, kind), this.count);
+      this.more = element("button", { className: "more" }, _("Show more"));
+      const heading = element("div", { className: "rule" }, element("h2", {}, name), this.count);
       this.section = element("section", { hidden: true }, heading, this.list, this.more);
       this.more.addEventListener("click", () => {
         this.limit += MORE_HITS;
@@ -46,7 +40,8 @@
     }
 
     draw() {
-      for (const [title, href, text] of this.hits.slice(this.list.children.length, this.limit)) {
+      for (const [title, url, text] of this.hits.slice(this.list.children.length, this.limit)) {
+        const href = url.replace(/#|$/, (sign) => `?${new URLSearchParams({ found: input.value })}${sign}`); // for `marks.js`
         const content = element("div", {}, element("a", { href }, title), snippet(text, this.patterns));
         this.list.append(element("li", { className: "hit" }, content));
       }
@@ -73,14 +68,14 @@
     status.textContent = text;
   }
 
-  async function search() {
+  async function search(limits = {}) {
     const patterns = patternsOf(input.value);
-    const groups = (current = new Map(kinds.map((kind) => [kind, new Group(kind, patterns)])));
+    const groups = (current = new Map(kinds.map(([kind, name]) => [kind, new Group(name, patterns, limits[kind])])));
     results.replaceChildren(...[...groups.values()].map((group) => group.section));
     if (!patterns.length) return tell("idle", "");
     const started = performance.now();
     let [found, missing, rested] = [0, 0, started];
-    tell("searching", "Searching…");
+    tell("searching", _("Searching…"));
     for (const index of urls.keys()) {
       const entries = await shard(index);
       if (groups !== current) return;
@@ -88,29 +83,42 @@
       else missing++;
       if (index && performance.now() - rested < 100) continue;
       groups.forEach((group) => group.draw());
-      tell("searching", `${counted(found, "result")} so far; ${Math.floor((100 * (index + 1)) / urls.length)}% searched…`);
+      const share = `${Math.floor((100 * (index + 1)) / urls.length)}%`;
+      tell("searching", ngettext("{count} result so far; {share} searched…", "{count} results so far; {share} searched…", found, { share }));
       await new Promise((resume) => setTimeout(resume)); // lets the page paint and take keys
       rested = performance.now();
     }
     if (groups !== current) return;
     groups.forEach((group) => group.draw());
     status.dataset.ms = Math.round(performance.now() - started);
-    const gaps = missing ? ` ${counted(missing, "search file")} could not be loaded; was the whole folder copied?` : "";
-    tell("done", (found ? `${counted(found, "result")}.` : "Nothing was found.") + gaps);
+    const outcome = found ? ngettext("{count} result.", "{count} results.", found) : _("Nothing was found.");
+    const gaps = ngettext(
+      "{count} search file could not be loaded; was the whole folder copied?",
+      "{count} search files could not be loaded; was the whole folder copied?",
+      missing,
+    );
+    tell("done", missing ? `${outcome} ${gaps}` : outcome);
   }
 
-  function followUrl() {
+  function followUrl(limits) {
     const query = new URLSearchParams(location.hash.slice(1)).get("q");
     if (query === null && location.hash) return;
     input.value = query ?? "";
-    search();
+    return search(limits);
   }
 
   input.form.addEventListener("submit", (event) => event.preventDefault());
   input.addEventListener("input", () => {
-    history.replaceState(null, "", `#${new URLSearchParams({ q: input.value })}`);
+    history.replaceState(history.state, "", `#${new URLSearchParams({ q: input.value })}`);
     search();
   });
-  addEventListener("hashchange", followUrl);
-  followUrl();
+  addEventListener("hashchange", () => followUrl());
+  caduceus.place.keep("search", {
+    save: () => Object.fromEntries([...(current ?? [])].map(([kind, group]) => [kind, group.limit])),
+    restore: followUrl,
+  });
+  if (!caduceus.place.isReturn) {
+    input.focus();
+    followUrl();
+  }
 })();

@@ -33,15 +33,14 @@
   function carry({ target }) {
     const link = target.closest("a[href]");
     if (chosen && link?.protocol === "file:" && link.pathname.endsWith(".html")) {
-      link.search = link.pathname === location.pathname ? location.search : `theme=${chosen}`;
+      const params = new URLSearchParams(link.search);
+      if (link.pathname !== location.pathname) params.set("theme", chosen);
+      link.search = params;
     }
   }
 
   applyStored();
-  if (location.search) {
-    choose(new URLSearchParams(location.search).get("theme"));
-    history.replaceState(null, "", location.pathname + location.hash);
-  }
+  if (location.search) choose(new URLSearchParams(location.search).get("theme"));
   for (const type of ["pageshow", "storage"]) addEventListener(type, applyStored);
   if (travels) for (const type of ["click", "auxclick", "contextmenu"]) addEventListener(type, carry, true);
   addEventListener("DOMContentLoaded", () => {

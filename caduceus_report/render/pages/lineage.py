@@ -64,7 +64,7 @@ def write_setup(writer: Writer, scope: Scope) -> None:
             rows.append((tracked, writer.reused(inputs, partial(_write_setup_file, writer, tracked), Alarm | None)))
     rows.sort(key=lambda row: -max((revision.moment or 0 for revision in row[0].file.changes), default=0))
     for page, listing, _ in writer.listings("setup", "skills.setup_row", rows, _SETUP_ROWS_PER_PAGE):
-        writer.page(page, "setup.html", "plugins", listing=listing)
+        writer.page(page, "setup.html", "plugins", listing=listing, env_keys=sorted(scope.profile.env_keys))
 
 
 def _write_setup_file(writer: Writer, tracked: TrackedFile) -> Alarm | None:

@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from caduceus_report.audit.flags import flags_of_pending
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.skill_effect import Figures, Outcomes
 from caduceus_report.audit.skill_use import SkillUse, is_edited, use_of
-from caduceus_report.model import Action, FileKind, Ref, Revision, Skill, Status, Topic, TrackedFile, UseKind, plain, task_key
+from caduceus_report.model import Action, FileKind, Ref, Revision, Skill, Status, Topic, TrackedFile, plain, task_key
 from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
@@ -57,15 +58,6 @@ class Card(NamedTuple):
         return tr("{status} + files", status=status) if has_changed_files else status
 
     @property
-    def uses(self) -> int:
-        return max(self.usage.sessions, self.usage.counted)
-
-    @property
-    def last_used_at(self) -> float | None:
-        times = [use.at for use in self.skill.uses if use.kind is not UseKind.REVIEWED]
-        return max(filter(None, (*times, self.usage.last_counted_at)), default=None)
-
-    @property
     def use_in_brief(self) -> str:
         if self.usage.sessions:
             return trn("{count} session", "{count} sessions", self.usage.sessions)
@@ -89,8 +81,8 @@ class Drawer(NamedTuple):
 
 
 def write(writer: Writer, scope: Scope) -> None:
-    named_by = _named_by(scope)
-    cards = [_card(writer, scope, skill, named_by) for skill in skills_in_order(scope)]
+    named_by, outcomes = _named_by(scope), Outcomes.of(scope)
+    cards = [_card(writer, scope, skill, named_by, outcomes) for skill in skills_in_order(scope)]
     living = [card for card in cards if not card.skill.is_gone]
     edited = sorted(
         (card for card in cards if card.is_edited), key=lambda card: (not card.drawn.alarm, -_last_change(card.skill))
@@ -120,11 +112,12 @@ def write(writer: Writer, scope: Scope) -> None:
         writer.page(page, "skills.html", "skills", listing=listing, drawers=drawers, **shared)
 
 
-def _card(writer: Writer, scope: Scope, skill: Skill, by_name: dict[str, list[Connection]]) -> Card:
+def _card(writer: Writer, scope: Scope, skill: Skill, by_name: dict[str, list[Connection]], outcomes: Outcomes) -> Card:
     usage = use_of(skill, scope)
     named_by = list(dict.fromkeys(connection for alias in skill.aliases for connection in by_name.get(alias, [])))
-    inputs = "skill", digest_of(msgspec.json.encode(skill)), usage, named_by
-    drawn = writer.reused(inputs, partial(_write_skill, writer, skill, usage, named_by), Drawn)
+    effects = [outcomes.by_revision(file, skill) for file in skill.files]
+    inputs = "skill", digest_of(msgspec.json.encode(skill)), usage, named_by, effects
+    drawn = writer.reused(inputs, partial(_write_skill, writer, skill, usage, named_by, effects), Drawn)
     return Card(skill, usage, is_edited(skill), scope.is_recent(skill.main.modified_at), drawn)
 
 
@@ -152,13 +145,15 @@ def _domains(cards: list[Card]) -> list[Domain]:
     return sorted(domains, key=lambda domain: (-domain.skills, domain.name))
 
 
-def _write_skill(writer: Writer, skill: Skill, usage: SkillUse, named_by: list[Connection]) -> Drawn:
+def _write_skill(
+    writer: Writer, skill: Skill, usage: SkillUse, named_by: list[Connection], effects: list[list[Figures]]
+) -> Drawn:
     """Write a skill's own pages, and draw its drawer."""
     name, owner = skill.folder_name, Ref("skill", skill.path)
     uses = writer.excerpt("skills.use_row", skill.uses[::-1], tr("Uses of {name}", name=name), owner)
     lineages = [
-        write_lineage(writer, TrackedFile(file, FileKind.SKILL, skill), "skills", uses=uses, usage=usage)
-        for file in skill.files
+        write_lineage(writer, TrackedFile(file, FileKind.SKILL, skill), "skills", uses=uses, usage=usage, effects=own)
+        for file, own in zip(skill.files, effects, strict=True)
     ]
     frontmatter, text = _split(skill.main.last_text)
     links = writer.links_from("skills.html")
@@ -179,7 +174,9 @@ def _write_skill(writer: Writer, skill: Skill, usage: SkillUse, named_by: list[C
         named_by=writer.excerpt("sessions.connection_row", named_by, tr("What names {name}", name=name), owner),
     )
     html = str(writer.macro("skills.html", "parts/skill-drawer.html", "skill_drawer")(drawer))
-    return Drawn(html, None if skill.is_gone else min(filter(None, (lineage.alarm for lineage in lineages)), default=None))
+    return Drawn(
+        html, None if skill.is_gone else min(filter(None, (lineage.alarm for lineage in lineages)), default=None)
+    )
 
 
 def _named_by(scope: Scope) -> dict[str, list[Connection]]:

@@ -70,7 +70,10 @@ def _write_memory(writer: Writer, memory: Memory) -> MemoryView:
         current=[view for view in entries if not view.vanished and lineage.is_on_disk],
         has_lost_entries=memory.target in _TITLES and any(not view.entry.replaced_by for view in forgotten),
         forgotten=writer.excerpt(
-            "memory.memory_entry", forgotten, tr("Forgotten from {name}", name=lineage.name), Ref("file", memory.file.path)
+            "memory.memory_entry",
+            forgotten,
+            tr("Forgotten from {name}", name=lineage.name),
+            Ref("file", memory.file.path),
         ),
     )
 
