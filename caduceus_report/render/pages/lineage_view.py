@@ -174,7 +174,7 @@ class Lineage:
     @cached_property
     def standing_flags(self) -> LineFlags:
         """The flags of all revisions that have not been undone."""
-        found = defaultdict(list)
+        found: dict[tuple[str, str], list[Flag]] = defaultdict(list)
         for node in self.nodes:
             for line, flags in node.line_flags.items():
                 found[line] += [flag for flag in flags if not flag.is_undone]
