@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from .disk import Database, Disk, Json
 from .sessions import Profile, Session, injection
@@ -107,7 +108,7 @@ class Job:
             state="scheduled",
             created_at=home.clock.iso(),
             deliver="local",
-            next_run_at=home.clock.now + _NEVER_DUE,
+            next_run_at=replace(home.clock, now=home.clock.now + _NEVER_DUE).iso(),
         )
 
     def update(self, **fields: object) -> None:

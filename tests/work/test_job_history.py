@@ -75,7 +75,7 @@ def test_a_run_between_two_snapshots_may_have_used_either_definition(home, tmp_p
 def test_the_drawer_interleaves_runs_and_changes_and_gives_each_runs_cost(home, prices):
     drawer = page_of(report_of(home), "tasks.html").select_one(f"#job-{prices.id}")
     rows = drawer.select(".job-history > li")
-    assert ["change" in row.get("class", []) for row in rows] == [False, False, True, False, True, False]
+    assert ["change" in row.get("class", []) for row in rows] == [False, False, True, False, True, False, True]
     assert "300 tokens, cost $0.0300" in words_of(rows[3])
     assert "import #2" in words_of(drawer.select_one(".suspects"))
 

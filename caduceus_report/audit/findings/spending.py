@@ -105,7 +105,7 @@ def _spikes(samples: list[_Sample], since: float) -> Iterator[tuple[_Sample, Exc
 def _usual_if_far_below(amount: float, earlier: list[float], least: float) -> float | None:
     if amount < least or len(earlier) < FEWEST_EARLIER:
         return None
-    usual, dear = median(earlier), sorted(earlier)[(len(earlier) - 1) * 9 // 10]
+    usual, dear = median(earlier), sorted(earlier)[len(earlier) * 9 // 10]
     return usual if amount >= max(usual * TIMES_THE_MEDIAN, dear * TIMES_A_DEAR_ONE, usual + least) else None
 
 
