@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,9 @@ _MOST_WORKERS = 8
 class Moment(click.ParamType):  # type: ignore[type-arg]
     name = "date"
 
+    def __init__(self, day_means_its_end: bool = False) -> None:
+        self._day_means_its_end = day_means_its_end
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         if (then := ago(str(value))) is not None:
             return datetime.fromtimestamp(then, UTC)
@@ -32,6 +35,8 @@ class Moment(click.ParamType):  # type: ignore[type-arg]
             self.fail(
                 f"'{value}' is not a date; write 2026-12-18, 2026-12-18T09:00, or 7d for seven days ago", param, ctx
             )
+        if self._day_means_its_end and len(str(value)) <= len("2026-12-18"):
+            moment = datetime.combine(moment, time.max)
         return moment if moment.tzinfo else moment.replace(tzinfo=local_zone())
 
 

@@ -138,11 +138,11 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 def _zip_time(info: zipfile.ZipInfo) -> float:
-    """The Unix time, where the zip has one. Its own is local time with no zone, which is taken to be this machine's."""
+    """The Unix time, where the zip has one. Its own is local time with no zone, here taken to be this machine's."""
     extra = info.extra
     while len(extra) >= 9:
         kind, length, flags, seconds = struct.unpack_from("<HHBI", extra)
         if kind == _UNIX_TIME_FIELD and flags & 1:
             return float(seconds)
         extra = extra[4 + length :]
-    return time.mktime((*info.date_time, 0, 0, -1))
+    return time.mktime((*info.date_time, 0, 0, -1)) + 1  # it is rounded down to two seconds

@@ -71,7 +71,7 @@ class HomeReader:
         return {key for keys in self._env_keys.values() for key in keys or ()}
 
     def read(self, sink: SessionSink, previous: Snapshot | None) -> Reading:
-        with Repositories() as repositories:
+        with Repositories(within=self._layout.root if self._layout.package else None) as repositories:
             profiles = [self._read_profile(self._context(name, previous, repositories), sink) for name in self._homes]
         sources = Sources()
         if problem := self._layout.profiles_problem():

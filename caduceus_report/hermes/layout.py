@@ -128,8 +128,12 @@ class Layout:
 
 
 def _is_live_profile(folder: Path) -> bool:
-    is_named = PROFILE_NAME.fullmatch(folder.name) and folder.name != DEFAULT_PROFILE
-    return bool(is_named) and is_a_profile(folder) and not os.path.lexists(folder.parent / ".deleted" / folder.name)
+    """A late process can make a deleted profile's folder again. A copy in git may have only its skills or memory."""
+    if not PROFILE_NAME.fullmatch(folder.name) or folder.name == DEFAULT_PROFILE:
+        return False
+    if os.path.lexists(folder.parent / ".deleted" / folder.name):
+        return False
+    return is_a_profile(folder) or any(folder.glob("memories/*.md")) or any(folder.glob("skills/**/SKILL.md"))
 
 
 def find_home(given: Path | None) -> Layout:

@@ -202,6 +202,8 @@ class _MergedRevisions:
             revision.action = Action.UNEXPLAINED if revision.action is Action.FIRST_SEEN else Action.UPDATED
         if last and revision.action is Action.UPDATED and last.is_change:
             revision.actor, revision.inferred = Actor.UNKNOWN, False
+        if not revision.is_dated and self._meeting.now < old_at:  # the clock has been set back
+            revision.at = max(_time(revision), old_at)
         if not revision.is_dated and (revision.since or 0) <= old_at <= _time(revision):
             revision.since, revision.between_snapshots = old_at, True
         self.revisions.append(revision)

@@ -29,7 +29,7 @@ from caduceus_report.pipeline import demo
 from caduceus_report.pipeline.moments import local_zone, now
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
-from caduceus_report.snapshot.catch_up import Knowledge, knowledge_of
+from caduceus_report.snapshot.catch_up import Knowledge, correct_clock, knowledge_of
 from caduceus_report.snapshot.forget import active_since, keep_messages_of
 from caduceus_report.store.archive import Archive
 from caduceus_report.store.damage import damage_in, note_damage
@@ -111,6 +111,7 @@ def reading(
                 previous = demo.play(request, spool, previous)
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
+                correct_clock(previous.snapshot, request.now)
             bundle = take(request, spool, previous, progress)
             _label(bundle, home, layout, archive)
             note_damage(bundle.snapshot, known.problems)

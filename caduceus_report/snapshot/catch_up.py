@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 
 from caduceus_report.lineage import merge as chains
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
-from caduceus_report.model import FORMAT, Bundle, Item, Key, Problem, Profile, Snapshot, Unit, map_text
+from caduceus_report.model import FORMAT, Bundle, Item, Key, Problem, Profile, Snapshot, SourceKind, Unit, map_text
 from caduceus_report.snapshot.merge import as_removed, merge_records, merge_shared, worth_keeping
 from caduceus_report.snapshot.merge_files import conclude, pair_up
 from caduceus_report.store.archive import Archive, SnapshotName
 from caduceus_report.store.damage import adopt_transcripts, drop_damaged, is_salvaged, problem, set_damage
 from caduceus_report.store.objects import Damaged
 from caduceus_report.store.spool import Spool
+
+_SURELY_DATED = (SourceKind.SESSIONS, SourceKind.LEDGER, SourceKind.CURATOR_BACKUPS)  # in UTC, not in a guessed zone
 
 
 @dataclass
@@ -54,6 +56,14 @@ def knowledge_of(archive: Archive, spool: Spool) -> Knowledge:
         set_damage(known.bundle.snapshot, known.problems)
         adopt_transcripts(known.bundle)
     return known
+
+
+def correct_clock(snapshot: Snapshot, now: float) -> None:
+    """A snapshot was taken after all that it saw. If its clock was behind, those records would pass for later news."""
+    for profile in snapshot.profiles:
+        times = [source.last_at for source in profile.sources if source.kind in _SURELY_DATED]
+        times += [revision.at for file, *_ in profile.files() for revision in file.revisions]
+        profile.read_at = max([profile.read_at, *(time for time in times if time and time < now)])
 
 
 def _problem(entry: SnapshotName, error: Damaged) -> Problem:
