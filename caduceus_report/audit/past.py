@@ -9,9 +9,9 @@ _TOGETHER = 120.0  # seconds within which changes to a skill's files are one pie
 
 
 class Held(NamedTuple):
-    """`index` is None where the file was not there. `is_sure` is false if a change may be on either side of then."""
+    """`revision` is an index, or None where the file was not there. It is unsure if a change has no time of its own."""
 
-    index: int | None
+    revision: int | None
     is_sure: bool = True
 
 

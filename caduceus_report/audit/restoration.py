@@ -80,13 +80,13 @@ class Past:
         file = named.file
         moment = last_moment(file) if at is None else at
         held = held_at(file, moment) if label is None else Held(_index_of(named, label))
-        if held.index is None:
+        if held.revision is None:
             raise CaduceusError(f"{named.name} is not known to have existed then; `log` lists its revisions")
         first = self._past_file(file, file.path.rpartition("/")[2], held)
-        restoration = Restoration(file.path, [first], revision_label(held.index), file.revisions[held.index])
+        restoration = Restoration(file.path, [first], revision_label(held.revision), file.revisions[held.revision])
         if (skill := named.skill) and not named.is_supporting:
             self._add_folder(
-                restoration, skill, moment if label is None else moment_of(file, held.index, skill.supporting)
+                restoration, skill, moment if label is None else moment_of(file, held.revision, skill.supporting)
             )
         return restoration
 
@@ -128,7 +128,7 @@ class Past:
             held = held_at(file, moment)
             if not file.revisions:
                 restoration.untracked.append(skill.relative(file))
-            elif held.index is not None:
+            elif held.revision is not None:
                 restoration.files.append(self._past_file(file, skill.relative(file), held))
             elif not held.is_sure:
                 restoration.files.append(PastFile(skill.relative(file), None, False, [Remark.LEFT_OUT]))
@@ -137,7 +137,7 @@ class Past:
         restoration.untracked += (path.removeprefix(f"{skill.path}/") for path in outermost)
 
     def _past_file(self, file: FileHistory, name: str, held: Held) -> PastFile:
-        index = held.index or 0
+        index = held.revision or 0
         revision, remarks = file.revisions[index], [] if held.is_sure else [Remark.UNSURE]
         if revision.binary:
             content = stored.read() if (stored := self._binaries.get(revision.binary.sha256)) else None

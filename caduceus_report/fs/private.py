@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,9 +14,6 @@ from typing import BinaryIO
 import platformdirs
 
 from caduceus_report.errors import CaduceusError
-
-if sys.platform != "win32":
-    import fcntl
 
 PARTIAL_PREFIX = ".caduceus-partial-"
 TEMP_ADVICE = "set TMPDIR to a folder with more room"
@@ -127,13 +123,14 @@ def _in_use(path: Path) -> Iterator[bool]:
     with ExitStack() as stack:
         is_locked = False
         try:
-            if sys.platform != "win32":
-                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
-                stack.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                is_locked = True
+            import fcntl  # filelock cannot lock a folder, nor a file that is being written
+
+            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_locked = True
         except BlockingIOError:
             raise  # another process holds it
-        except OSError:
+        except (ImportError, OSError):
             pass
         yield is_locked
