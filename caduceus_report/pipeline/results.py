@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from caduceus_report.model import Problem, Snapshot, Source, Topic
-from caduceus_report.wording.counts import counted
-from caduceus_report.wording.problems import cause, item, source_name
+from caduceus_report.wording import troubles as say
+from caduceus_report.wording.problems import source_place
 
 _MOST_PER_SOURCE = 5
-_MAY_BE_UNMASKED = (
-    "a password that only an unreadable conversation gives away is not masked elsewhere; list it with --mask-from"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,30 +27,24 @@ class Troubles(NamedTuple):
 
 
 def troubles(snapshot: Snapshot) -> Troubles:
-    """Those of its sources, a line each."""
+    """List what went wrong in reading a snapshot's sources, a line each."""
     found = Troubles([], [])
-
-    def add(sources: list[Source], prefix: str = "") -> None:
-        for source in sources:
-            found.problems.extend(prefix + line for line in _lines(source, source.problems, source.problem_count))
-            found.warnings.extend(prefix + line for line in _lines(source, source.warnings, len(source.warnings)))
-
-    for profile in snapshot.profiles_read:
-        add(profile.sources, f"{profile.name}: " if len(snapshot.profiles) > 1 else "")
-    add(snapshot.sources)
+    names_profiles = len(snapshot.profiles) > 1
+    owned = [(p.name if names_profiles else "", source) for p in snapshot.profiles_read for source in p.sources]
+    for profile, source in owned + [("", source) for source in snapshot.sources]:
+        found.problems.extend(_lines(profile, source, source.problems, source.problem_count))
+        found.warnings.extend(_lines(profile, source, source.warnings, len(source.warnings)))
     if not all(profile.can_be_trusted_on(Topic.SESSIONS) for profile in snapshot.profiles_read):
-        found.warnings.append(_MAY_BE_UNMASKED)
+        found.warnings.append(say.may_be_unmasked())
     return found
 
 
-def _lines(source: Source, listed: list[Problem], count: int) -> Iterator[str]:
-    name = source.path or source_name(source).lower()
+def _lines(profile: str, source: Source, listed: list[Problem], count: int) -> Iterator[str]:
     shown = listed[:_MOST_PER_SOURCE]
     for problem in shown:
-        part = item(problem.item)
-        yield f"{name if name.endswith(part) else f'{name}: {part}'}: {cause(problem.cause)}"
+        yield say.problem_in(profile, source_place(source), problem)
     if count > len(shown):
-        yield f"{name}: {counted(count - len(shown), 'more item')} like these; see the Sources page"
+        yield say.more_in(profile, source_place(source), count - len(shown))
 
 
 def result_of(path: Path, snapshot: Snapshot) -> Result:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Bundle, Snapshot
+from caduceus_report.model import Bundle
 from caduceus_report.pipeline.homes import PathLike
 from caduceus_report.pipeline.moments import ago
 from caduceus_report.store.archive import Archive, SnapshotName
 from caduceus_report.store.damage import adopt_transcripts, drop_damaged, note_damage
 from caduceus_report.store.file import read_file
 from caduceus_report.store.spool import Spool
-from caduceus_report.wording import problems
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,3 @@ class Location:
     def previous(self) -> "Location | None":
         earlier = [entry for entry in Archive(self.path).entries() if entry < self.entry] if self.entry else []
         return Location(self.path, earlier[-1]) if earlier else None
-
-    def nearest_whole_before(self) -> tuple[Snapshot | None, list[str]]:
-        """With what is wrong with any that had to be passed over."""
-        bundle, damage = Archive(self.path).newest_whole(before=self.entry)
-        return bundle.snapshot if bundle else None, [problems.cause(problem.cause) for problem in damage]

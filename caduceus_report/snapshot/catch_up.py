@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from caduceus_report.lineage import merge as chains
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
-from caduceus_report.model import FORMAT, Bundle, Item, Key, Problem, Profile, Snapshot, SourceKind, Unit, map_text
+from caduceus_report.model import FORMAT, Bundle, Key, Problem, Profile, Snapshot, SourceKind, map_text
 from caduceus_report.snapshot.merge import as_removed, merge_records, merge_shared, worth_keeping
 from caduceus_report.snapshot.merge_files import conclude, pair_up
-from caduceus_report.store.archive import Archive, SnapshotName
-from caduceus_report.store.damage import adopt_transcripts, drop_damaged, is_salvaged, problem, set_damage
+from caduceus_report.store.archive import Archive
+from caduceus_report.store.damage import adopt_transcripts, drop_damaged, is_salvaged, set_damage
 from caduceus_report.store.objects import Damaged
 from caduceus_report.store.spool import Spool
 
@@ -42,16 +42,14 @@ def knowledge_of(archive: Archive, spool: Spool) -> Knowledge:
             retried.update(opened.unread)
             if known.bundle is None:
                 known.bundle = opened.bundle
-                set_damage(
-                    known.bundle.snapshot, [_problem(entry, fault) for fault in damage]
-                )  # not that of its own day
+                set_damage(known.bundle.snapshot, list(map(entry.problem, damage)))  # not that of its own day
             elif not take_in(opened.bundle, known.bundle, spool):
                 known.unread.add(entry.number)
             goes_on = goes_on if damage else opened.format < FORMAT
         for fault in (fault for fault in damage if str(fault) not in faults):  # snapshots share objects
             faults.add(str(fault))
             known.unread.add(entry.number)
-            known.problems += [] if entry.number in retried else [_problem(entry, fault)]
+            known.problems += [] if entry.number in retried else [entry.problem(fault)]
     if known.bundle:
         set_damage(known.bundle.snapshot, known.problems)
         adopt_transcripts(known.bundle)
@@ -64,10 +62,6 @@ def correct_clock(snapshot: Snapshot, now: float) -> None:
         times = [source.last_at for source in profile.sources if source.kind in _SURELY_DATED]
         times += [revision.at for file, *_ in profile.files() for revision in file.revisions]
         profile.read_at = max([profile.read_at, *(time for time in times if time and time < now)])
-
-
-def _problem(entry: SnapshotName, error: Damaged) -> Problem:
-    return problem(Item("", Unit.SNAPSHOT, entry.stamp), error)
 
 
 def take_in(older: Bundle, newer: Bundle, spool: Spool) -> bool:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
-import filelock
 import msgspec
 
 from caduceus_report.errors import CaduceusError
@@ -19,8 +18,8 @@ from caduceus_report.fs.files import display
 from caduceus_report.lineage.merge import LOST
 from caduceus_report.model import FORMAT, Bundle, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit
 from caduceus_report.progress import Progress, silently
-from caduceus_report.store.damage import note_damage, problem
-from caduceus_report.store.migration_of_calls import Converted, migrate_transcripts
+from caduceus_report.store.damage import note_damage
+from caduceus_report.store.migration.transcripts import Converted, migrate_transcripts
 from caduceus_report.store.objects import (
     BINARY,
     JSON,
@@ -96,8 +95,13 @@ class SnapshotName:
     def stamp(self) -> str:
         return f"{self.day}T{self.time[:2]}:{self.time[2:4]}:{self.time[4:]}"
 
+    def problem(self, damage: Damaged) -> Problem:
+        return Problem(Item("", Unit.SNAPSHOT, self.stamp), damage.cause)
+
 
 class Archive:
+    """The folder need not exist until it is `locked` for the first snapshot."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.expanduser(folder))  # noqa: PTH111 - this one leaves an unknown ~name alone
         self._objects = self.folder.absolute() / "objects"
@@ -163,7 +167,7 @@ class Archive:
         except DECODING_ERRORS as error:
             raise (tree.damage or [Damaged(entry.path, f"is not a snapshot: {error}")])[0] from error
         snapshot.archive = self.place  # it may have been moved since
-        note_damage(snapshot, [problem(Item("", Unit.SNAPSHOT, entry.stamp), error) for error in tree.damage])
+        note_damage(snapshot, [entry.problem(error) for error in tree.damage])
         bundle = Bundle(snapshot, self._stored(contents.transcripts), self._stored(contents.prompts))
         bundle.binaries = {b.object: Object(self._objects, b.object, b.size, BINARY) for b in contents.binaries}
         objects = {*tree.objects, *bundle.binaries, *(body.object for body in contents.transcripts + contents.prompts)}
@@ -174,20 +178,11 @@ class Archive:
     def _stored(self, bodies: list[_Body]) -> dict[Key, Stored]:
         return {Key(body.profile, body.id): Object(self._objects, body.object, body.size) for body in bodies}
 
-    def newest_whole(self, before: SnapshotName | None = None) -> tuple[Bundle | None, list[Problem]]:
-        """The newest snapshot that can be read whole, and what is wrong with any newer one."""
-        problems: list[Problem] = []
-        for entry in reversed(self.entries() if self.exists else []):
-            if before is None or entry < before:
-                try:
-                    return self.read(entry), problems
-                except Damaged as error:
-                    problems.append(problem(Item("", Unit.SNAPSHOT, entry.stamp), error))
-        return None, problems
-
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only writer, of an archive that is made if need be."""
+        import filelock  # slow to import, and readers take no lock
+
         if self.folder.exists() and not self.folder.is_dir():
             raise CaduceusError(f"{self.folder} is a file; an archive is a folder")
         private.make_folder(self.folder)

@@ -2,7 +2,6 @@
 
 from caduceus_report.model import (
     Bundle,
-    Cause,
     Item,
     Problem,
     Session,
@@ -14,14 +13,9 @@ from caduceus_report.model import (
     Topic,
     Transcript,
     Unit,
-    Why,
     load,
 )
 from caduceus_report.store.objects import Damaged, Object
-
-
-def problem(item: Item, error: Damaged) -> Problem:
-    return Problem(item, Cause(Why.ARCHIVE_DAMAGED, detail=str(error)))
 
 
 def drop_damaged(bundle: Bundle) -> list[Problem]:
@@ -30,11 +24,11 @@ def drop_damaged(bundle: Bundle) -> list[Problem]:
     for bodies in (bundle.transcripts, bundle.prompts):
         for key, stored in list(bodies.items()):
             if error := _damage_to(stored):
-                problems.append(problem(Item("", Unit.SESSION, key.id), error))
+                problems.append(Problem(Item("", Unit.SESSION, key.id), error.cause))
                 del bodies[key]
     for digest, stored in list(bundle.binaries.items()):
         if error := _damage_to(stored):
-            problems.append(problem(Item(), error))
+            problems.append(Problem(Item(), error.cause))
             del bundle.binaries[digest]
     return problems
 

@@ -12,7 +12,7 @@ from caduceus_report.fs import outputs
 from caduceus_report.fs.decoding import decode
 from caduceus_report.model import FORMAT, Bundle, Key, Model, Prompt, Snapshot, Stored, Transcript
 from caduceus_report.store import packing
-from caduceus_report.store.migration_of_calls import migrate_transcripts
+from caduceus_report.store.migration.transcripts import migrate_transcripts
 from caduceus_report.store.spool import Slice, Spool
 from caduceus_report.store.versions import DECODING_ERRORS, decoded, format_of
 
@@ -37,7 +37,12 @@ class _Reformatted(Exception):
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(SnapshotFile)}
+    """The schema of a snapshot file. Words are open, so those that this release knows are given as examples."""
+    schema = msgspec.json.schema(SnapshotFile)
+    for definition in schema["$defs"].values():
+        if "enum" in definition:
+            definition |= {"type": "string", "examples": definition.pop("enum")}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def write_file(bundle: Bundle, path: Path) -> None:

@@ -14,6 +14,8 @@ import msgspec
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
+from caduceus_report.fs.files import display
+from caduceus_report.model import Cause, Why
 from caduceus_report.store import packing
 
 PARTS = "$parts"
@@ -27,8 +29,11 @@ _NAMES_OBJECTS = (b'{"$parts":', b',"object":"')
 
 
 class Damaged(CaduceusError):
+    """A file of an archive is not as it was written."""
+
     def __init__(self, path: Path, fault: str) -> None:
         super().__init__(f"the archive is damaged: {path} {fault}")
+        self.cause = Cause(Why.ARCHIVE_DAMAGED, name=display(path), detail=str(self))
 
 
 def read_packed(path: Path) -> bytes:

@@ -7,7 +7,7 @@ import msgspec
 
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import FORMAT, Snapshot
-from caduceus_report.store.migration import migrated
+from caduceus_report.store.migration.snapshot import migrated
 
 DECODING_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 S = TypeVar("S", bound=Snapshot)

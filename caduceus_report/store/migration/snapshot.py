@@ -19,7 +19,7 @@ from caduceus_report.model import (
     Unit,
     Why,
 )
-from caduceus_report.store import format_1_sentences as sentences
+from caduceus_report.store.migration import sentences
 
 Json = dict[str, Any]
 
@@ -106,10 +106,7 @@ def _cause(text: str) -> Json:
             for field in ("count", "limit"):
                 _convert(cause, field, lambda number: int(number.replace(",", "")))
             return cause
-    return {
-        "code": Why.ARCHIVE_DAMAGED if text.startswith("the archive is damaged") else Why.AS_WRITTEN,
-        "detail": text,
-    }
+    return {"code": Why.AS_WRITTEN, "detail": text}
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Reading format 1 as the format of today. Stored files stay as they are."""
