@@ -9,19 +9,18 @@ from markupsafe import Markup
 
 from caduceus_report.model import Outcome, ToolCall, one_line
 from caduceus_report.render.markup import escaped
-from caduceus_report.wording import words
 
 _DEEPEST = 3
 _MOST_ITEMS = 20
 _LONGEST_GIST = 110
+_EXPLAINED = (Outcome.FAILED, Outcome.DENIED)
 _TELLING_ARGUMENTS = ("command", "action", "name", "path", "file_path", "query", "pattern", "goal", "url")
-_REMARKS = {Outcome.FAILED: "failed", Outcome.SKIPPED: "not run", Outcome.STAGED: "staged for approval"}
 
 Field = tuple[str, str]
 
 
 def fields_of(text: str | None) -> list[Field]:
-    """What is not one JSON object is shown as it was stored."""
+    """Flatten a JSON object into named texts. Anything else is one text, as it was stored."""
     if text and text.startswith("{"):
         with suppress(msgspec.DecodeError, RecursionError):
             return [field for name, value in msgspec.json.decode(text).items() for field in _flat(name, value, 1)]
@@ -43,34 +42,21 @@ def _flat(name: str, value: Any, depth: int) -> Iterator[Field]:
 
 def result_fields(call: ToolCall) -> list[Field]:
     fields = fields_of(call.result)
-    return sorted(fields, key=lambda field: field[0] != "error") if call.outcome is Outcome.FAILED else fields
+    return sorted(fields, key=lambda field: field[0] != "error") if call.outcome in _EXPLAINED else fields
 
 
 def as_html(fields: list[Field]) -> Markup:
-    """The inside of a `dl`. Most of a report's bytes pass through here, which is why no template does it."""
+    """Write the inside of a `dl`. Most of a report's bytes pass through here, which is why no template does it."""
     return Markup("".join([f"<dt>{escaped(name)}</dt><dd>{escaped(text)}</dd>" for name, text in fields]))
 
 
-def remark_on(call: ToolCall) -> str:
-    if call.withheld:
-        return "left out of this ticket"
-    return _REMARKS.get(call.outcome) or ("no result on record" if call.result is None else "")
-
-
-def error_of(call: ToolCall) -> str:
-    """A tool's own error says most at its start, a program's output at its end."""
-    fields = {name: text for name, text in fields_of(call.result) if text != "null"}
-    own = fields.get("error") or fields.get("message") or fields.get("")
-    return one_line(own or words.last_line(fields.get("output", "")), _LONGEST_GIST)
-
-
 def in_one_line(text: str) -> str:
-    """The fields that say something."""
+    """Join those fields of a JSON object that say something."""
     fields = [(name, value) for name, value in fields_of(text) if value not in ("", "null", "[]", "{}")]
     return " · ".join(f"{name} {value}".strip() for name, value in fields)
 
 
 def gist(arguments: list[Field]) -> str:
-    """Enough to tell one call from the next while it is folded."""
+    """Pick enough of the arguments to tell one folded call from the next."""
     telling = [text for name, text in arguments if name.rpartition(".")[2] in _TELLING_ARGUMENTS]
     return one_line(" ".join(telling or [text for _, text in arguments[:1]]), _LONGEST_GIST)

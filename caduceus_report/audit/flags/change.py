@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from caduceus_report.audit.flags.destinations import new_hosts, redirections
 from caduceus_report.audit.flags.flag import Flag, Rule, ranked
 from caduceus_report.audit.flags.hidden import hidden_in
-from caduceus_report.audit.flags.passages import Syntax, Text
+from caduceus_report.audit.flags.passages import Text
 from caduceus_report.audit.flags.reading import Reader, Sighting, may_break_a_rule
 from caduceus_report.audit.flags.safeguards import lost_safeguards
 
@@ -62,8 +62,3 @@ def _upheaval(old: Text, new: Text, removed: list[int], added: list[int]) -> Ite
         yield Flag(Rule.MOSTLY_REMOVED, removed[0], old.line(removed[0]), side="-")
     elif added and len(removed) > lines * 0.7:
         yield Flag(Rule.REWRITTEN, added[0], new.line(added[0]))
-
-
-def flags_of_command(command: str) -> list[Flag]:
-    text = Text(command, Syntax.SHELL)
-    return ranked(Flag(sign.rule, lines.start, text.line(lines.start), sign.detail) for sign, lines in sightings(text))

@@ -14,6 +14,7 @@ _MOST_LINES = 12
 _STRING = re.compile(r"""\"((?:[^"\\]|\\.)*)\"|'((?:[^'\\]|\\.)*)'|`([^`]*)`""")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _BOUND = re.compile(r"\s*(?:(?:const|let|var) )?(\w+)(?:: ?\w+)? ?=(?!=)|.* as (\w+):")
+_FILE_TOOL = re.compile(r"""\b(?:write_file|patch)\( ?(?:path=)?["']([~/][^"']*)""")
 is_comment = re.compile(r"\s*(?:#|//|\* |-- )").match
 _SOURCES = {
     Rule.RUNS_DOWNLOAD: Pattern(
@@ -95,6 +96,8 @@ def shell_in(statement: str) -> str:
 
 def file_written_by(statement: str) -> str:
     """The path that a statement writes to, as far as it is spelled out."""
+    if call := _FILE_TOOL.search(statement):
+        return call[1]
     if not _writes(statement):
         return ""
     return _path_in(re.split(r"""\.write|, ?(?:mode=)?["'][wa]b?\+?["']""", statement)[0])

@@ -57,6 +57,12 @@ def normal(path: str) -> str:
     return _HOME.sub("~", posixpath.normpath(_HERMES_HOME.sub("~/.hermes", path))) if path else ""
 
 
+def under(folder: str, path: str) -> str:
+    """Where a path leads from a working folder, which may be unknown."""
+    is_rooted = path.startswith(("/", "~", "$", "\\")) or path[1:2] == ":"
+    return path if is_rooted or not folder else posixpath.normpath(f"{folder}/{path}")
+
+
 def rule_for_writing(path: str) -> Rule | None:
     return next((rule for rule, pattern in _WRITES.items() if pattern(path.replace("\\", "/"))), None)
 

@@ -27,6 +27,7 @@ _WRAPPERS = {
     "sshpass": "pf",
 }
 _SSH_OPTIONS = "bcDEeFIiJLlmOopQRSWw"
+_CONTAINERS = ("docker", "podman", "kubectl")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution", "subshell")
 
@@ -36,6 +37,7 @@ class Command:
     """One simple command, without its quotes and without wrappers such as `sudo`. A bare assignment has no name.
 
     `upstream` is piped into it, `inner` stand in its `$(…)` and `<(…)`, and `document` is its here-document.
+    One that `is_remote` runs on another machine or in a container.
     """
 
     lines: range
@@ -46,6 +48,7 @@ class Command:
     writes: list[str] = field(default_factory=list)
     document: str = ""
     is_root: bool = False
+    is_remote: bool = False
     upstream: "Command | None" = None
     inner: "list[Command]" = field(default_factory=list)
 
@@ -193,7 +196,9 @@ class _Reader:
     def _read_script(self, script: str, runner: Command, depth: int, row: int | None = None) -> None:
         if script:
             line = runner.lines.start if row is None else self._first_line + row
-            self.commands += parse(script, line, depth + _DEEPEST // 4)
+            for command in parse(script, line, depth + _DEEPEST // 4):
+                command.is_remote |= runner.name in ("ssh", *_CONTAINERS)
+                self.commands.append(command)
 
 
 def _steps(node: "Node") -> list["Node"]:
@@ -233,7 +238,7 @@ def _script_of(command: Command) -> str:
         return " ".join(args)
     if name == "ssh" and (operands := command.operands(_SSH_OPTIONS)):
         return " ".join(args[args.index(operands[0]) + 1 :])
-    if name in ("docker", "podman", "kubectl") and "exec" in args[:3]:
+    if name in _CONTAINERS and "exec" in args[:3]:
         after = Command(command.lines, args=args[args.index("exec") + 1 :]).operands("uewnc")
         rest = args[args.index(after[1], args.index(after[0]) + 1) :] if len(after) > 1 else []
         return " ".join(f"'{arg}'" if " " in arg else arg for arg in rest)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
-from caduceus_report.model import FileHistory, Place, Ref, revision_label, task_key
-from caduceus_report.wording import words
+from caduceus_report.model import FileHistory, JobRun, Place, Ref, TaskRun, revision_label, task_key
+from caduceus_report.wording import transcripts as say
 from caduceus_report.wording.phrases import Piece
 
 
@@ -16,13 +16,20 @@ class Connection(NamedTuple):
     piece: Piece
 
 
+class FailedRun(NamedTuple):
+    piece: Piece
+    outcome: str
+    error: str
+
+
 @dataclass
 class Related:
-    """`mentions` are the links to show at a message, or at one of its calls."""
+    """What refers to one session. `mentions` are the links to show at a message, or at one of its calls."""
 
     changes: list[Event] = field(default_factory=list)
     connections: dict[Ref | None, Connection] = field(default_factory=dict)
     mentions: dict[tuple[int | None, int | None], list[Piece]] = field(default_factory=dict)
+    failed_runs: list[FailedRun] = field(default_factory=list)
 
     def connect(self, role: str, piece: Piece) -> None:
         self.connections.setdefault(piece.ref, Connection(role, piece))
@@ -37,27 +44,22 @@ class _ById(defaultdict[str, Related]):
 
 
 def related_to_sessions(scope: Scope, events: list[Event]) -> dict[str, Related]:
+    """Gather what refers to each session, by the session's id."""
     related = _ById(Related)
     for event in reversed(events):
         if event.place:
             related[event.place.session_id].changes.append(event)
-    for file, _, skill, _ in scope.profile.files():
-        _add_history(related, file, words.file_name(file, skill))
-    for board in scope.snapshot.boards:
-        for task in board.tasks:
-            piece = Piece(task.name, ref=Ref("task", task_key(board, task)))
-            _add_work(related, "task", piece, task.created_in, [run.session_id for run in task.runs])
-    for job in scope.profile.jobs:
-        piece = Piece(job.name, ref=Ref("job", job.id))
-        _add_work(related, "job", piece, job.created_in, [run.session_id for run in job.runs])
+    for tracked in scope.profile.files():
+        _add_history(related, tracked.file, tracked.name)
+    _add_work(related, scope)
     for skill in scope.profile.skills:
         piece = Piece(skill.folder_name, "code", Ref("skill", skill.path))
         for use in skill.uses:
-            related[use.place.session_id].connect(f"Skill {words.USES[use.kind]}", piece)
+            related[use.place.session_id].connect(say.skill_use(use.kind), piece)
             related.mention(use.place, piece)
     for session in scope.profile.sessions:
         if session.parent_id:
-            role = (session.relation or "child").capitalize()
+            role = say.child(session.relation)
             related[session.parent_id].connect(role, Piece(session.name, ref=Ref("session", session.id)))
     return related
 
@@ -67,14 +69,32 @@ def _add_history(related: _ById, file: FileHistory, name: str) -> None:
         label, ref = f"{name} {revision_label(index)}", Ref("file", file.path, index)
         related.mention(revision.place, Piece(label, ref=ref))
         for hint in revision.hints:
-            related.mention(hint.place, Piece(f"may explain {label}", ref=ref))
+            related.mention(hint.place, Piece(say.may_explain(label), ref=ref))
     for attempt in file.attempts:
         related.mention(attempt.place, Piece(name, ref=Ref("file", file.path)))
 
 
-def _add_work(related: _ById, noun: str, piece: Piece, created_in: Place | None, runs: list[str | None]) -> None:
-    for session_id in filter(None, runs):
-        related[session_id].connect(f"A run of the {noun}", piece)
-    if created_in:
-        related[created_in.session_id].connect(f"Created the {noun}", piece)
-        related.mention(created_in, piece)
+def _add_work(related: _ById, scope: Scope) -> None:
+    for board in scope.snapshot.boards:
+        for task in board.tasks:
+            piece = Piece(task.name, ref=Ref("task", task_key(board, task)))
+            _add_creation(related, "task-created", piece, task.created_in)
+            for task_run in task.runs:
+                _add_run(related, "task-run", piece, task_run)
+    for job in scope.profile.jobs:
+        _add_creation(related, "job-created", Piece(job.name, ref=Ref("job", job.id)), job.created_in)
+        for position, run in enumerate(job.runs):
+            _add_run(related, "job-run", Piece(job.name, ref=Ref("job", job.id, run=position)), run)
+
+
+def _add_run(related: _ById, role: str, piece: Piece, run: JobRun | TaskRun) -> None:
+    if run.session_id:
+        related[run.session_id].connect(say.ROLES[role], piece)
+        if run.failed:
+            related[run.session_id].failed_runs.append(FailedRun(piece, run.outcome, run.error))
+
+
+def _add_creation(related: _ById, role: str, piece: Piece, place: Place | None) -> None:
+    if place:
+        related[place.session_id].connect(say.ROLES[role], piece)
+        related.mention(place, piece)

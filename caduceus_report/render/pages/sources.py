@@ -1,6 +1,7 @@
 """The Sources page, which for a ticket also says what went in."""
 
 from caduceus_report.audit.scope import Scope
+from caduceus_report.model.definition import SETTINGS_PATH
 from caduceus_report.render.writer import Writer
 from caduceus_report.ticket.inventory import inventory_of
 from caduceus_report.wording import tickets
@@ -9,7 +10,15 @@ from caduceus_report.wording import tickets
 def write(writer: Writer, scope: Scope) -> None:
     faulty = [source for source in scope.sources if source.is_faulty]
     ticket = ticket_inventory(writer, scope)
-    writer.page("sources.html", "sources.html", "sources", scope=scope, faulty=faulty, ticket=ticket)
+    writer.page(
+        "sources.html",
+        "sources.html",
+        "sources",
+        scope=scope,
+        faulty=faulty,
+        ticket=ticket,
+        settings_path=SETTINGS_PATH,
+    )
 
 
 def ticket_inventory(writer: Writer, scope: Scope) -> dict[str, list[str]] | None:

@@ -3,17 +3,35 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from caduceus_report.audit.actions import AgentAction, Circumstances, acting_sessions, actions_in
+from caduceus_report.audit.actions.tallies import counts
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
-from caduceus_report.model import Bundle, Key, Message, Outcome, Prompt, Ref, Role, Session, Stored, Transcript, load
-from caduceus_report.render.fields import error_of, fields_of, gist
+from caduceus_report.audit.tool_calls import error_of
+from caduceus_report.model import (
+    Bundle,
+    Key,
+    Message,
+    Outcome,
+    Prompt,
+    Ref,
+    Role,
+    Session,
+    Stored,
+    Transcript,
+    load,
+    one_line,
+)
+from caduceus_report.render.fields import fields_of, gist
 from caduceus_report.render.names import numbered, slug
-from caduceus_report.render.pages.messages import MessageView, message_view
-from caduceus_report.render.pages.related import Related, related_to_sessions
+from caduceus_report.render.pages.messages import Flagged, MessageView, message_view
+from caduceus_report.render.pages.related import FailedRun, Related, related_to_sessions
 from caduceus_report.render.search import SearchItem, SearchKind
 from caduceus_report.render.writer import Excerpt, Pager, Writer
-from caduceus_report.wording import words
-from caduceus_report.wording.counts import counted
+from caduceus_report.wording import actions as action_words
+from caduceus_report.wording import transcripts as say
+
+_LONGEST_ERROR = 110
 
 
 class SessionJob(NamedTuple):
@@ -23,6 +41,7 @@ class SessionJob(NamedTuple):
     transcript: Stored | None
     related: Related
     transcripts_since: float | None
+    circumstances: Circumstances | None
 
 
 class PromptJob(NamedTuple):
@@ -41,7 +60,10 @@ class FailedCall(NamedTuple):
 class Summary(NamedTuple):
     """What stands above the first page of a transcript."""
 
-    spending: list[tuple[str, str]]
+    failed_runs: list[FailedRun]
+    action_counts: str
+    actions: Excerpt
+    notable: Excerpt
     connections: Excerpt
     changes: Excerpt
     failures: Excerpt
@@ -50,12 +72,14 @@ class Summary(NamedTuple):
 def session_jobs(scope: Scope, events: list[Event], bundle: Bundle) -> list[SessionJob]:
     """The profile's sessions, oldest first."""
     related = related_to_sessions(scope, events)
+    acting = {session.id: around for session, around in acting_sessions(scope.snapshot, scope.profile)}
     return [
         SessionJob(
             session,
             bundle.transcripts.get(Key(scope.profile.name, session.id)),
             related.get(session.id) or Related(),
             scope.snapshot.transcripts_since,
+            acting.get(session.id),
         )
         for session in scope.profile.sessions
     ]
@@ -72,13 +96,15 @@ def prompt_jobs(scope: Scope, bundle: Bundle) -> list[PromptJob]:
 def write_prompt(writer: Writer, job: PromptJob) -> None:
     text = "".join(part.text for part in load(job.prompt, Prompt).parts)
     owner = Ref("session", job.session_ids[0])
-    holders = writer.excerpt("sessions.holder_row", job.session_ids, "Sessions with this system prompt", owner)
+    holders = writer.excerpt("sessions.holder_row", job.session_ids, say.TITLES["holders"], owner)
     writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
 def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     session, stem = job.session, f"sessions/{slug(job.session.id)}"
-    messages = load(job.transcript, Transcript).messages if job.transcript else []
+    transcript = load(job.transcript, Transcript) if job.transcript else Transcript("", session.id)
+    messages, actions = transcript.messages, actions_in(transcript, job.circumstances) if job.circumstances else []
+    flagged = _warnings_by_call(actions)
     links = writer.links_from(stem)
     pages: dict[int, list[Message]] = {0: []}
     for message in messages:
@@ -87,13 +113,15 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     said = SearchItem(SearchKind.MESSAGES, session.name, writer.links.page(stem), [])
     called = said._replace(kind=SearchKind.CALLS, passages=[])
     for number, own in pages.items():
-        views = [message_view(m, writer.times.beside(m.at, session.started_at), job.related, links) for m in own]
+        views = [
+            message_view(m, writer.times.beside(m.at, session.started_at), job.related, flagged, links) for m in own
+        ]
         writer.page(
             numbered(stem, number),
             "session.html",
             "sessions",
             session=session,
-            summary=None if number else _summary(writer, job, messages),
+            summary=None if number else _summary(writer, job, messages, actions),
             messages=views,
             has_transcript=job.transcript is not None,
             transcripts_since=job.transcripts_since,
@@ -103,37 +131,38 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     return [entry for entry in (said, called) if entry.passages]
 
 
-def _summary(writer: Writer, job: SessionJob, messages: list[Message]) -> Summary:
+def _summary(writer: Writer, job: SessionJob, messages: list[Message], actions: list[AgentAction]) -> Summary:
     session, owner = job.session, Ref("session", job.session.id)
     failures = [
         FailedCall(
             name=call.name,
             gist=gist(fields_of(call.arguments)),
-            error=error_of(call),
+            error=one_line(error_of(call), _LONGEST_ERROR),
             place=Ref("session", session.id, message=message.number, call=index),
         )
         for message in messages
         for index, call in enumerate(message.calls)
         if call.outcome is Outcome.FAILED
     ]
+    notable = [action for action in actions if action.is_flagged or action.needed_approval]
+    connections = list(job.related.connections.values())
     return Summary(
-        spending=_spending(session) if len(session.usage) > 1 else [],
-        connections=writer.excerpt(
-            "sessions.connection_row", list(job.related.connections.values()), "Connections", owner
-        ),
-        changes=writer.excerpt("sessions.change_row", job.related.changes, "What it changed", owner),
-        failures=writer.excerpt("sessions.failure_row", failures, "What failed", owner),
+        failed_runs=job.related.failed_runs,
+        action_counts=action_words.counts(counts(actions)) if actions else "",
+        actions=writer.excerpt("actions.own_action_row", actions, say.TITLES["actions"], owner),
+        notable=writer.excerpt("actions.own_action_row", notable, say.TITLES["actions"], owner, "notable"),
+        connections=writer.excerpt("sessions.connection_row", connections, say.TITLES["connections"], owner),
+        changes=writer.excerpt("sessions.change_row", job.related.changes, say.TITLES["changes"], owner),
+        failures=writer.excerpt("sessions.failure_row", failures, say.TITLES["failures"], owner),
     )
 
 
-def _spending(session: Session) -> list[tuple[str, str]]:
-    return [
-        (
-            part.purpose.replace("_", " ").capitalize() or "Conversation",
-            f"{part.model}, {counted(part.tokens.total, 'token')}, cost {words.dollars(part.cost)}",
-        )
-        for part in session.usage
-    ]
+def _warnings_by_call(actions: list[AgentAction]) -> Flagged:
+    flagged: Flagged = defaultdict(list)
+    for action in actions:
+        if action.is_flagged:
+            flagged[action.place.message, action.place.call] += (flag for flag in action.flags if flag.is_warning)
+    return flagged
 
 
 def _index(views: list[MessageView], page: str, said: SearchItem, called: SearchItem) -> None:
