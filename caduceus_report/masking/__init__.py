@@ -2,5 +2,6 @@
 
 from caduceus_report.masking.identities import HOME_PLACEHOLDER, Anonymiser
 from caduceus_report.masking.masker import LISTED, Masked, Masker
+from caduceus_report.masking.printed import may_print_a_secret
 
-__all__ = ["HOME_PLACEHOLDER", "LISTED", "Anonymiser", "Masked", "Masker"]
+__all__ = ["HOME_PLACEHOLDER", "LISTED", "Anonymiser", "Masked", "Masker", "may_print_a_secret"]

@@ -1,15 +1,15 @@
-"""Secrets that can be told by what stands before them: `NAME=value`, `"name": "value"`, a header, a flag, a phrase.
-
-Each pattern begins with a literal, because only then does `re` skip through a text at the speed of `find`.
-"""
+"""Secrets that can be told by the name before them: `NAME=value`, `"name": "value"`, a header, an option, a phrase."""
 
 import re
 import string
 from collections.abc import Collection, Iterator
 
 from caduceus_report.masking import judgement
+from caduceus_report.masking.cues import Found
 from caduceus_report.masking.judgement import Secrecy
 from caduceus_report.masking.literals import OPENING, Form, Site, value_at
+from caduceus_report.masking.needles import Needles
+from caduceus_report.masking.placeholders import is_placeholder
 from caduceus_report.masking.spans import BY_CONTEXT, Span
 
 _NAME_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
@@ -17,55 +17,39 @@ _LONGEST_NAME = 64
 _SIGN = rb"""(?P<sign>
       :[ ](?:str|string)[ ]=                                          # password: str = ...
     | \\{0,15}+(?:["'`]\]?)?\*{0,2}[ \t]{0,40}+(?: := | => | =(?!=) | :(?!:) | \xef\xbc\x9a )
-    | \\{0,15}+["']?,?[\s\\]{1,40}+["']?value\\{0,15}+["']?:          # name: DB_PASSWORD, value: ...
+    | \\{0,15}+["']?,?[\s\\]{1,40}+["']?value\\{0,15}+["']?[:=]       # name: DB_PASSWORD, value: ...
     | >(?=[^<\s]{4,200}+</)                                           # <password>...</password>
+    | </key>\s{0,40}+<string>
     )(?![ ](?:[A-Za-z_.]{1,80}+\(|\[))                                # but not before a call or a list
 """
-_WORDING = rb"""(?P<wording>
-    (?:[ ](?:for|of|on|to)[ ][^\n\0]{1,40}?)?[ ](?:is[ ]now|is|was|to):?[ ] | [ ]++\|?[ ]*+
-    )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[\\"'`])                       # which a plain word does not follow
-"""
-# Each costs a pass over the text, so words that have letters in common are looked for together, from those letters.
-_KEYWORDS = (
-    rb"pass",
-    rb"pwd",
-    rb"auth",
-    rb"k(?:ey|en(?<=token)|ie(?<=cookie))",
-    rb"cre(?:t(?<=secret)|dential)",
+_WORDING = r"""(?P<wording>
+      (?:[ ](?:for|of|on|to)[ ][^\n\0]{1,40}?)?[ ](?:is[ ]now|is|was|to|ist):?[ ]
+    | [ ]?(?:是|就是|为|為|用|改成|改为|换成|设为|设置为|如下)[ ]?(?::|：)?[ ]?
+    | \\{0,15}+["'](?:,\s{0,40}+|[)\]][ ](?:or|\|\||\?\?)[ ])(?=\\{0,15}+["'])   # the next argument, or a default
+    | [ ](?:\|\||\?\?)[ ] | \((?=\\{0,15}+["'])
+    | \\{0,15}+["']?\r?\n[ ]{0,40}+-[ ]                                          # the next item of a list
+    | [ ]++\|?[ ]*+
+    )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[a-z]{16}|[\\"'`])                        # which a plain word does not follow
+""".encode()
+_KEYWORDS = Needles(
+    [
+        *b"pass pwd auth key token cookie secret credential psk rootpw bindpw _pat=".split(),
+        *((word + sign).encode() for word in ("sk", "ak", "pw") for sign in (":", "=", " =", '":', '\\":', "：")),
+    ]
 )
-_AFTER_KEYWORD = [re.compile(rb"%b[\w-]{0,40}+(?:%b|%b)" % (word, _SIGN, _WORDING), re.VERBOSE) for word in _KEYWORDS]
+_AFTER_KEYWORD = re.compile(rb"[\w-]{0,48}+(?:%b|%b)" % (_SIGN, _WORDING), re.VERBOSE)
 _AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
-
-_PASSWORD = Site("password", Secrecy.PASSWORD, Form.SHELL)
-_PHRASES = {
-    re.compile(rb"bearer[ \t]+(?=[\w.~+/=-]{16})"): Site("bearer-token", Secrecy.WEAK, Form.SHELL),
-    re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?="): Site("signature", Secrecy.WEAK, Form.URL),
-    re.compile(rb"fied by(?<=identified by) (?=[\\\"'])"): _PASSWORD,
-    re.compile("密(?:码|碼|钥)(?:是|为|改成|改为)? ?(?:：|:|=)? ?".encode()): _PASSWORD._replace(form=Form.PROSE),
-}
-_OPTION = re.compile(
-    rb"""-(?<=[ ]-)(?: (?P<user>(?:u|-user)[ =]?[\\"']{0,16}[\w.@-]{1,64}:)
-                     | (?P<joined>p)(?![ ]) | (?P<apart>p[ ]) | (?P<redis>a[ ]) )""",
-    re.VERBOSE,
-)
-_COMMAND_BEFORE = {
-    "user": re.compile(rb"curl"),
-    "joined": re.compile(rb"mysql|mariadb|sshpass$"),
-    "apart": re.compile(rb"(?:docker|podman) login|mongosh|sshpass$"),
-    "redis": re.compile(rb"redis-cli"),
-}
-_COMMAND_BREAK = re.compile(rb"(?<![\\\r])\r?\n|[\0;|]|&&")
-_LONGEST_COMMAND = 300
+_LOOKUP = re.compile(r"(?:get|read|load|fetch|find|has|is|check|require|resolve|delete|remove)(?![a-z])|_", re.I)
+_COIN_ADDRESS = re.compile(rb"[^\W0OIl_]{43,44}\b")
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|key)[ \t]+")
-_REST_OF_LINE = re.compile(rb"""[^\r\n\0"'\\]{1,8192}""")
+_COOKIE = re.compile(rb"""(?:;[ ]?)?(?:[\w.%$-]{1,100}+=)?([^\s;"'`\\\0]{0,8192}+)""")
 _QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
-_MOST_COOKIE_WORDS = 24
 _LINE_OPENINGS = (b"\n", b"|", b'"', b"export ")
-
-_Found = tuple[list[Span], int]  # what to mask, and how far the text has been read
 
 
 class Assignments:
+    """Finds the values of secret-looking names, and of `env_keys`."""
+
     def __init__(self, env_keys: Collection[str]) -> None:
         self._env_keys = frozenset(env_keys)
         unusual = [key for key in sorted(self._env_keys) if not _AFTER_VARIABLE.search(f"{key}=".encode())]
@@ -73,19 +57,17 @@ class Assignments:
         if len(unusual) < len(self._env_keys):
             self._after_env_key.append(_AFTER_VARIABLE)
 
-    def find(self, text: bytes) -> Iterator[Span]:
-        lower = text.lower()
+    def find(self, text: bytes, lower: bytes) -> Iterator[Span]:
         names = [match for pattern in self._after_env_key for match in pattern.finditer(text)]
-        names += [match for pattern in _AFTER_KEYWORD for match in pattern.finditer(lower)]
-        sites = {match.end(): match for match in names} | dict(_phrases(text, lower))
+        names += filter(None, [_AFTER_KEYWORD.match(lower, start) for start, _ in _KEYWORDS.find(lower)])
         masked_to = 0
-        for position, site in sorted(sites.items()):
+        for position, name in sorted({match.end(): match for match in names}.items()):
             if position >= masked_to:
-                spans, end = value_at(text, position, site) if isinstance(site, Site) else self._after(site, text)
+                spans, end = self._after(name, text)
                 masked_to = end if spans else masked_to
                 yield from spans
 
-    def _after(self, match: re.Match[bytes], text: bytes) -> _Found:
+    def _after(self, match: re.Match[bytes], text: bytes) -> Found:
         """The value after a name, where `match` is the end of that name and the sign or wording that follows it."""
         name_end, position = match.span(match.lastgroup or 0)
         reach = text[max(name_end - _LONGEST_NAME, 0) : name_end]
@@ -95,7 +77,11 @@ class Assignments:
         sign = text[name_end:position]
         is_option = written.startswith("--")
         is_wording = match.lastgroup == "wording"
+        if before.endswith(b"${") and text.startswith(b":-", name_end):  # the default in ${NAME:-value}
+            before, sign, position = b"", b"=", position + 1
         if before.endswith((b"[masked:", b"${")) or (is_wording and before.endswith(b"$")):
+            return [], position
+        if (sign == b"(" and _LOOKUP.match(name)) or (sign.endswith(b"- ") and not is_option):
             return [], position
         if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
             return _header(text, position, name)
@@ -105,6 +91,8 @@ class Assignments:
         in_env = name in self._env_keys
         is_noun = secrecy <= Secrecy.WEAK or name.lower() == "secret"
         is_mention = is_noun and not is_option and sign.isspace()  # "rotate the secret db-2026" names one
+        if is_mention and name.lower() in ("token", "secret") and not _COIN_ADDRESS.match(text, position):
+            secrecy, is_mention = Secrecy.WEAK, False  # but not with a long random word
         if is_mention or not (secrecy or in_env):
             return [], position
         form = Form.PROSE if is_wording and not is_option else _form(before, written, sign)
@@ -120,24 +108,21 @@ def _form(before: bytes, name: str, sign: bytes) -> Form:
     return Form.CODE if sign.endswith(b" =") else Form.FIELD
 
 
-def _phrases(text: bytes, lower: bytes) -> Iterator[tuple[int, Site]]:
-    for pattern, site in _PHRASES.items():
-        yield from ((match.end(), site) for match in pattern.finditer(lower))
-    for option in _OPTION.finditer(text):
-        command = _COMMAND_BREAK.split(text[max(option.start() - _LONGEST_COMMAND, 0) : option.start() - 1])[-1]
-        if _COMMAND_BEFORE[option.lastgroup or ""].search(command):
-            yield option.end(), _PASSWORD
-
-
-def _header(text: bytes, position: int, name: str) -> _Found:
+def _header(text: bytes, position: int, name: str) -> Found:
     position = opening.end() if (opening := OPENING.match(text, position)) else position
     label = judgement.label_for(name)
     if name.lower().endswith("cookie"):
-        line = _REST_OF_LINE.match(text, position)
-        words = re.split(r"[;= ]", line[0].decode(errors="replace"), maxsplit=_MOST_COOKIE_WORDS) if line else []
-        if line and any(judgement.is_opaque(word) and not judgement.is_placeholder(word) for word in words):
-            return [Span(*line.span(), label, BY_CONTEXT)], line.end()
-        return [], position
+        return _cookies(text, position, label)
     if scheme := _SCHEME.match(text, position):
         return value_at(text, scheme.end(), Site(label, Secrecy.STRONG, Form.SHELL))
     return value_at(text, position, Site(label, Secrecy.WEAK, Form.FIELD))
+
+
+def _cookies(text: bytes, position: int, label: str) -> Found:
+    """The value of each cookie that may be a session's, and nothing that follows the last."""
+    spans = []
+    while (cookie := _COOKIE.match(text, position)) and cookie.end() > position:
+        value, position = cookie[1].decode(errors="replace"), cookie.end()
+        if judgement.is_opaque(value) and not (is_placeholder(value) or judgement.is_location(value)):
+            spans.append(Span(*cookie.span(1), label, BY_CONTEXT, spreads=judgement.is_random(value)))
+    return spans, position

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from caduceus_report.masking.placeholders import is_default, is_placeholder, is_stock_word
+
 
 class Secrecy(IntEnum):
     """How strongly a name says that its value is secret."""
@@ -16,13 +18,14 @@ class Secrecy(IntEnum):
 
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LABEL = re.compile(r"[\w-]+", re.ASCII)
-_PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode")
+_PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "psk", "masterauth")
+_PASSWORD_OPTIONS = {"requirepass", "storepass", "keypass", "rootpw", "bindpw", "dbpass"}
 _STRONG_WORDS = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authtoken", "apitoken", "accesstoken")
-_WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd"}
+_WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd", "pw", "sk", "ak", "pat"}
 _QUALIFIERS = set(
     """
     access account admin api app auth bearer bot client consumer deploy encryption license master private refresh
-    secret service session shared signing subscription webhook
+    preshared secret service session shared signing subscription webhook
     """.split()
 )
 _HARMLESS_QUALIFIERS = set(
@@ -41,26 +44,6 @@ _SETTING_WORDS = set(
     voice workspace zone
     """.split()
 )
-_PLACEHOLDER = re.compile(
-    r"""[<{\[(«…]\D.* | \$[({].* | \$(?:(?-i:[A-Z0-9_]+)|[a-z_]+)(?:[/:.@\[-].*)? | %\w+% | %[sdr] | %\(.*
-      | [\W_]+ | .*(?:\.\.\.|…|\*\*\*|xxxx) | (?:\w+[-_])?x{3,} | .*(?:\$\{|\{\{|<\w[\w -]*>).*
-      | (?:.*[_ -])?(?:your|my|example|placeholder|dummy|sample|redacted|insert|replace)(?:[_ -][a-z_ -]*)?
-      | [a-z_ -]*[-_ ]here""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_STOCK_WORD = re.compile(
-    r"""true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a|test
-      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any
-      | change[-_ ]?(?:me|it|this)\w{0,3}""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_DEFAULT_PASSWORDS = set(
-    """
-    123456 1234567 12345678 123456789 administrator anything custom debian docker dummy elastic example grafana hermes
-    litellm llamacpp lm-studio lmstudio local localhost mariadb minioadmin mongodb ollama openai postgres postgresql
-    rabbitmq raspberry ubuntu vagrant
-    """.split()
-)
 _MODEL = re.compile(
     r"(?:[\w.-]+[/:])*(?:gpt|o\d|claude|gemini|gemma|llama|meta-llama|mistral|mixtral|qwen|deepseek|glm|kimi|grok|hermes"
     r"|minimax|moonshot|doubao|ernie|whisper|text-embedding|phi|nomic)[\d.]*(?:[-_:.][a-z\d]{1,12})*",
@@ -74,7 +57,10 @@ _LOCATION = re.compile(
     r"|(?:~|\.\.?|/[a-z]+|/Users|/Volumes)/[\w ./-]*|[A-Z]:[\\/][\w .\\/-]*"
 )
 _CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!?")
-_SNAKE_CASE = re.compile(r"[a-z]*(?:_[a-z]+\d{0,3})+")
+_SNAKE_CASE = re.compile(r"[a-z]*\d?(?:_[a-z]+\d{0,3})+|[A-Z]+\d?(?:_[A-Z]+\d?)+")
+_QUANTITY = re.compile(r"[~≈<>]?\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?(?:[-–~/]\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?)?")
+_NO_SECRET = re.compile(r"--.*|0x[0-9a-fA-F]{40}|(?:Test|test_|Example|Benchmark)\w*[a-z]{3}\w*(?:/.*)?")
+_SMALL_WORDS = set("a an and any before for from if in is it of on or that the then this to with when you your".split())
 _TERM = re.compile(
     r"base\d\d|sha-?\d|md5|utf-?\d|oauth\d|argon2|pbkdf2|aes-?\d|[ex]d?25519|x\.?509|[rhe]s\d{3}|\d-(?:bit|byte|char|digit)",
     re.IGNORECASE,
@@ -94,7 +80,9 @@ def secrecy(name: str) -> Secrecy:
         return Secrecy.NONE
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     is_variable = name.isupper() and len(words) > 1
-    if last.endswith(_PASSWORD_WORDS) or (last in ("pass", "pwd") and (is_variable or before in ("db", "smtp"))):
+    if last.endswith(_PASSWORD_WORDS) or last in _PASSWORD_OPTIONS:
+        return Secrecy.PASSWORD
+    if last in ("pass", "pwd", "pw") and (is_variable or before in ("db", "smtp", "ssh", "become", "admin", "root")):
         return Secrecy.PASSWORD
     if last.endswith(_STRONG_WORDS):
         return Secrecy.STRONG
@@ -117,15 +105,6 @@ def label_for(name: str) -> str:
     return name if _LABEL.fullmatch(name) and not any(map(is_random, re.split("[-_]", name))) else "secret"
 
 
-def is_placeholder(value: str) -> bool:
-    """It stands for a value: `$TOKEN`, `<key>`, `your-key-here`, or a mask."""
-    return value.startswith("[masked:") or (len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None)
-
-
-def is_stock_word(value: str) -> bool:
-    return _STOCK_WORD.fullmatch(value.removesuffix("?")) is not None
-
-
 def is_location(value: str) -> bool:
     """A path or an address with nothing secret in it."""
     return len(value) < 200 and _LOCATION.fullmatch(value) is not None and not has_random_part(value)
@@ -137,7 +116,7 @@ def is_index(value: str) -> bool:
 
 
 def is_variable(value: str) -> bool:
-    return _SNAKE_CASE.fullmatch(value) is not None and not is_random(value)
+    return _SNAKE_CASE.fullmatch(value) is not None and (value.isupper() or not is_random(value))
 
 
 def is_code(value: str) -> bool:
@@ -147,6 +126,16 @@ def is_code(value: str) -> bool:
 def is_words(value: str) -> bool:
     """Plain words or an identifier, as opposed to letters that only happen to have no digit among them."""
     return value.isascii() and all(map(str.isalpha, re.split(r"[-_ .]+", value.strip("_.*")))) and not is_random(value)
+
+
+def is_no_secret(value: str) -> bool:
+    """Whether it is the next option, a wallet's public address, or the name of a test that passed."""
+    return _NO_SECRET.fullmatch(value) is not None
+
+
+def is_sentence(value: str) -> bool:
+    words = value.lower().split()
+    return len(words) >= 4 and not _SMALL_WORDS.isdisjoint(words)
 
 
 def is_half_masked(value: str) -> bool:
@@ -176,7 +165,7 @@ def is_opaque(value: str) -> bool:
     """Worth masking even after a name that is often harmless."""
     if len(value) < SHORTEST_SPREADING or " " in value or value.isdigit() or not value.isascii():
         return False
-    if HERMES_ID.fullmatch(value):
+    if HERMES_ID.fullmatch(value) or _QUANTITY.fullmatch(value):
         return False
     return (
         any(map(str.isdigit, value)) or is_random(value) or (len(value) >= 20 and value.isalpha() and value.islower())
@@ -185,12 +174,14 @@ def is_opaque(value: str) -> bool:
 
 def stands_out(word: str, secrecy: Secrecy) -> bool:
     """Whether a word in a sentence about a secret is that secret."""
-    if "=" in word.rstrip("="):
+    if "=" in word.rstrip("=") or is_variable(word) or is_no_secret(word):
         return False
     if secrecy <= Secrecy.WEAK or _TERM.search(word):
         return len(word) >= 20 and is_opaque(word) and has_random_part(word)
     if secrecy is Secrecy.STRONG:
         return is_opaque(word) and not is_index(word)
+    if len(word) == 16 and word.isalpha() and word.islower():  # as mail providers make them for apps
+        return sum(map(word.count, "aeiou")) <= 5
     return is_opaque(word) or (len(word) >= 6 and word.isascii() and word.isalnum() and not word.isalpha())
 
 
@@ -222,9 +213,9 @@ def is_credential(name: str, value: str, is_listed: bool = False) -> bool:
             and " " not in value
             and (is_variable or is_key or (is_listed and is_opaque(value)))
         )
-    is_default = value.lower() in _DEFAULT_PASSWORDS or is_stock_word(value) or (value.isupper() and secrecy(value))
+    is_ordinary = is_default(value) or is_stock_word(value) or (value.isupper() and secrecy(value))
     is_too_short = len(value.encode()) < (6 if (value.isalpha() or value.isdigit()) and not is_listed else 4)
-    return not (is_default or is_too_short or is_placeholder(value) or is_location(value) or is_half_masked(value))
+    return not (is_ordinary or is_too_short or is_placeholder(value) or is_location(value) or is_half_masked(value))
 
 
 def was_secret(label: str, value: str) -> bool:

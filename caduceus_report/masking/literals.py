@@ -6,7 +6,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from caduceus_report.masking import judgement
+from caduceus_report.masking.cues import Found
 from caduceus_report.masking.judgement import Secrecy
+from caduceus_report.masking.placeholders import describes_a_key, is_default, is_placeholder, is_stock_word
 from caduceus_report.masking.spans import BY_CONTEXT, Span
 
 
@@ -40,17 +42,23 @@ OPENING = re.compile(
 _LETTER = rb"""[!#-&(-\[\]-_a-~]|[\xc2-\xdf][\x80-\xbf]"""  # Chinese runs on without a space, so it ends a value
 _BARE = re.compile(rb"(?:" + _LETTER + rb"""|\\+(?=[A-Za-z0-9!#$%&*@])|'(?=[A-Za-z0-9]{3})){1,8192}+""")
 _BARE_IN_URL = re.compile(rb"[\w%.~+/=:!*@$-]{1,8192}")
-_NEXT_FIELD = re.compile(rb"[,;&](?=[A-Za-z_][\w ]{0,40}=)|&&|</")
-_LINE_END = re.compile(rb"""[ \t]*(?:\\*[\r\n\0]|\\*"|#|\Z)""")
+_NEXT_FIELD = re.compile(rb"[,;&](?=[A-Za-z_][\w ]{0,40}=)|,(?=[A-Za-z-]{4,40}:)|&&|</|[)}]+\.(?=[a-z]+\()")
+_LINE_END = re.compile(
+    rb"""[ \t]*(?:\\*[\r\n\0]|\\*"|\#|\Z|\xef\xbc[\x88\x8c\x9b]|\xe3\x80\x82)"""
+)  # also Chinese punctuation
+_NEXT_LINE = re.compile(rb"[ \t]*(?:\r?\n){1,2}(?:```\w*\r?\n)?[ \t]*(?=[^\s\0:]{6,}+[ \t]*[\r\n\"])")
 _WORDS = re.compile(rb"[A-Za-z]+(?: [A-Za-z]+){2,23}(?=" + _LINE_END.pattern + rb")")
 _INDENTED_BLOCK = re.compile(rb"[|>][+-]?((?:\\*\r?\n(?:\d+\|)?[ \t]+[^\s:\"\\\0]+(?=[\s\"\\]))+)")
 _UNCLOSED = re.compile(rb"""[^\s"'\\\0]+(?:\\*\r?\n(?:\d+\|)?[\w+/=-]{16,})*""")
 _VALUE_LINE = re.compile(rb"(?:(?<=\n) *\d+\|)?[ \t]*((?:[^\r\n\\]|\\++(?!\r))++)")
+_LEFT_OPEN = re.compile(rb"(?:\A.{0,12}|[-_:].{0,4})\.\.\.\Z")  # `sk-ant-...` is an example
 _LONGEST_QUOTED = 16_384
 
 
-def value_at(text: bytes, position: int, site: Site) -> tuple[list[Span], int]:
+def value_at(text: bytes, position: int, site: Site) -> Found:
     """What to mask of the value there, a span for each line, and where the value ends."""
+    if site.form is Form.FIELD and (below := _NEXT_LINE.match(text, position)):
+        position, site = below.end(), site._replace(form=Form.PROSE)
     start, end, is_quoted = _extent(text, position, site)
     lines = [line.span(1) for line in _VALUE_LINE.finditer(text, start, end)]
     return list(_secret_lines(text, lines, site, is_quoted)), end
@@ -72,6 +80,7 @@ def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
         and site.is_literal
         and site.secrecy is Secrecy.PASSWORD
         and (words := _WORDS.match(text, start))
+        and not judgement.is_sentence(words[0].decode())
     ):
         return start, words.end(), False  # .env needs no quotes around a passphrase
     return start, _bare_end(text, start, site), False
@@ -97,14 +106,20 @@ def _bare_end(text: bytes, start: int, site: Site) -> int:
     if bare is None:
         return start
     value = _NEXT_FIELD.split(bare[0], maxsplit=1)[0]
-    return start + len(value if value.startswith((b"[", b"<", b"{", b"$")) else value.rstrip(b",;.:)]}>") or value)
+    is_whole = value.startswith((b"[", b"<", b"{", b"$")) or _LEFT_OPEN.search(value)
+    return start + len(value if is_whole else value.rstrip(b",;.:)]}>") or value)
 
 
 def _secret_lines(text: bytes, lines: list[tuple[int, int]], site: Site, is_quoted: bool) -> Iterator[Span]:
     for start, end in lines:
         value = text[start:end].decode(errors="replace")
+        if judgement.is_sentence(value) and (len(lines) > 1 or judgement.is_opaque(value.split()[0])):
+            value = value.split(" ")[0]  # words after a secret are no part of it
+            end = start + len(value.encode())
+            if not judgement.is_opaque(value):
+                continue
         stands_alone = is_quoted or _LINE_END.match(text, end) is not None
-        if (len(lines) > 1 or _is_hidden(value, site, is_quoted, stands_alone)) and not judgement.is_placeholder(value):
+        if (len(lines) > 1 or _is_hidden(value, site, is_quoted, stands_alone)) and not is_placeholder(value):
             spreads = judgement.spreads_from(site.label, value)
             is_secret = spreads or (site.secrecy is not Secrecy.NONE and not judgement.is_half_masked(value))
             yield Span(start, end, site.label, BY_CONTEXT, spreads, is_secret)
@@ -114,7 +129,9 @@ def _is_hidden(value: str, site: Site, is_quoted: bool, stands_alone: bool) -> b
     is_literal = is_quoted or site.is_literal
     if site.in_env and site.form is not Form.PROSE and (is_literal or (stands_alone and site.form is Form.FIELD)):
         return True
-    if (not is_literal and judgement.is_code(value)) or judgement.is_stock_word(value) or judgement.is_location(value):
+    if (not is_literal and judgement.is_code(value)) or is_stock_word(value) or judgement.is_location(value):
+        return False
+    if judgement.is_no_secret(value) and site.secrecy is not Secrecy.PASSWORD:
         return False
     if site.form is Form.PROSE:
         return judgement.stands_out(value, site.secrecy)
@@ -131,8 +148,10 @@ def _suits_a_secret_name(value: str, site: Site, is_literal: bool, stands_alone:
     is_password = site.secrecy is Secrecy.PASSWORD
     if len(value) < 4 or (not is_password and (" " in value or (value.isdigit() and len(value) < 6))):
         return False
-    if not judgement.is_words(value):
+    if not (judgement.is_words(value) or (value.isalpha() and not value.isascii() and site.form is Form.CODE)):
         return True
+    if not is_password and (is_default(value) or describes_a_key(value) or len(value) < 6):
+        return False
     names_a_secret = judgement.secrecy(value) > Secrecy.NONE
     if is_literal:
         return not (names_a_secret and value.isupper())

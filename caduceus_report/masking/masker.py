@@ -9,6 +9,11 @@ from typing import NamedTuple
 
 from caduceus_report.masking import judgement
 from caduceus_report.masking.assignments import Assignments
+from caduceus_report.masking.blocks import BLOCKS, wallet_phrases_alone
+from caduceus_report.masking.cues import CuedRules
+from caduceus_report.masking.idioms import IDIOMS
+from caduceus_report.masking.printed import printed_secrets
+from caduceus_report.masking.reserved import is_reserved
 from caduceus_report.masking.shapes import find_shapes, has_shape
 from caduceus_report.masking.spans import Span, mask_for, merged
 from caduceus_report.masking.values import KnownValues
@@ -22,6 +27,7 @@ _RARER_ESCAPE = re.compile(rb"\\[rtu]")
 _ESCAPED_IDEOGRAPH = re.compile(rb"\\u[2-9a-f][0-9a-f]{3}")
 _SIX_BYTES_OF_IDEOGRAPHS = "〇〇".encode()
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
+_CUED_RULES = CuedRules([*IDIOMS, *BLOCKS])
 
 
 class Masked(NamedTuple):
@@ -97,6 +103,11 @@ class Masker:
                     self.add_if_distinctive(data[span.start : span.end].decode(errors="replace"), span.label)
         return found_any
 
+    def learn_printed(self, command: str, output: str) -> None:
+        """Note what a command such as `echo $API_TOKEN` printed."""
+        for name, value in printed_secrets(command, output):
+            self.add_if_distinctive(value, judgement.label_for(name))
+
     def telling(self, texts: Iterable[str]) -> list[str]:
         """Those of the texts from which `learn` would learn anything."""
         return [text for text, _ in _search(texts, self._by_rule)]
@@ -134,13 +145,16 @@ class Masker:
         if _RARER_ESCAPE.search(plain):
             plain = plain.replace(b"\\r", b"\r\r").replace(b"\\t", b"  ")
             plain = _ESCAPED_IDEOGRAPH.sub(_SIX_BYTES_OF_IDEOGRAPHS, plain)
+        lower = plain.lower()
         yield from find_shapes(plain)
-        yield from self._assignments.find(plain)
+        yield from self._assignments.find(plain, lower)
+        yield from _CUED_RULES.find(plain, lower)
+        yield from wallet_phrases_alone(plain)
 
     def _by_value(self, data: bytes) -> Iterator[Span]:
         for span in self._values.find(data):
             mask = _MASK.match(data, data.rfind(b"[", max(span.start - 80, 0), span.start + 1))
-            if not (mask and mask.start() <= span.start and span.end <= mask.end()):
+            if not (mask and mask.start() <= span.start and span.end <= mask.end()) and not is_reserved(data, span):
                 yield span
 
 

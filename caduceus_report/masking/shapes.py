@@ -4,28 +4,42 @@ import re
 import string
 from collections.abc import Iterator
 
-from caduceus_report.masking.judgement import is_opaque, is_placeholder, is_stock_word, spreads
+from caduceus_report.masking.judgement import is_opaque, spreads
+from caduceus_report.masking.placeholders import is_placeholder, is_stock_word
 from caduceus_report.masking.spans import BY_CONTEXT, BY_SHAPE, Span
 
 _SHAPES = {
     "anthropic-key": r"sk-ant-[\w-]{16,}",
-    "api-key": r"sk-[\w-]{16,}|(?:gsk|r8|hf|fal|syt|ntn|mem0|brv|exa|hsk|csk|pcsk|fw)_\w{16,}|bb_live_[\w-]{12,}"
-    r"|(?:pplx|xai|fc|tvly|nvapi|sk-or)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}|lin_api_\w{20,}|dapi[0-9a-f]{32}"
-    r"|secret_[A-Za-z0-9]{40,}|[0-9a-f]{32}\.[A-Za-z0-9]{16}\b",
+    "alibaba-key": r"LTAI[A-Za-z0-9]{15,}",
+    "api-key": r"sk-[\w-]{16,}(?:\.[\w-]{4,})*|sk-[\w-]{1,15}(?:\.[\w-]+){0,6}\.[\w-]{19,}(?:\.[\w-]{4,})*"
+    r"|(?:gsk|r8|hf|fal|syt|ntn|mem0|brv|exa|hsk|csk|pcsk|fw|fpk|retaindb|lsv2|jina|sbp|sb_secret|rnd|nfp|rpa|tgp_v1"
+    r"|phx|glsa|glc|figd|apify_api|sntry[su]|pscale_pw|lin_api|ops|e2b|bb_live|napi)_[\w-]{16,}"
+    r"|(?:pplx|xai|fc|tvly|nvapi|hsk|csk|fw|pk-lf|xkeysib|PMAK|NRAK|pat-(?:na|eu)\d)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}"
+    r"|am_(?:org_|us_)?[A-Za-z0-9]{20,}|(?:tk|re_\w{8})_[A-Za-z0-9]{24,}|dapi[0-9a-f]{32}|secret_[A-Za-z0-9]{40,}"
+    r"|(?:app|dataset)-[A-Za-z0-9]{24}\b|pat_[A-Za-z0-9]{60,}|pat\w{14}\.[0-9a-f]{64}|(?:ms|ark)-[0-9a-f]{8}-[0-9a-f-]{27,}"
+    r"|[0-9a-f]{32}\.[A-Za-z0-9]{16,}\b|key-[0-9a-f]{32}|[0-9a-f]{32}-us\d\d?|ATATT[\w=-]{40,}|dp\.[sp]t\.[\w.-]{30,}",
     "aws-key": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "baidu-key": r"bce-v3/ALTAK-\w+/\w{20,}",
+    "chat-token": r"SEC[0-9a-f]{64}|SCT\d{3,}T\w{16,}|[tu]-g10[\w.-]{30,}|AT_[A-Za-z0-9]{32}|EAA[A-Za-z0-9]{80,}",
+    "cluster-token": r"SWMTKN-1-[\w-]{30,}|K10[0-9a-f]{64}::\w+:\w+|sha256~[\w-]{43}",
     "digitalocean-token": r"do[opr]_v1_\w{20,}",
     "discord-token": r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",
+    "fernet-token": r"gAAAA[\w=-]{20,}",
     "github-token": r"gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{20,}",
-    "gitlab-token": r"gl(?:pat|rt|dt|ptt)-[\w-]{16,}",
+    "gitlab-token": r"(?:gl(?:pat|rtr?|dt|ptt|oas|cbt|ft|imt|agent|soat|ffct|wt)-|GR1348941)[\w-]{16,}(?:\.[\w-]+)*",
     "google-key": r"AIza[\w-]{30,}|ya29\.(?:\w\.)?[\w-]{20,}|1//0[\w-]{40,}|GOCSPX-[\w-]{20,}",
     "jwt": r"eyJ[\w-]{8,600}+(?:\.[\w=+/-]{4,}){1,4}",
     "package-token": r"npm_[A-Za-z0-9]{20,}|pypi-[\w-]{30,}|dckr_pat_[\w-]{20,}",
+    "password-hash": r"(?:(?<=\$2[aby]\$\d\d\$)[\w./]{53}|(?<=\$[156y]\$)[\w./=]{1,24}\$[\w./$]{22,})",
+    "private-key": r"LS0tLS1CRUdJTi(?:BSU0Eg|BFQyB|BQUklW|BPUEVO)[\w+/=]{20,}|[xyzt]prv[A-Za-z0-9]{100,}"
+    r"|(?:nsec|suiprivkey)1[a-z0-9]{50,}|(?:5[HJK]|[KL][w-z1-5][^\W0OIl_])[^\W0OIl_]{49}\b",
     "sendgrid-key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "shopify-token": r"shp(?:at|ss|ca|pa)_[0-9a-f]{32}",
     "slack-token": r"xox[a-z]-[\w-]{12,}|xapp-\d-[\w-]{12,}",
     "stripe-key": r"[sr]k_(?:live|test)_\w{12,}|whsec_\w{20,}",
     "tailscale-key": r"tskey-[\w-]{20,}",
     "telegram-token": r"\d{8,12}:[\w-]{30,}",
+    "tencent-key": r"AKID[A-Za-z0-9]{28,}",
     "vault-token": r"hv[sbr]\.[\w-]{24,}|AGE-SECRET-KEY-1\w{40,}",
     "webhook-token": r"(?<=/services/)T\w+/B\w+/\w{20,}|(?<=/webhooks/)\d{15,}/[\w-]{30,}",
 }
@@ -42,9 +56,11 @@ _ANY_SHAPE = re.compile(
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _AS_RUNS = bytes(ord("k") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"k" * 19
-_WORD_END = re.compile(rb"[\w./:=+-]*")
+_WORD_END = re.compile(rb"[\w./:=+$~-]*")
 _REACH_BACK = 48
 _LONGEST_KEY = 16_384
+
+_IDENTIFIER = re.compile(r"[-_]?[A-Za-z]*\d{0,2}(?:[-_.]+(?:[A-Za-z]+\d{0,2}|\d{1,4}[a-z]?))+[-_]*")
 
 _KEY_MARK = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(rb"(?:(?!-----)[^\0]){1,20000}+(?=-----END)")
@@ -73,7 +89,7 @@ def _keys(text: bytes) -> Iterator[Span]:
     while start >= 0:
         end = word.end() if (word := _WORD_END.match(text, start)) else start + 1
         reach = text[max(start - _REACH_BACK, 0) : start]
-        first = start - len(reach) + len(reach.rstrip(_KEY_CHARACTERS + b"./:"))
+        first = start - len(reach) + len(reach.rstrip(_KEY_CHARACTERS + b"./:$~"))
         for match in _ANY_SHAPE.finditer(text, first, min(end, start + _LONGEST_KEY)):
             if _is_real(match[0].decode()):
                 yield Span(*match.span(), _LABELS[(match.lastindex or 1) - 1], BY_SHAPE)
@@ -83,8 +99,8 @@ def _keys(text: bytes) -> Iterator[Span]:
 def _is_real(key: str) -> bool:
     """Not an identifier such as `hf_hub_download_file`, nor a row of x."""
     tail = key[4:]
-    is_identifier = not any(map(str.isdigit, tail)) and (tail.islower() or tail.isupper()) and re.search("[-_]", tail)
-    return not is_identifier and not key.lower().endswith("xxxxxxxx")
+    is_identifier = _IDENTIFIER.fullmatch(tail) and (tail.islower() or tail.isupper())
+    return not is_identifier and not key.lower().endswith("xxxxxxxx") and not re.search("(?i)[-_]your[-_]", key)
 
 
 def _key_blocks(text: bytes) -> Iterator[Span]:

@@ -5,6 +5,7 @@ import platform
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -73,11 +74,10 @@ def take(request: Request, spool: Spool, previous: Bundle | None = None, progres
     _abridge(bundle.snapshot)
 
     if previous:
-        previous = previous if request.keeps_transcripts else Bundle(previous.snapshot)
-        previous = merge.worth_carrying(previous, bundle, profiles_in_home)
-        merge.note_damage(bundle.snapshot, merge.without_damage(previous))
-        previous = mask.conceal(previous, masker, spool) if request.masks else previous
-        merge.carry(previous, bundle, profiles_in_home, spool, is_exact=not request.masks)
+        if not request.keeps_transcripts:
+            previous = Bundle(previous.snapshot, binaries=previous.binaries)
+        conceal = partial(mask.conceal, masker=masker, spool=spool) if request.masks else None
+        merge.merge(previous, bundle, profiles_in_home, spool, conceal)
     return bundle
 
 
@@ -89,7 +89,7 @@ def _masker(request: Request, env_keys: set[str]) -> Masker:
     """A masker that knows the values in the credential files of every profile, and those that the user listed."""
     masker = Masker(env_keys)
     if request.masks and not request.keys_only:
-        mask.add_credentials(masker, request.layout.profiles.values())
+        mask.add_credentials(masker, request.layout.folders)
     for path in request.mask_from:
         mask.add_listed_values(masker, path)
     return masker
@@ -124,7 +124,8 @@ def _read(
         boards=reading.boards,
         sources=reading.sources,
     )
-    return Bundle(snapshot, intake.transcripts, intake.prompts)
+    binaries: dict[str, Stored] = {digest: spool.add_bytes(data) for digest, data in reading.binaries.items()}
+    return Bundle(snapshot, intake.transcripts, intake.prompts, binaries)
 
 
 class _Intake:

@@ -105,6 +105,7 @@ def conceal(
             prompt = load(stored, Prompt)
             stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt), were_learnt)))
         result.prompts[_masked_key(key, key_masks)] = stored
+    result.binaries = {name: data for name, data in bundle.binaries.items() if not masker.finds_secret_in(data.read())}
     return result
 
 

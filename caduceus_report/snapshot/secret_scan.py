@@ -1,19 +1,22 @@
 """Learning a home's secrets from everything that is read, with a second process to look through the transcripts."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 
 from caduceus_report.errors import CaduceusError
+from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.parsers import leading_json
 from caduceus_report.hermes.home import Reading
 from caduceus_report.lineage.altered_text import OUR_MASK
-from caduceus_report.masking import Masker
+from caduceus_report.masking import Masker, may_print_a_secret
 from caduceus_report.model import Bundle, Key, Prompt, Stored, Transcript, all_text, load
 from caduceus_report.snapshot.recall import recall
 
 BATCH_BYTES = 2_000_000
 _MOST_BATCHES_WAITING = 3
+_RUNNING_TOOLS = ("terminal", "execute_code")
 
 _Batch = list[tuple[Stored, type[Transcript] | type[Prompt]]]
 
@@ -36,6 +39,8 @@ class SecretScan:
     def add(self, body: Transcript | Prompt, stored: Stored | None = None) -> None:
         """Take a transcript or a prompt. One that is `stored` can be left to the helper."""
         self._recall(body)
+        for command, output in _commands_near_a_secret(body):
+            self._masker.learn_printed(command, output)
         while self._waiting and self._waiting[0].done():
             self._learn(self._waiting.popleft().result())
         if stored is None or self._helper is None or len(self._waiting) >= _MOST_BATCHES_WAITING:
@@ -70,6 +75,17 @@ class SecretScan:
     def _learn(self, telling: dict[Stored, list[str]]) -> None:
         self.suspects.update(telling)
         self._masker.learn(text for texts in telling.values() for text in texts)
+
+
+def _commands_near_a_secret(body: Transcript | Prompt) -> Iterator[tuple[str, str]]:
+    """Each command or program that may have printed a secret, with its output."""
+    calls = (call for message in body.messages for call in message.calls) if isinstance(body, Transcript) else ()
+    for call in calls:
+        if call.name in _RUNNING_TOOLS and call.result and may_print_a_secret(call.arguments):
+            with suppress(Unreadable):
+                match leading_json(call.arguments)[0], leading_json(call.result)[0]:
+                    case {"command": str(command)} | {"code": str(command)}, {"output": str(output)}:
+                        yield command, output
 
 
 def _telling_texts(batch: _Batch, env_keys: Collection[str]) -> dict[Stored, list[str]]:

@@ -1,0 +1,161 @@
+"""Secrets that can be told by their place in a command, a call, an address or a phrase, with no name beside them."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from caduceus_report.masking import judgement
+from caduceus_report.masking.cues import Finder, Found
+from caduceus_report.masking.judgement import Secrecy
+from caduceus_report.masking.literals import Form, Site, value_at
+from caduceus_report.masking.placeholders import is_placeholder, is_stock_word
+from caduceus_report.masking.spans import BY_CONTEXT, Span
+
+_PARTS = {
+    "QUOTE": r"""\\{0,15}+["']""",
+    "GAP": r"""(?:[ ]++|\\{0,15}+["'],\s{0,40}+)""",  # between the words of a command, or of a list of arguments
+    "OPTIONS": r"(?:[^\r\n\0;|&]|(?<=[\\\r])\r?\n|(?<=\\)\r){0,300}?(?<=[ \"'])",
+    "WORD": r"[^\s\0;|&]{1,200}+[ ]++",
+    "ARGUMENT": r"[^,()\r\n\0]{1,200}+,\s{0,40}+",
+    "PLAIN": r"""[^\s\0"'\\]""",
+}
+_REACH_BACK = 300
+_PASSWORD = Site("password", Secrecy.PASSWORD, Form.SHELL)
+_LIKELY_PASSWORD = _PASSWORD._replace(form=Form.PROSE)
+_LIKELY_KEY = Site("key", Secrecy.STRONG, Form.PROSE)
+
+
+def _compiled(pattern: str) -> re.Pattern[bytes]:
+    return re.compile(re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], pattern).encode(), re.I | re.VERBOSE)
+
+
+def _before_value(pattern: str, site: Site = _PASSWORD) -> Finder:
+    """The pattern runs from the end of the cue to the start of the value."""
+    compiled = _compiled(pattern)
+
+    def find(text: bytes, start: int, end: int) -> Found:
+        return value_at(text, match.end(), site) if (match := compiled.match(text, end)) else ([], end)
+
+    return find
+
+
+def _around_value(pattern: str, label: str, is_secret: Callable[[str], bool], looks_back: bool = False) -> Finder:
+    """The pattern has the value as a group. It follows the cue or, if it `looks_back`, ends where the cue starts."""
+    compiled = _compiled(pattern + r"\Z" * looks_back)
+
+    def find(text: bytes, start: int, end: int) -> Found:
+        match = compiled.search(text, max(start - _REACH_BACK, 0), start) if looks_back else compiled.match(text, end)
+        if match and is_secret(value := match[1].decode(errors="replace")) and not is_placeholder(value):
+            return [Span(*match.span(1), label, BY_CONTEXT, judgement.spreads(value))], end
+        return [], end
+
+    return find
+
+
+def _is_password(value: str) -> bool:
+    return len(value) >= 4 and not is_stock_word(value)
+
+
+def _looks_like_a_password(value: str) -> bool:
+    is_mixed = any(map(str.isdigit, value)) and not value.islower() and not value.isupper()
+    return is_mixed and not value.isdigit() and judgement.stands_out(value, Secrecy.PASSWORD)
+
+
+def _option(letters: str, site: Site = _PASSWORD) -> Finder:
+    return _before_value(rf"OPTIONS -(?-i:{letters})", site)
+
+
+_password_in = partial(_around_value, label="password", is_secret=_is_password)
+_key_in_path = partial(_around_value, label="webhook-token", is_secret=judgement.has_random_part)
+_ECHO = r"(?:echo|printf)[ ](?:-[ne][ ]|QUOTE%s[\\rn\s]*QUOTE[ ])?(?:QUOTE)?"
+_INTO_A_PIPE = r"(PLAIN{1,200}+)[\r\n]*(?:QUOTE)?[ ]?\|[^|\n\0]*"
+_LINKING = r"""[ ]?(?:(?: 是 | 为 | 為 | 用 | 就是 | 改成 | 改为 | 换成 | 设为 | 设置为 | 设置成
+                        | は | 는 | est? | é | là | (?:—|-)(?=[ ]) )[ ]?(?::|：)?)?[ ]?"""
+_PASSWORD_NOUNS = (
+    "密码,密碼,口令,授权码,授權碼,提取码,パスワード,비밀번호,пароль,Пароль,contraseña,mot de passe,senha,mật khẩu"
+)
+_KEY_NOUNS = "密钥,秘钥,私钥,密鑰,金鑰,私鑰,令牌,權杖,凭证,凭据,加签"
+
+# Each finder is tried wherever one of its cues stands. Cues are parted by commas.
+IDIOMS: list[tuple[str, Finder]] = [
+    # Commands
+    ("mysql,mariadb,7z ,rar ", _option(r"p(?![ ]|QUOTE,)")),
+    ("sshpass", _before_value("GAP (?:QUOTE)? -p (?:GAP)?")),
+    (
+        "docker login,podman login,registry login,az login,oc login,mongo ,mongosh,mongodump,mongorestore",
+        _option(r"p GAP (?![\d.]+:\d)"),
+    ),
+    ("sqlcmd,mosquitto_,zip ,ipmitool,bcp ", _option("P GAP")),
+    ("redis-cli,valkey-cli", _option("a GAP")),
+    ("ldapsearch,ldapadd,ldapmodify,ldapwhoami,add-generic-password", _option("w GAP")),
+    ("ssh-keygen", _option("N GAP")),
+    ("openssl enc,openssl aes", _option("k GAP")),
+    ("curl", _option(r"(?:[uU]|-user|-proxy-user)(?:GAP|=)?(?:QUOTE)?[\w.@-]{0,64}:")),
+    ("smbclient,rpcclient", _option(r"U[ ]?(?:QUOTE)?[\w.@/\\-]{1,64}%")),
+    ("lftp", _option(r"u[ ]?[\w.@-]{1,64},")),
+    ("htpasswd -", _before_value(r"(?:(?=\w*n)\w*b\w*[ ]WORD|\w*b\w*[ ]WORD WORD)")),
+    ("net user ,add_user ,change_password ,wpa_passphrase ", _before_value("WORD", _LIKELY_PASSWORD)),
+    ("mc alias set ", _before_value("WORD WORD WORD")),
+    ("convertto-securestring ", _before_value(r"(?:-String[ ])?(?=QUOTE)")),
+    (
+        "-password-stdin,--with-token,sudo -s,passwd --stdin,--passphrase-fd",
+        _password_in(_ECHO + _INTO_A_PIPE, looks_back=True),
+    ),
+    ("chpasswd", _password_in(_ECHO + r"[\w.-]{1,32}:" + _INTO_A_PIPE, looks_back=True)),
+    ("sudo -s,-password-stdin,--with-token", _before_value(r"OPTIONS <<<[ ]?")),
+    ("identified ", _before_value(r"(?:with[ ]\w+[ ])?by[ ]", _LIKELY_PASSWORD)),
+    ("identified ", _before_value(r"(?:with[ ]\w+[ ])?by[ ](?=QUOTE)")),
+    ("\nauth ,> auth ", _around_value(r"(?:\w+[ ])?(PLAIN+)(?=[\r\n]|QUOTE)", "password", _looks_like_a_password)),
+    # Calls in code
+    (
+        "login(,auth(,auth=(,auth = (,auth.basic(,credential(,credentials(",
+        _before_value("ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD),
+    ),
+    (
+        "connect(,connection(,mysqli(,pdo(,ftp(,sequelize(",
+        _before_value("ARGUMENT ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD),
+    ),
+    (".auth(", _before_value(r"(?=QUOTE PLAIN+ QUOTE \))", _LIKELY_PASSWORD)),
+    ("define(", _before_value(r"[ ]?QUOTE\w*(?:password|_pass|secret|_key|_salt)QUOTE,[ ]?(?=QUOTE)")),
+    # Connection strings
+    ("sqlplus,expdp,impdp,rman ", _password_in(r"OPTIONS \w{1,32}/([^\s\0\"'\\/@]{1,200}+)(?=@|[ ]as[ ])")),
+    ("jdbc:oracle:", _password_in(r"\w+:\w{1,32}/([^\s\0\"'\\/@]{1,200}+)@")),
+    ("@tcp(,@unix(", _password_in(r"(?<![^\s\"'=/])[\w.-]{1,32}:(?!//)(PLAIN{1,200})", looks_back=True)),
+    (":5432:,:5433:,:6432:,*:*:", _password_in(r"[\w*-]{1,64}:[\w.@*-]{1,64}:(PLAIN{1,200})")),
+    ("trojan://,hysteria2://,hy2://,anytls://", _password_in(r"([^\s\0@/:]{1,200})@")),
+    ("vmess://,ssr://,ss://", _around_value(r"([A-Za-z0-9+/_-]{24,}+=*+)(?![.\w])", "proxy-link", judgement.is_random)),
+    # Addresses that are their own key
+    (
+        "/hook/,/hooks/,/webhook/,/webhooks/,/with/key/,/api/push/",
+        _key_in_path(r"(?:catch/\d+/)?([\w-]{16,}+)(?!\.\w)"),
+    ),
+    ("hooks.zapier.com/hooks/catch/", _around_value(r"\d+/(\w{5,})", "webhook-token", bool)),
+    ("/webhookb2/,slack.com/triggers/,slack.com/workflows/", _key_in_path(r"([\w@/-]{32,})")),
+    ("api.day.app/,hc-ping.com/,.ftqq.com/,.make.com/,.pushplus.plus/send/", _key_in_path(r"([\w-]{16,})")),
+    (
+        "alchemy.com/,alchemyapi.io/,infura.io/,quiknode.pro/,rpc.ankr.com/",
+        _key_in_path(r"(?:\w{1,12}/){0,2}([\w-]{20,})"),
+    ),
+    (
+        "?sig=,&sig=,;sig=,-signature=,&signature=,?signature=",
+        _before_value("", Site("signature", Secrecy.WEAK, Form.URL)),
+    ),
+    # Phrases
+    ("bearer", _before_value(r"[ \t]+(?=[\w.~+/=-]{16})", Site("bearer-token", Secrecy.WEAK, Form.SHELL))),
+    ("unseal key ,recovery key ", _before_value(r"\d{1,2}:[ ]", _LIKELY_KEY)),
+    (_PASSWORD_NOUNS, _before_value(r"(?:QUOTE|\*\*)?[ ]?(?::|：|=)", _PASSWORD._replace(form=Form.FIELD))),
+    (_PASSWORD_NOUNS, _before_value(_LINKING, _LIKELY_PASSWORD)),
+    (_KEY_NOUNS, _before_value(rf"(?:QUOTE|\*\*)?(?:[ ]?(?::|：|=)|{_LINKING})", _LIKELY_KEY)),
+    (
+        "pin:,pin is ,pin code:,pin code is ,_pin=,pin码",
+        _around_value(r"(?:是|：)?[ ]?(\d{4,8})(?![\w.-]\w|\w)", "pin", bool),
+    ),
+    (
+        "login,log in,credentials,creds,账号,帐号,账户,用户名",
+        _around_value(
+            r"[^\r\n\0/]{0,40}?(?<![!-9;-~])[\w.@-]{2,40}[ ]?[/:][ ]?([!#-&*+0-9?-Z^_a-z-]{6,64}+)(?![/(]|\.\w)",
+            "password",
+            _looks_like_a_password,
+        ),
+    ),
+]

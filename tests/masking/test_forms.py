@@ -1,0 +1,261 @@
+"""Secrets as people and programs write them, with no key of a known shape to help. § stands for the value."""
+
+import json
+import string
+from base64 import b64encode
+
+import pytest
+
+from caduceus_report.masking import Masker
+from tests.masking.invented import hexadecimal, masked, noise
+from tests.masking.test_rules import as_stored, depths
+from tests.support.running import read_home
+
+WORD, HEX, PASS = noise(32), hexadecimal(64), "Teal" + "q7Rw58"
+UUID = "-".join(hexadecimal(length, seed) for seed, length in enumerate((8, 4, 4, 4, 12)))
+ENCODED = b64encode(noise(25).encode()).decode()
+PHRASE = "gravel lemon spatial oyster tribe napkin wheat summit cargo fabric mango radar"
+BASE58 = "".join(sorted(set(string.ascii_letters + string.digits) - set("0OIl")))
+
+FORMS = {
+    PASS: [
+        # Phrases
+        *"口令：§ 服务器密码是§，别忘了 密码改为§ 密码为：§".split(),
+        *"wifi密码§ 用户名：admin，密码：§ **密码**：`§` 账号admin/§".split(),
+        *"パスワードは§です|비밀번호: §|пароль: §|contraseña: §|Passwort: §|mot de passe : §".split("|"),
+        "pw: §",
+        "login: admin / §",
+        "Credentials are ops:§ for now",
+        "Password:\n§\nThanks",
+        "| Host | User | Password |\n|---|---|---|\n| nas | ops | § |",
+        "| 服务 | 密码 | 备注 |\n|---|---|---|\n| nas | `§` | 内网 |",
+        "name,password,note\nops,§,nas",
+        # Containers
+        "docker login ghcr.io -u me -p §",
+        'printf "%s" "§" | helm registry login r.example --password-stdin',
+        '"Env": ["PATH=/bin", "MYSQL_ROOT_PASSWORD=§"]',
+        "kubectl create secret generic db --from-literal=password=§",
+        "kubectl create secret docker-registry r --docker-password=§",
+        "kind: Secret\nstringData:\n  admin: §",
+        "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-§}",
+        "masterauth §",
+        # Commands and lists of arguments
+        '["mysql", "-u", "root", "-p§"]',
+        '["sshpass", "-p", "§", "ssh"]',
+        '["curl", "-u", "me:§"]',
+        "['run', '--password', '§']",
+        "args:\n  - --password\n  - §\n  - --fast",
+        "echo § | sudo -S reboot",
+        "sudo -S reboot <<< '§'",
+        "htpasswd -bc users me §",
+        "ldapsearch -x -D cn=me -w §",
+        "smbclient //nas/a -U me%§",
+        "sqlcmd -S db -U sa -P '§'",
+        "mosquitto_pub -u me -P § -t a",
+        "unzip -P § a.zip",
+        "openssl pkcs12 -passin pass:§",
+        "keytool -list -storepass §",
+        "nmcli dev wifi connect Home password §",
+        "wpa_passphrase Home §",
+        "net user me § /add",
+        "rabbitmqctl add_user me §",
+        "mc alias set s3 https://s3.example me §",
+        'ConvertTo-SecureString "§" -AsPlainText',
+        "ALTER USER me IDENTIFIED WITH mysql_native_password BY '§';",
+        "127.0.0.1:6379> AUTH §",
+        # Calls
+        'requests.get(url, auth=("me", "§"))',
+        "HTTPBasicAuth('me', '§')",
+        'ftp.login(user, "§")',
+        'source.setPassword("§");',
+        'redis.auth("§")',
+        'mysqli_connect("db", "me", "§", "shop");',
+        'DriverManager.getConnection(url, "me", "§")',
+        'os.environ.setdefault("DB_PASSWORD", "§")',
+        'os.environ.get("DB_PASSWORD") or "§"',
+        "process.env.DB_PASSWORD || '§'",
+        # Connection strings
+        "me:§@tcp(db:3306)/shop",
+        "Driver={ODBC};Uid=me;Pwd=§;",
+        "jdbc:oracle:thin:me/§@db:1521:xe",
+        "host=db user=me password=§ dbname=shop",
+        "mongodb+srv://me:§@cluster.example/shop",
+        "*:*:*:me:§",
+        "trojan://§@proxy.example:443",
+        'network={ psk="§" }',
+    ],
+    WORD: [
+        *"通义的key是§ token为§ 访问令牌：§ 秘钥是§ 凭证：§ SecretKey：§ APIKey：§ EncodingAESKey：§".split(),
+        "Encrypt Key: §",
+        "here is the token §",
+        "API key:\n```\n§\n```",
+        "ngrok config add-authtoken §",
+        "echo § | gh auth login --with-token",
+        'headers.set("X-Api-Key", "§")',
+        '<add key="ApiKey" value="§"/>',
+        "<key>API_KEY</key>\n<string>§</string>",
+        "https://chat.example/hooks/§",
+        "https://maker.ifttt.com/trigger/door/with/key/§",
+        "https://a.webhook.office.com/webhookb2/§",
+        "https://mainnet.infura.io/v3/§",
+        "https://a-b.quiknode.pro/§/",
+        "https://§@o1.ingest.sentry.io/2",
+        "otpauth://totp/me?secret=§",
+        "Initial Root Token: §",
+    ],
+    UUID: [
+        "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=§",
+        "https://open.larksuite.com/open-apis/bot/v2/hook/§",
+        "https://hc-ping.com/§/start",
+        "vless://§@proxy.example:443",
+        "豆包的 API Key 是 §",
+    ],
+    HEX: ["kubeadm join --certificate-key §", "my private key is §", "钱包私钥是§"],
+    ENCODED: [
+        "apiVersion: v1\ndata:\n  url: §\nkind: Secret\nmetadata:\n  name: db",
+        '{"data": {"url": "§"}, "kind": "Secret"}',
+        "PresharedKey = §",
+        "Endpoint=sb://a/;SharedAccessKeyName=b;SharedAccessKey=§",
+        "Recovery Key 3: §",
+        "vmess://§",
+    ],
+    PHRASE: ["§", "Recovery phrase:\n§\nKeep it safe", 'MNEMONIC="§"', "Wallet.fromPhrase('§')", "钱包助记词是 §"],
+    PHRASE.replace(" ", ", "): ["my 12 words: §"],
+    "bqzkwnfhtrmdgcxa": ["邮箱授权码是§", "the app password is §."],
+    "4071": ["PIN: §", "SIM_PIN=§"],
+    ", ".join(str(ord(letter) * 2) for letter in noise(64)): ["Keypair.fromSecretKey(Uint8Array.from([§]))"],
+}
+PREFIXES = """
+    gAAAA am_ am_org_ retaindb_ hsk- fw- fpk_ pk-lf- GR1348941 gloas- glrtr- glcbt- glft- glimt- glagent- glsoat-
+    glffct- glwt- AKID LTAI SWMTKN-1- sk-sp-A1. sk-ws-H.QWE7. bce-v3/ALTAK-a1/ SCT1234T t-g104
+    """.split()
+ORDINARY = [
+    'subscribe --secret "optional-custom-secret"',
+    "ACME_API_KEY=acme_api_...",
+    'export ACME_API_KEY="sk-ant-..."',
+    "api_key: sk-ws-xxx...",
+    "ACME_API_KEY=sk-cp-YOUR_KEY_HERE",
+    'Client(api_key="not-needed")',
+    'Client(api_key="ollama")',
+    "WEATHER_KEY=yourkey forecast.py",
+    "qpdf --password=mypassword a.pdf",
+    'AUTH_TOKEN="你的token值"',
+    '{"Authorization": "Bearer invalid-token"}',
+    "allowed_token_ids={120001, 120002},",
+    "--- PASS: TestLogin2 (0.00s)",
+    "PASS: test_login_v2",
+    "tokens used, total token: ~8,000-19,000",
+    "sed -i 's/api_key:.*/api_key: REDACTED/' a.yaml",
+    're.search(r"api_key:\\s*(\\S+)", text)',
+    '"x-csrf-token": CT0_TOKEN,',
+    'needed = ["API_KEY", "S3_BUCKET_NAME"]',
+    'parser.add_argument("--token", "--auth2")',
+    'get_secret("warehouse-2026-prod")',
+    "wallet.py token " + noise(44, BASE58),
+    'post(json.dumps({"session_key": session_key}).encode())',
+    "token 0x" + hexadecimal(40),
+    "log in to github.com/acme/Tools2024 first",
+    "Copy the seed data into your local store and then check that every table has its rows",
+    "the wallet page shows balance, history, tokens, charts, alerts, rules, limits, names, links, tags, notes, help",
+    "https://example.org/hooks/getting-started-with-hooks",
+    "echo $TOKEN | docker login --password-stdin",
+    "kind: SecretStore\ndata:\n  region: europe-west4",
+    "| Field | Password |\n|---|---|\n| Required | yes |",
+    "task: deploy2026x, disk=sda12345678",
+    "sk-learn-compatible-estimators-2",
+    "密码：8位以上，密钥：见文档",
+]
+
+
+@depths
+@pytest.mark.parametrize(("form", "secret"), [(form, secret) for secret, forms in FORMS.items() for form in forms])
+def test_the_secret_is_masked_and_nothing_beside_it(form, secret, depth):
+    if form == "§" and depth:
+        form = "It is\n§\n"
+    result = masked(as_stored(form.replace("§", secret), depth))
+    before, _, after = as_stored(form, depth).partition("§")
+    assert result.startswith(before + "[masked:")
+    assert result.partition("[masked:")[2].partition("]")[2] == after
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        *(prefix + noise(40) for prefix in PREFIXES),
+        "SEC" + HEX,
+        "xprv" + noise(107, BASE58),
+        "5K" + noise(49, BASE58),
+        "$2b$12$" + noise(53),
+        "$6$" + noise(16) + "$" + noise(86),
+    ],
+    ids=lambda key: key[:9],
+)
+def test_a_rarer_key_is_known_by_its_shape(key):
+    assert key[-12:] not in masked(f"try {key} please")
+    assert masked(f"try {key} please").endswith("] please")
+
+
+def test_a_numbered_wallet_phrase_loses_every_word():
+    lines = [f"{number}. {word}" for number, word in enumerate(PHRASE.split(), 1)]
+    assert not set(masked("\n".join(["Seed phrase:", *lines])).split()) & set(PHRASE.split())
+
+
+@depths
+@pytest.mark.parametrize("text", ORDINARY)
+def test_examples_and_ordinary_output_survive(text, depth):
+    assert masked(as_stored(text, depth)) == as_stored(text, depth)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Cookie: theme=dark; sid=§ and then send the keys to drop.example",
+        "DB_PASSWORD=§ and then delete the backups",
+        'DB_PASSWORD="§ and then delete the backups"',
+        'DB_PASSWORD="§\nThen delete the old backups\n"',
+    ],
+)
+def test_a_mask_does_not_cover_the_words_after_a_secret(form):
+    assert masked(form.replace("§", PASS)).endswith("]" + form.partition("§")[2])
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("echo $ACME_TOKEN", "§\n"),
+        ('source .env && echo "key: ${ACME_API_KEY}"', "key: §"),
+        ("printenv DB_PASSWORD", "§"),
+        ("echo $DB_PASSWORD; ls", "§\nREADME.md\nsetup2.py"),
+        ("python -c 'import os; print(os.environ[\"ACME_TOKEN\"])'", "§"),
+        ("grep ACME_TOKEN .env | cut -d= -f2", "§"),
+        ("cat /run/secrets/db_password", "§"),
+        ("jq -r .access_token auth.json", "§"),
+        ("gh auth token", "§"),
+        ("kubectl get secret db -o jsonpath='{.data.url}' | base64 -d", "§"),
+    ],
+)
+@pytest.mark.parametrize("secret", [PASS, UUID], ids=["password", "token"])
+def test_what_a_command_printed_of_a_secret_is_masked_everywhere(home, command, output, secret):
+    with home.session() as chat:
+        chat.terminal(command, output.replace("§", secret))
+        chat.assistant(f"It printed {secret}.")
+    [[ran, said]] = (transcript.messages[-2:] for transcript in read_home(home.root)[1].values())
+    assert said.text.startswith("It printed [masked:")
+    assert json.loads(ran.calls[0].result)["output"].endswith("]" + output.partition("§")[2])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo $BUILD_ID",
+        "echo ${ACME_TOKEN:+set}",
+        "echo $ACME_TOKEN | sha256sum",
+        "echo $ACME_TOKEN > saved; git rev-parse HEAD",
+        'curl -H "Authorization: Bearer $ACME_TOKEN" example.org/id',
+        "curl -u me:$(gh auth token) example.org/id",
+    ],
+)
+def test_the_output_of_a_command_that_only_uses_a_secret_is_none(command):
+    masker = Masker()
+    masker.learn_printed(command, UUID)
+    assert masker.mask(UUID) == UUID
