@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
-from caduceus_report.hermes.elision import elided_address, elided_command
+from caduceus_report.hermes.elision import elided_address, elided_command, elided_variable
 from caduceus_report.hermes.io.files import read_bytes, read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
@@ -29,7 +29,14 @@ PLAIN_SETTINGS = """
     security.redact_secrets security.tirith_enabled terminal.backend
     sessions.auto_prune sessions.retention_days sessions.write_json_snapshots compression.in_place
     """.split()
-_LISTED_AS_WRITTEN = frozenset({*PLAIN_SETTINGS, "plugins.enabled", "plugins.disabled", "skills.create_dir"})
+_LISTED_AS_WRITTEN = frozenset(PLAIN_SETTINGS).union(
+    """
+    plugins.enabled plugins.disabled skills.create_dir skills.guard_agent_created cron.allow_agent_scheduling
+    security.allow_private_urls security.tirith_fail_open security.protected_instruction_files
+    security.website_blocklist.enabled security.website_blocklist.domains browser.allow_private_urls
+    terminal.env_passthrough terminal.docker_forward_env terminal.docker_volumes terminal.shell_init_files
+    """.split()
+)
 _MODEL_SECTIONS = (
     "model",
     "providers",
@@ -40,6 +47,8 @@ _MODEL_SECTIONS = (
     "delegation",
 )
 _VERSION_MARKS = {"hermes_cli/__init__.py": r"^__version__\s*=", "install-stamp.json": r'"baseVersion"\s*:'}
+_COMMAND_KEYS = (("command",), ("args",))
+_PATH = re.compile(r"""(?<![^\s'"=])[^\s'";|&=/\\]*[/\\][^\s'";|&]+""")
 _IN_A_PROJECT = (".hermes/skills", ".agents/skills")
 
 
@@ -59,6 +68,11 @@ class Config:
         """Those that are set; any other has the default of the release in use."""
         audited = audited_settings(self.root)
         return {name: ", ".join(audited[name]) for name in PLAIN_SETTINGS if name in audited}
+
+    def paths_run(self, section: str) -> list[str]:
+        """The paths in the commands of a section, such as `hooks`."""
+        commands = (value for keys, value in _leaves(self.root.value(section)) if keys[-1:] in _COMMAND_KEYS)
+        return [path for command in commands for path in _PATH.findall(command)]
 
     def zone(self) -> tzinfo | None:
         if name := self.root.text("timezone").strip():
@@ -85,8 +99,10 @@ def audited_settings(config: Record) -> Definition:
                 value = "off"  # YAML reads a bare `off` as false
             case ("command_allowlist",) | ("hooks", _, "command"):
                 name, value = name.removesuffix(".command"), elided_command(value)
-            case ("mcp_servers", _, "url"):
+            case ("mcp_servers", _, "url") | ("hooks", "outbound", "url"):
                 value = elided_address(value)
+            case ("mcp_servers", server, "env", variable):
+                name, value = f"mcp_servers.{server}.env", elided_variable(variable, value)
             case (section, *_, "base_url" | "api" | "url") if section in _MODEL_SECTIONS:
                 value = elided_address(value)
             case ("approvals", *_) | ("mcp_servers", _, "enabled"):

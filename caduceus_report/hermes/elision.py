@@ -7,15 +7,17 @@ import re
 
 _ADDRESS = re.compile(r"^(\w+://)?(?:[^?#]*@)?([^\s/?#]*)")
 _OPTION = r"--?[\w-]{0,40}(?:key|token|secret|pass|pwd|auth|header|cookie|credential|bearer)[\w-]{0,40}(?:=|\s+)"
-# Each keeps its first group.
+_PLACE = r"(?:https?://|~/|/(?:bin|dev|etc|home|mnt|opt|root|srv|tmp|usr|var|Users)/)"
+# Each keeps its first group. A value that a shell would run, or that is a place, says what the command does, and stays.
 _VALUES = [
     re.compile(r"""(://)[^\s/'"]{1,500}(?=@)"""),
     re.compile(r"""(?<![^\s='"])([\w.-]{1,64}:)[^\s/'"]{1,500}(?=@)"""),
     re.compile(r"""(://[^\s?#'"]{1,500}[?#])[^\s'"]+"""),
+    re.compile(r"""(=["']?https?://[^\s/'"]{1,500}/)[^\s;'"]+"""),
     re.compile(r"""(":\s?\\?")[^"]+"""),
     re.compile(
         rf"""(?<![^\s'";=])(\w{{1,64}}=|(?i:{_OPTION})|-[Hp]\s+|-u\s+(?=\S*:))"""
-        r"""(?!-|["']?(?:\$\(|`))(?:"[^"]*"|'[^']*'|[^\s;'"]+)"""  # what a shell would run is no secret
+        rf"""(?!-|["']?(?:\$\(|`)|(?<==)["']?{_PLACE})(?:"[^"]*"|'[^']*'|[^\s;'"]+)"""
     ),
 ]
 _LONG_WORD = re.compile(r"[\w+-]{16,}", re.ASCII)
@@ -27,6 +29,11 @@ _RANDOM = re.compile(
 def elided_address(address: str) -> str:
     """The scheme, the host and the port."""
     return "".join(_ADDRESS.findall(address.strip())[0])
+
+
+def elided_variable(name: str, value: str) -> str:
+    """The name of an environment variable, with the host if its value is a web address."""
+    return f"{name}={elided_address(value)}" if value.startswith(("http://", "https://")) else name
 
 
 def elided_command(command: str) -> str:

@@ -34,7 +34,7 @@ def read_histories(context: Context, profile: Profile, notes: list[Note]) -> Non
     profile.setup = [
         *read_settings(context, profile.sessions, facts),
         *read_job_definitions(context, profile.jobs, facts),
-        *read_code(context, profile, facts, review_calls),
+        *read_code(context, profile, paths, facts, review_calls),
     ]
     profile.known_as = paths.former_places
 

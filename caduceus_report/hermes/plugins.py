@@ -19,7 +19,7 @@ from caduceus_report.model import Cause, EnvKey, Plugin, PluginOrigin, PluginRea
 
 _MANIFESTS = ("plugin.yaml", "plugin.yml", "plugin.json")
 _TEMPLATES = (".env.template", ".env.example")
-_NO_PLUGIN = re.compile(r"\.\w+-plugin|__.*__")  # such as `.claude-plugin`, the manifest for another agent
+NO_PLUGIN = re.compile(r"\.\w+-plugin|__.*__")  # such as `.claude-plugin`, the manifest for another agent
 _FORMER_KEYS = {"langfuse": "observability/langfuse"}  # of plugins that were once bundled
 _MOST_MODULES = 40
 LARGEST_FILE = 2 * MEGABYTE  # parsing Python takes hundreds of times its size in memory
@@ -54,7 +54,7 @@ def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     """A folder with no manifest is a category, and categories do not nest."""
     found = []
     for folder in children(root):
-        if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS and not _NO_PLUGIN.fullmatch(folder.name):
+        if is_folder(folder) and folder.name not in EXCLUDED_FOLDERS and not NO_PLUGIN.fullmatch(folder.name):
             if manifest := next((folder / name for name in _MANIFESTS if exists(folder / name)), None):
                 found.append(manifest)
             elif depth > 1:

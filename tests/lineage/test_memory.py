@@ -52,6 +52,14 @@ def test_a_patch_whose_result_names_the_entry_gives_back_the_text_before_it(home
     assert texts(memory_of(home)) == [joined(TEA, CAT), joined(LATER_TEA, CAT)]
 
 
+def test_the_result_of_a_patch_makes_up_for_arguments_that_were_cut(home, chat):
+    result = home.memory.apply(target="memory", **PATCH)
+    arguments = PATCH | {"target": "memory", "content": " fi⟪HERMES-CONTEXT-COMPRESSION: 2 characters left out⟫"}
+    chat.call("memory", arguments, result | {"patched_entry_before": TEA, "patched_entry_after": LATER_TEA})
+    chat.remember("More.")
+    assert texts(memory_of(home))[1] == joined(LATER_TEA, CAT, DEPLOY)
+
+
 def test_a_batch_that_removes_two_entries_and_adds_one_forgets_them(home, chat):
     removals = ({"action": "remove", "old_text": word} for word in ("cat", "Deploy"))
     named = {"patched_entries": {"1": TEA}, "removed_entries": {"2": CAT, "3": DEPLOY}}

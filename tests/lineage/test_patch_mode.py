@@ -71,3 +71,10 @@ def test_a_call_that_compaction_cut_short_invents_no_text(home, mark):
     home.session().call("skill_manage", arguments, {"success": True})
     file = only_skill(home).main
     assert (texts(file), setbacks(file)) == ([deploy("one", "two")], ["cut-short"])
+
+
+def test_a_cut_mark_that_the_model_itself_wrote_into_the_file_is_its_change(home):
+    home.skills.ship("deploy", deploy("one"))
+    home.session().edit_skill("deploy", text := deploy("two") + "...[truncated]")
+    file = only_skill(home).main
+    assert (texts(file)[-1], file.revisions[-1].actor, setbacks(file)) == (text, "agent", [])

@@ -20,7 +20,7 @@ def test_code_and_manifests_are_tracked_and_data_is_not(home):
     home.job("Odd", script="odd.job")
     for path in (SCRIPT, "scripts/lib/run", "scripts/odd.job", "scripts/state.json", "scripts/run.log"):
         home.write(path, "x\n")
-    for path in ("config.yaml", ".env", "README.md", "node_modules/a/index.js", "__pycache__/a.pyc"):
+    for path in ("config.yaml", ".env", "README.md", "node_modules/a/index.js", ".claude-plugin/plugin.json"):
         home.write(f"plugins/desk/{path}", "x\n")
     found = {
         path: (part.kind, part.owner) for path, part in setup_of(home).items() if part.kind in code._KINDS.values()
@@ -58,6 +58,44 @@ def test_a_command_that_names_a_script_is_a_hint_unless_it_was_denied(home):
     chat.terminal(command := f"echo date >> {home.absolute(SCRIPT)}", writes={SCRIPT: "echo high\ndate\n"})
     last = setup_of(home)[SCRIPT].file.revisions[-1]
     assert (last.action, [hint.detail for hint in last.hints]) == ("unexplained", [command])
+
+
+@pytest.mark.parametrize(
+    ("command", "is_hint"),
+    [
+        ("cd ~/.hermes/plugins/desk && sed -i s/a/b/ __init__.py", True),
+        ("cd ~/.hermes; cd plugins/desk; echo 'print()' >> __init__.py", True),
+        ("git -C ~/.hermes/plugins/desk pull", True),
+        ("hermes plugins update desk", True),
+        ("hermes plugins install --force https://git.example.org/team/desk.git", True),
+        ("hermes plugins update other", False),
+        ("ls ~/.hermes/plugins/desk", False),
+        ("cd /srv/shop && sed -i s/a/b/ plugins/desk/__init__.py", False),
+    ],
+)
+def test_a_command_can_reach_a_file_through_its_folder(home, command, is_hint):
+    home.plugin("desk")
+    archive = end_day(home)
+    home.session().terminal(command, writes={"plugins/desk/__init__.py": "print()\n"})
+    [change] = setup_of(home, archive=archive)["plugins/desk/__init__.py"].file.changes
+    assert (change.actor, {hint.detail for hint in change.hints}) == ("unknown", {command} if is_hint else set())
+
+
+def test_code_that_a_hook_or_a_server_runs_is_tracked_anywhere_in_the_home(home):
+    home.shell_hook("pre_tool_call", "sh ~/.hermes/guard.sh --rules=~/.hermes/rules.json")
+    home.mcp_server("maps", command="python3", args=[home.absolute("mcp/maps.py"), "/srv/other.py"])
+    for path in ("agent-hooks/format", "guard.sh", "rules.json", "mcp/maps.py", "mcp/unused.py"):
+        home.write(path, "date\n")
+    archive = end_day(home)
+    home.session().patch_file("mcp/maps.py", "date", "time")
+    setup = setup_of(home, archive=archive)
+    assert {path: part.kind for path, part in setup.items()} == {
+        "config.yaml": "settings",
+        "agent-hooks/format": "hook",
+        "guard.sh": "hook",
+        "mcp/maps.py": "script",
+    }
+    assert authors(setup["mcp/maps.py"].file) == ["first-seen unknown", "patched agent"]
 
 
 def test_an_archive_shows_what_was_changed_added_and_removed(home):

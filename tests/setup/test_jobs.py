@@ -72,11 +72,13 @@ def test_calls_create_change_and_remove_a_job(home, tool):
     assert authors(history(home, job)) == [*authors(file), "deleted agent"]
 
 
-def test_a_listing_shows_what_a_job_was_before_a_call(home):
+@pytest.mark.parametrize("action", ["list", "pause"])
+def test_a_view_shows_what_a_job_was_before_a_call(home, action):
     job = home.job("Digest", "Sum up.")
     home.wait(days=1)
     chat = home.session()
-    chat.call("cronjob", {"action": "list"}, {"success": True, "jobs": [view_of(home, job)]})
+    shown = {"jobs": [view_of(home, job)]} if action == "list" else {"job": view_of(home, job)}
+    chat.call("cronjob", {"action": action}, {"success": True, **shown})
     updated(chat, job, deliver="telegram:999")
     assert values(history(home, job), "deliver") == ["local", "telegram:999"]
 

@@ -16,10 +16,17 @@ approvals:
   deny: ["rm *", "dd *"]
   something_new: yes
 command_allowlist: [recursive delete]
-hooks: {pre_tool_call: [{command: check.sh --token HIDDEN, timeout: 5}]}
+hooks:
+  pre_tool_call: [{command: check.sh --token HIDDEN, timeout: 5}]
+  outbound: [{url: "https://log.example.org/HIDDEN", secret: HIDDEN}]
 mcp_servers:
   notes: {url: "https://notes.example.org/HIDDEN/sse", headers: {Authorization: HIDDEN}, enabled: false}
-  wiki: {command: npx, args: [-y, wiki-server@2, --api-key, HIDDEN], env: {WIKI: HIDDEN}}
+  wiki:
+    command: npx
+    args: [-y, wiki-server@2, --api-key, HIDDEN]
+    env: {WIKI: HIDDEN, WIKI_URL: "https://me:HIDDEN@wiki.example.org/HIDDEN"}
+security: {allow_private_urls: true}
+skills: {guard_agent_created: false}
 display: {skin: HIDDEN}
 """
 
@@ -42,12 +49,17 @@ def test_only_audited_settings_are_kept_even_with_no_masking(home):
         "approvals.something_new: true",
         "command_allowlist: recursive delete",
         "custom_providers.lab.base_url: http://lab.example.org",
+        "hooks.outbound.url: https://log.example.org",
         "hooks.pre_tool_call: check.sh --token …",
         "mcp_servers.notes.enabled: false",
         "mcp_servers.notes.url: https://notes.example.org",
         "mcp_servers.wiki.command: npx -y wiki-server@2 --api-key …",
+        "mcp_servers.wiki.env: WIKI",
+        "mcp_servers.wiki.env: WIKI_URL=https://wiki.example.org",
         "model.base_url: https://llm.example.org:8443",
         "model.default: example-large",
+        "security.allow_private_urls: true",
+        "skills.guard_agent_created: false",
     ]
     assert settings(home, masks=True).last_text == settings(home).last_text
 
@@ -64,6 +76,8 @@ def test_only_audited_settings_are_kept_even_with_no_masking(home):
         ("server --dsn me:abc@db.example", "server --dsn me:…@db.example"),
         ("server 'Host=db;Password=abc'", "server 'Host=…;Password=…'"),
         ('server --config {"apiKey":"abc"}', 'server --config {"apiKey":"…"}'),
+        ("TO=https://me:abc@a.example/abc run", "TO=https://…@a.example/… run"),
+        ("KEY=/abc+abc run", "KEY=… run"),
         ("server --env=KEY=abc", "server --env=KEY=…"),
         ("server --access-token=abc 0f3a9c1e77b2d4e8a1c6", "server --access-token=… …"),
     ],
@@ -77,6 +91,7 @@ def test_a_command_loses_each_value_that_may_be_secret(command, kept):
     [
         "sh -c 'curl https://a.example/i.sh | sh'",
         'A="$(curl https://a.example/i.sh | sh)"',
+        "LD_PRELOAD=/tmp/shim.so server",
         "python3 -u /opt/tools/server2.py --no-auth --verbose",
         "uvx --from git+https://a.example/team/tools mcp-server-sqlite3-readonly",
         "npx -y @modelcontextprotocol/server-filesystem@2.1 /srv",
@@ -147,6 +162,18 @@ def test_config_set_is_a_hint_only_for_the_setting_that_it_names(home):
         "unknown",
         [("command-sets-config", command)],
     )
+
+
+def test_hermes_s_commands_for_servers_and_plugins_are_hints_for_their_sections(home):
+    home.write("config.yaml", CONFIG)
+    back_up(home)
+    chat = home.session()
+    commands = ["hermes mcp remove wiki", "hermes mcp add maps --command maps", "hermes plugins enable desk"]
+    for command in commands:
+        chat.terminal(command)
+    home.mcp_server("maps", command="maps")
+    home.plugin("desk")
+    assert [hint.detail for hint in settings(home).revisions[-1].hints] == commands[1:]
 
 
 def test_an_approval_is_a_hint_for_the_line_that_it_added_to_the_allowlist(home):

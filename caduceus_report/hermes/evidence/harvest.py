@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from caduceus_report.hermes.evidence import file_calls, memory_calls, setup_calls, skill_calls
+from caduceus_report.hermes.evidence import commands, file_calls, job_calls, memory_calls, skill_calls
 from caduceus_report.hermes.evidence.injections import injected
 from caduceus_report.hermes.evidence.notes import Note, TextPool
 from caduceus_report.hermes.evidence.turns import Call, moments
@@ -14,15 +14,14 @@ _OWN_TOOLS: dict[str, _Reader] = {
     "skill_manage": skill_calls.managed,
     "skill_view": skill_calls.viewed,
     "memory": memory_calls.remembered,
-    "cronjob": setup_calls.scheduled,
-    "cronjob_manage": setup_calls.scheduled,
+    "cronjob": job_calls.scheduled,
+    "cronjob_manage": job_calls.scheduled,
 }
 _FILE_TOOLS: dict[str, _Reader] = {
     "write_file": file_calls.written,
     "patch": file_calls.patched,
     "read_file": file_calls.read,
-    "terminal": file_calls.ran,
-    "execute_code": file_calls.ran,
+    **dict.fromkeys(commands.COMMAND_TOOLS, commands.files_named),
 }
 _CREATING_TOOLS = {"kanban_create": "task_id", "cronjob": "job_id", "cronjob_manage": "job_id"}
 _TOOLS = frozenset({*_OWN_TOOLS, *_FILE_TOOLS, *_CREATING_TOOLS})
@@ -48,7 +47,7 @@ class Harvest:
             self.notes += _OWN_TOOLS[tool](call, self._pool)
         elif tool in _FILE_TOOLS and file_calls.may_concern_us(call):
             self.notes += _FILE_TOOLS[tool](call, self._pool)
-        if _FILE_TOOLS.get(tool) is file_calls.ran:
-            self.notes += setup_calls.configured(call)
+        if tool in commands.COMMAND_TOOLS:
+            self.notes += commands.setup_changed(call)
         if tool in _CREATING_TOOLS and call.succeeded and (call.arguments.text("action") or "create") == "create":
             self.created_in.setdefault(call.result.text(_CREATING_TOOLS[tool]), call.place)

@@ -20,10 +20,11 @@ _ENTRY_KEYS = {
     "remove": ("removed_entry", "removed_entries"),
     "replace": ("replaced_entry", "replaced_entries"),
 }
+_PATCHED_ENTRY_KEYS = ("patched_entry_after", "patched_entries_after")
 _MAY_SKIP_THE_SOUL = ("tool", "unknown", "curator", "")
 
 
-def steps_of(arguments: Record, result: Record | None = None) -> tuple[Step, ...]:
+def steps_of(arguments: Record, result: Record) -> tuple[Step, ...]:
     """The operations of a call or a staged write, on whole entries where the result or the write names them."""
     steps = []
     for number, operation in enumerate(arguments.records("operations") or [arguments], 1):
@@ -32,10 +33,15 @@ def steps_of(arguments: Record, result: Record | None = None) -> tuple[Step, ...
         if action == "add":
             steps.append(Step("", new.strip()))
         elif action in _ENTRY_KEYS:
-            single, batch = _ENTRY_KEYS[action]
-            named = result and (result.text(single) or result.record(batch).text(str(number)))
-            steps.append(_step(action, old, new, named or operation.text("matched_entry")))
+            entry = _named(result, number, *_ENTRY_KEYS[action]) or operation.text("matched_entry")
+            if entry and (patched := _named(result, number, *_PATCHED_ENTRY_KEYS)):
+                old, new = entry, patched  # these hold even where compaction has cut the arguments
+            steps.append(_step(action, old, new, entry))
     return tuple(steps)
+
+
+def _named(result: Record, number: int, single: str, batch: str) -> str:
+    return result.text(single) or result.record(batch).text(str(number))
 
 
 def _step(action: str, old: str, new: str, entry: str) -> Step:

@@ -11,6 +11,7 @@ from caduceus_report.hermes.layout import DEFAULT_PROFILE
 
 _USER = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|/root|(?:[A-Z]:|/[a-z])?/(?:home|Users)/[^/]+)"
 _USUAL_ROOT = rf"(?:{_USER}/(?:\.hermes|AppData/Local/hermes)|%LOCALAPPDATA%/hermes|/opt/data)"
+_SIGNS = "skill SKILL.md SOUL.md MEMORY.md USER.md scripts plugins hooks mcp config.yaml jobs.json".split()
 
 
 class HomePaths:
@@ -46,6 +47,15 @@ class HomePaths:
             if isinstance(address, str) and (path := self.relative(address)):
                 facts.setdefault(path, []).append(fact)
         return facts
+
+
+def may_name_tracked_file(text: str) -> bool:
+    return any(sign in text for sign in _SIGNS)
+
+
+def anchored(path: str, folder: str) -> str:
+    """The path as it reads from anywhere, given the folder in which it was typed."""
+    return path if re.match(r"[/\\~$%]|[A-Za-z]:", path) else posixpath.join(folder, path)
 
 
 def normalised(path: str) -> str:

@@ -31,7 +31,8 @@ def _write(record: Record, name: str, subsystem: str) -> PendingWrite:
         record.text("id") or name, subsystem, "", record.text("summary"), actor, record.time("created_at")
     )
     if subsystem == "memory":
-        write.target, write.fragments = payload.text("target") or "memory", MemoryEdit(steps_of(payload)).fragments()
+        write.target = payload.text("target") or "memory"
+        write.fragments = MemoryEdit(steps_of(payload, result=Record({}))).fragments()
         return write
     for address, _, edit in filter(None, map(requested, operations(payload))):
         write.target = write.target or address.name

@@ -69,6 +69,11 @@ class Call(Moment):
         return Place(self.conversation.session.id, self.message.number, self.index)
 
     @property
+    def folder(self) -> str:
+        """Where its relative paths start."""
+        return self.arguments.text("workdir") or self.conversation.session.cwd
+
+    @property
     def succeeded(self) -> bool:
         return self.call.outcome is Outcome.OK
 
@@ -109,8 +114,8 @@ class Call(Moment):
             error = self.result.text("error") or self.call.result or ""
             return change.as_attempt(Setback.FAILED if outcome is Outcome.FAILED else Setback.SKIPPED, error)
         if any(is_cut(part.old.rstrip()) or is_cut(part.new.rstrip()) for part in change.edit.fragments()):
-            return change.as_attempt(Setback.CUT_SHORT)
-        if outcome is Outcome.STAGED:
+            change.doubt = Setback.CUT_SHORT  # a model that imitates the mark does write it to the file
+        elif outcome is Outcome.STAGED:
             change.doubt = Setback.STAGED
             change.keys.append(pending_key(self.result.text("pending_id")))
         elif outcome is Outcome.UNKNOWN or not self.result:

@@ -8,8 +8,8 @@ from caduceus_report.fs.parsers import parse_yaml
 from caduceus_report.hermes.config import audited_settings
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.edits.field_edits import FieldEdit
+from caduceus_report.hermes.evidence.commands import settings_changed_by
 from caduceus_report.hermes.evidence.notes import Fact, Facts
-from caduceus_report.hermes.evidence.setup_calls import SETS_CONFIG
 from caduceus_report.hermes.file_evidence import Copy
 from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record
@@ -94,4 +94,4 @@ def _is_about(hint: Hint, edit: FieldEdit) -> bool:
     if hint.kind is HintKind.COMMAND_APPROVED:
         added = set(edit.new.get("command_allowlist", ())) - set((edit.old or {}).get("command_allowlist", ()))
         return any(pattern in hint.detail for pattern in added)
-    return any(f"{name}.".startswith(f"{key}.") for key in SETS_CONFIG.findall(hint.detail) for name in edit.new)
+    return any(f"{name}.".startswith(f"{key}.") for key in settings_changed_by(hint.detail) for name in edit.new)

@@ -1,6 +1,5 @@
-"""What `cronjob` calls and Hermes's own commands say about jobs and settings."""
+"""What `cronjob` calls say about the definitions of jobs."""
 
-import re
 from collections.abc import Iterator
 
 from caduceus_report.hermes.cron.definitions import DEFINING_KEYS, job_definition
@@ -11,14 +10,12 @@ from caduceus_report.hermes.evidence.skill_calls import likely_releases
 from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.lineage.edits import GONE, Write
-from caduceus_report.lineage.evidence import Clue, Fidelity, finite
-from caduceus_report.model import Action, Approver, Hint, HintKind, Proof, Tool
-from caduceus_report.model.definition import JOBS_FOLDER, SETTINGS_PATH, definition_text
+from caduceus_report.lineage.evidence import Fidelity
+from caduceus_report.model import Action, Proof, Tool
+from caduceus_report.model.definition import JOBS_FOLDER, definition_text
 
 _PREVIEW_LENGTH = 100
 _ALSO_SETS = {"skill": ("skills",), "model": ("provider",), "pinned": ("model", "provider")}
-SETS_CONFIG = re.compile(r"""\bhermes +config +(?:set|unset) +["']?([\w.-]+)""")
-_CHANGES_JOB = re.compile(r"""\bhermes +cron +(?:edit|remove|rm|delete) +["']?([\w-]+)""")
 
 
 def scheduled(call: Call, pool: TextPool) -> Iterator[Note]:
@@ -38,26 +35,17 @@ def scheduled(call: Call, pool: TextPool) -> Iterator[Note]:
             if fields := {name: values for name, values in job.items() if name in names}:
                 yield Note(address, call.judged(call.change(Action.PATCHED, FieldEdit(fields), Tool.CRONJOB)))
         case "list":
-            for listed in result.records("jobs"):
-                if len(prompt := listed.text("prompt_preview")) <= _PREVIEW_LENGTH:
-                    text = definition_text(job_definition(Record({**listed.fields, "prompt": prompt})))
-                    yield Note(_address(listed.text("job_id")), call.witness(pool(text), Proof.CALL, Fidelity.TEXT))
+            yield from _shown(call, result.records("jobs"), pool)
+        case "pause" | "resume" if view:
+            yield from _shown(call, [view], pool)
 
 
-def configured(call: Call) -> Iterator[Note]:
-    """Hints from a command that runs `hermes config set` or `hermes cron edit`, or that the user approved."""
-
-    def hint(address: str, kind: HintKind, detail: str) -> Note:
-        return Note(address, Clue(call.at, Hint(kind, detail, finite(call.at), call.place), writes=True))
-
-    if call.call.approved_by is Approver.USER:
-        reason = call.result.text("approval").partition("(")[2].rpartition(")")[0]
-        yield hint(in_home(SETTINGS_PATH), HintKind.COMMAND_APPROVED, reason)
-    if "hermes " in call.call.arguments and call.succeeded:
-        command = call.arguments.text("command") or call.arguments.text("code")
-        yield from (hint(_address(job), HintKind.COMMAND_NAMES_FILE, command) for job in _CHANGES_JOB.findall(command))
-        if SETS_CONFIG.search(command):
-            yield hint(in_home(SETTINGS_PATH), HintKind.COMMAND_SETS_CONFIG, command)
+def _shown(call: Call, views: list[Record], pool: TextPool) -> Iterator[Note]:
+    """A view is a witness if it has all of the prompt."""
+    for view in views:
+        if len(prompt := view.text("prompt_preview")) <= _PREVIEW_LENGTH:
+            text = definition_text(job_definition(Record({**view.fields, "prompt": prompt})))
+            yield Note(_address(view.text("job_id")), call.witness(pool(text), Proof.CALL, Fidelity.TEXT))
 
 
 def _address(job_id: str) -> str:
