@@ -4,7 +4,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from examples.home_writer import HomeWriter
+from tests.browser import big_home
 from tests.support.needs import need
+from tests.support.reports import report_of
 
 expect.set_options(timeout=20_000)
 
@@ -15,6 +18,13 @@ def browser():
     need(program, "Chromium on PATH (or set CADUCEUS_TEST_CHROMIUM)")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="package")
+def big_report(tmp_path_factory):
+    (root := tmp_path_factory.mktemp("big") / "home").mkdir()
+    big_home.write(home := HomeWriter(root))
+    return report_of(home)
 
 
 @pytest.fixture
