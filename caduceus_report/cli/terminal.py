@@ -85,7 +85,7 @@ def progress_bar() -> Iterator[Progress]:
     )
     # Redrawn by hand: with a thread to do it, helper processes could not be forked.
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("Reading", total=None)
+        task = bar.add_task(tr("Reading"), total=None)
         drawn_at = 0.0
 
         def report(activity: str, done: int, total: int) -> None:

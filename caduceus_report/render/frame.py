@@ -22,7 +22,9 @@ VIEW_NAMES = Terms(
         "skills": message("Skills"),
         "memory": message("Memory"),
         "soul": message("Soul"),
+        "setup": message("Code and settings"),
         "sessions": message("Sessions"),
+        "actions": message("Actions"),
         "usage": message("Usage"),
         "tasks": message("Tasks"),
         "plugins": message("Plugins"),
@@ -31,8 +33,8 @@ VIEW_NAMES = Terms(
 )
 _GROUPS = (
     ("index", "review", "timeline"),
-    ("skills", "memory", "soul"),
-    ("sessions", "usage", "tasks", "plugins"),
+    ("skills", "memory", "soul", "setup"),
+    ("sessions", "actions", "usage", "tasks", "plugins"),
     ("sources",),
 )
 _ORIGIN = "format generator timezone home package archive baseline system is_demo ticket".split()
@@ -43,6 +45,8 @@ _TOPICS = {
     "memory": (Topic.MEMORY, Topic.SESSIONS),
     "soul": (Topic.SOUL, Topic.SESSIONS),
     "sessions": (Topic.SESSIONS,),
+    "setup": (Topic.PLUGINS, Topic.SETTINGS, Topic.JOBS, Topic.SESSIONS),
+    "actions": (Topic.SESSIONS,),
     "usage": (Topic.SESSIONS,),
     "tasks": (Topic.TASKS, Topic.JOBS, Topic.SESSIONS),
     "plugins": (Topic.PLUGINS, Topic.SETTINGS, Topic.SESSIONS),

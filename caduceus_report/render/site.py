@@ -19,6 +19,7 @@ from caduceus_report.render.frame import counts_of, frame_of
 from caduceus_report.render.links import Index, Links
 from caduceus_report.render.output import Output
 from caduceus_report.render.pages import (
+    actions,
     lineage,
     overview,
     plugins,
@@ -78,6 +79,7 @@ def render_site(
             for scope, own in zip(profiles, events, strict=True):
                 writer = writers[scope.profile.name]
                 _write_views(writer, scope, own, review)
+                actions.write(writer, scope, bundle)
                 shards += search.write_catalogue(writer, scope)
             if review:
                 write_review(writers, review)

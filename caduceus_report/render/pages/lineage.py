@@ -13,7 +13,7 @@ from markupsafe import Markup
 from caduceus_report.audit.flags import Flag
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import TextDiff
-from caduceus_report.model import SKILL_FILE, FileKind, Ref, TrackedFile
+from caduceus_report.model import SKILL_FILE, Ref, TrackedFile
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.output import digest_of
 from caduceus_report.render.pages.blame import authorship_of
@@ -64,12 +64,11 @@ def write_setup(writer: Writer, scope: Scope) -> None:
             rows.append((tracked, writer.reused(inputs, partial(_write_setup_file, writer, tracked), Alarm | None)))
     rows.sort(key=lambda row: -max((revision.moment or 0 for revision in row[0].file.changes), default=0))
     for page, listing, _ in writer.listings("setup", "skills.setup_row", rows, _SETUP_ROWS_PER_PAGE):
-        writer.page(page, "setup.html", "plugins", listing=listing, env_keys=sorted(scope.profile.env_keys))
+        writer.page(page, "setup.html", "setup", listing=listing, env_keys=sorted(scope.profile.env_keys))
 
 
 def _write_setup_file(writer: Writer, tracked: TrackedFile) -> Alarm | None:
-    view = "tasks" if tracked.kind in (FileKind.JOB, FileKind.SCRIPT) else "plugins"
-    return write_lineage(writer, tracked, view).alarm
+    return write_lineage(writer, tracked, "setup").alarm
 
 
 def _offers(writer: Writer, lineage: Lineage) -> dict[str, str | None]:
