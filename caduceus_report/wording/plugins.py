@@ -1,6 +1,6 @@
 """The words of the Plugins and Sources pages."""
 
-from caduceus_report.model import Plugin, PluginOrigin, SourceState
+from caduceus_report.model import EnvKey, Plugin, PluginOrigin, SourceState
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.terms import Terms
 
@@ -21,6 +21,14 @@ SOURCE_STATES = Terms(
         SourceState.ABSENT: message("absent"),
     }
 )
+
+
+def key_state(key: EnvKey) -> str:
+    if key.configured is None:
+        return tr("unknown, since .env could not be read")
+    if key.configured:
+        return tr("configured")
+    return tr("required") if key.required else tr("optional")
 
 
 def summary(plugins: list[Plugin]) -> str:
