@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from caduceus_report.model.definition import definition_text, parse_definition
+from examples.home_writer import START
 from tests.lineage.reading import setbacks
 from tests.setup.reading import authors, end_day, setup_of, values
 
@@ -127,6 +128,16 @@ def test_hermes_itself_drops_only_a_job_that_was_to_run_once(home, schedule, act
     archive = end_day(home)
     job.vanish()
     assert authors(history(home, job, archive=archive))[1:] == [f"deleted {actor}"]
+
+
+def test_a_new_job_that_claims_to_be_old_is_dated_by_the_snapshots(home):
+    home.job("Tides", "Look.")
+    archive = end_day(home)
+    job = home.job("Digest", "Sum up.", created_at="2026-01-01T00:00:00+00:00")
+    for _ in range(2):
+        [revision] = history(home, job, archive=archive).revisions
+        assert revision.is_change and revision.since > START
+        end_day(home)
 
 
 def test_a_list_that_cannot_be_read_deletes_no_job(home):

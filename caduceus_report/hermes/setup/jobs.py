@@ -15,7 +15,7 @@ from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
-from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, SetupFile
+from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, Profile, SetupFile, TrackedFile
 from caduceus_report.model.definition import JOBS_FOLDER, definition_text, parse_definition
 
 JOBS_FILE = "cron/jobs.json"
@@ -31,7 +31,7 @@ def read_job_definitions(context: Context, jobs: list[Job], facts: Facts) -> Ite
         on_disk, in_file = file.on_disk(path), list(file.facts_about(path))
         texts = [fact.state for fact in in_file if isinstance(fact, Witness) and isinstance(fact.state, str)]
         known = [*in_file, *_completed(facts.get(path, []), [*texts, on_disk.text])]
-        known += _creation(path, created_at.get(path), known)
+        known += _creation(path, created_at.get(path), known, _lacked_until(path, context.previous, earlier))
         if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
             _credit_expiry(history)
             title = "".join(parse_definition(history.last_text).get("name", []))
@@ -70,11 +70,19 @@ def _completed(calls: list[Fact], texts: list[str]) -> Iterator[Fact]:
             yield fact
 
 
-def _creation(path: str, at: float | None, known: list[Fact]) -> list[Fact]:
+def _lacked_until(path: str, previous: Profile | None, earlier: dict[str, TrackedFile]) -> float:
+    """The time of the last snapshot that did not have the job yet."""
+    if path in earlier:
+        return next((first.since for first in earlier[path].file.revisions[:1] if first.since), BEFORE_ALL)
+    is_new = previous and all(JOBS_FOLDER + job.id != path for job in previous.jobs)
+    return previous.read_at if previous and is_new else BEFORE_ALL
+
+
+def _creation(path: str, at: float | None, known: list[Fact], lacked_until: float) -> list[Fact]:
     """Where no call made the job, its own record says when it was made. That counts unless other records disagree."""
     records = sorted((fact for fact in known if isinstance(fact, Change | Witness)), key=lambda fact: fact.at)
     made = list(dropwhile(lambda fact: isinstance(fact, Witness) and fact.state is GONE, records))
-    last_absent = max((fact.at for fact in records[: len(records) - len(made)]), default=BEFORE_ALL)
+    last_absent = max([lacked_until, *(fact.at for fact in records[: len(records) - len(made)])])
     is_by_call = any(isinstance(fact, Change) and fact.action is Action.CREATED for fact in made)
     if at is None or is_by_call or not last_absent <= at <= (made[0].at if made else NOW):
         return []
