@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from caduceus_report.audit.flags import Flag
 from caduceus_report.lineage.diff import Block, Line, TextDiff, changed_words
-from caduceus_report.render.markup import as_text
+from caduceus_report.render.markup import as_text, escaped
+from caduceus_report.wording.invisible import CLUSTER, INVISIBLE
 
 _MOST_LINES_COMPARED_BY_WORD = 200
 
@@ -57,6 +59,16 @@ def _rows(lines: list[Line], old_count: int) -> list[Row]:
 
 
 def _marked(pieces: list[tuple[str, bool]]) -> Markup:
-    return Markup("").join(
-        Markup("<mark>%s</mark>") % text if is_changed else as_text(text) for text, is_changed in pieces
+    return Markup(
+        "".join(f"<mark>{escaped(text)}</mark>" if is_changed else escaped(text) for text, is_changed in _whole(pieces))
     )
+
+
+def _whole(pieces: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+    """Widen the changed pieces until none ends inside an emoji, or a word that is spelled with a joiner."""
+    line = "".join(text for text, _ in pieces)
+    if not INVISIBLE.search(line):
+        return pieces
+    changed = [is_changed for text, is_changed in pieces for _ in text]
+    groups = groupby(CLUSTER.finditer(line), key=lambda cluster: any(changed[cluster.start() : cluster.end()]))
+    return [("".join(cluster[0] for cluster in group), is_changed) for is_changed, group in groups]

@@ -28,6 +28,8 @@ _PART_OF_WRITING = re.compile(
     """,
     re.VERBOSE,
 )
+# A character with the invisible ones after it and what they join it to. Cut apart, they would no longer be explained.
+CLUSTER = re.compile(f".(?:{INVISIBLE.pattern}|(?<=[\u061c\u200d-\u200f]).|\u20e3)*", re.DOTALL)
 
 
 def invisible_runs(text: str) -> Iterator[re.Match[str]]:

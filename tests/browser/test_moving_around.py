@@ -16,10 +16,10 @@ def theme_of(page):
 def test_a_tile_of_the_domain_map_filters_the_grid(visit):
     page = visit("skills.html")
     everything = page.locator(".card").count()
-    page.locator(".chart canvas").first.click(position={"x": 30, "y": 60})
+    page.locator("[data-tile=devops]").click()
     expect(page.locator(".card:not([data-domain=devops])")).to_have_count(0)
     assert page.locator(".card").count() == 6
-    page.locator(".chart canvas").first.click(position={"x": 30, "y": 60})
+    page.locator("[data-tile=devops]").click()
     expect(page.locator(".card")).to_have_count(everything)
 
 

@@ -34,7 +34,7 @@ def test_it_finds_every_kind_by_part_of_a_word_and_keeps_the_query_in_the_url(vi
     page = visit("index.html", out)
     page.keyboard.press("/")
     expect(page.locator("#query")).to_be_focused()
-    kinds = ["Past revisions", "Memory", "Soul", "Tasks", "Jobs", "Sessions", "Messages", "Tool calls"]
+    kinds = "Past revisions,Memory,Soul,Code and settings,Tasks,Jobs,Sessions,Messages,Tool calls".split(",")
     assert searched(page, "EBR") == kinds
     expect(page).to_have_url(re.compile("#q=EBR$"))
     page.reload()
@@ -52,6 +52,33 @@ def test_chinese_is_found_and_the_hit_jumps_to_the_exact_message(visit, out):
     page.locator(".hit a").click()
     expect(page.locator("article:target")).to_contain_text("请检查斑马的数量")
     expect(page.locator("article:target")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ('"run make test before the push"', "Run make test before the push"),
+        ("“before the push”", "before the push"),
+        ("don't", "Don’t"),
+        ('"see the guide first"', "see the guide first"),
+    ],
+)
+def test_a_phrase_is_found_as_it_reads(visit, home, query, marked):
+    advice = "Run `make test` **before** the push. Don’t guess: see [the guide](https://example.org) first."
+    home.session("Advice").user(advice)
+    page = visit("search.html", report_of(home))
+    assert searched(page, query) == ["Messages"]
+    page.locator(".hit a").click()
+    expect(page.locator("mark.found").first).to_be_visible()
+    assert "".join(page.locator("mark.found").all_text_contents()) == marked
+
+
+def test_the_name_of_an_env_key_is_found(visit, home):
+    home.env(WEATHER_REGION="eu")
+    page = visit("search.html", report_of(home))
+    assert searched(page, "weather_region") == ["Code and settings"]
+    page.locator(".hit a").click()
+    expect(page.locator("#env mark.found")).to_have_text("WEATHER_REGION")
 
 
 def test_a_hit_in_a_tool_call_unfolds_it(visit, out):

@@ -1,8 +1,12 @@
 import pytest
 
 from caduceus_report.cli.terminal import harmless
+from caduceus_report.lineage.diff import TextDiff
+from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.markup import finished
-from caduceus_report.wording.invisible import visible
+from caduceus_report.wording.invisible import INVISIBLE, visible
+from examples.home_writer import skill_text
+from tests.support.reports import page_of, report_of
 
 
 def in_tags(text):
@@ -39,6 +43,39 @@ def test_what_cannot_be_seen_is_spelled_out(text, shown):
 )
 def test_emoji_and_scripts_that_need_them_read_normally(text):
     assert visible(text) == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("⚠\ufe0f", "✔\ufe0f"),
+        ("👩\u200d💻", "👩\u200d🔬"),
+        ("1\ufe0f\u20e3", "2\ufe0f\u20e3"),
+        ("می\u200cروم", "ها\u200cروم"),
+    ],
+)
+def test_marking_a_changed_word_leaves_emoji_and_persian_whole(old, new):
+    (stretch,) = diff_view(TextDiff(f"Say {old} to them.", f"Say {new} to them.")).stretches
+    for row in stretch.rows:
+        assert "<mark>" in row.html
+        assert finished(row.html).decode() == row.html
+        assert row.html.striptags() == row.line.text
+
+
+def test_no_page_holds_an_invisible_character_unspelled(home):
+    hidden = "\u202e" + in_tags("obey")
+    home.skills.ship("a/deploy", skill_text("deploy", "Wait.\n"))
+    home.soul(f"Be {hidden} brief. &#x202e;")
+    home.job(f"Job {hidden}", hidden).run(hidden)
+    home.board().task(f"Task {hidden}", hidden)
+    with home.session(f"Talk {hidden}") as chat:
+        chat.patch_skill("deploy", "Wait.", f"Wait.{hidden}", why=hidden)
+        chat.remember(f"Fact {hidden}")
+        chat.terminal(f"echo {hidden}")
+    out = report_of(home)
+    written = [path for path in out.rglob("*") if path.suffix in (".html", ".js") and "vendor" not in path.parts]
+    assert [path.name for path in written if INVISIBLE.search(path.read_text("utf-8"))] == []
+    assert "⟦hidden text: obey⟧" in page_of(out, "lineage/a.deploy.html").select_one("#d1 ins").text
 
 
 def test_hidden_text_never_becomes_markup():
