@@ -186,6 +186,7 @@ class ChoiceKind(Word):
     SESSION = "session"
     TASK = "task"
     JOB = "job"
+    SCRIPT = "script"
     SINCE = "since"
     EVERYTHING = "everything"
 
@@ -199,11 +200,12 @@ class Choice(Model):
 
 
 class Ticket(Model):
-    """Marks a snapshot as a cut made by `share`."""
+    """Marks a snapshot as a cut made by `share`. `note` is the reporter's own words."""
 
     asked_for: list[Choice] = []
     holds: list[Personal] = []
     transcripts: bool = False
+    note: str = ""
 
 
 class Forgotten(Model):
