@@ -91,15 +91,3 @@ def worth_keeping(previous: Bundle, current: Bundle) -> Bundle:
             if prompt_key in previous.prompts and not (now and now.prompt_id):
                 kept.prompts[prompt_key] = previous.prompts[prompt_key]
     return kept
-
-
-def worth_carrying(previous: Bundle, current: Bundle, _: Collection[str]) -> Bundle:
-    return worth_keeping(previous, current)
-
-
-without_damage = drop_damaged
-__all__ = ["note_damage"]
-
-
-def carry(previous: Bundle, current: Bundle, profiles_in_home: Collection[str], spool: Spool, is_exact: bool) -> None:
-    merge(previous, current, profiles_in_home, spool, None if is_exact else lambda bundle: bundle)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from caduceus_report.lineage.merge import Meeting, mark_new_file, merge
 from caduceus_report.lineage.pairing import paired_files, paired_skills
+from caduceus_report.lineage.reattribution import reattribute
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, SourceKind, Topic
 
@@ -31,9 +32,11 @@ class Pair(NamedTuple):
 def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: bool) -> None:
     """`is_exact` says that masking is off today, `was_whole` that the earlier snapshot was read undamaged."""
     pairs = pair_up(earlier, profile)
-    times_tell = _file_times_were_kept(pairs)
+    times_tell, is_of_format_1 = _file_times_were_kept(pairs), _is_of_format_1(earlier)
     for old, new, kind in pairs:
         if old:
+            if is_of_format_1:
+                reattribute(old, new)
             meeting = Meeting(earlier.read_at, profile.read_at, is_exact, times_tell and kind not in _NO_FILES_OWN)
             merge(old, new, meeting)
         elif was_whole and _was_looked_for(earlier, kind):
@@ -81,6 +84,8 @@ def _skill_files(earlier: Profile, profile: Profile) -> Iterator[Pair]:
         for then, now in list(paired_files(old, skill)):
             if now is None and old and then and then.revisions:
                 skill.supporting.append(now := FileHistory(f"{skill.path}/{old.relative(then)}", Presence.ABSENT))
+            elif now is None and then and skill.main.presence is Presence.ABSENT:
+                skill.supporting.append(then)  # it could only be listed, and `restore` must say that it lacks it
             if now:
                 yield Pair(then, now, FileKind.SKILL)
         skill.supporting.sort(key=lambda file: file.path)
@@ -92,12 +97,15 @@ def _absent(file: FileHistory) -> FileHistory:
     return FileHistory(file.path, Presence.ABSENT)
 
 
+def _is_of_format_1(profile: Profile) -> bool:
+    """Only then did nobody look for its scripts."""
+    return not profile.setup and all(source.kind is not SourceKind.SCRIPTS for source in profile.sources)
+
+
 def _was_looked_for(earlier: Profile, kind: FileKind) -> bool:
-    """Whether a file that the earlier snapshot lacks was really not there. Format 1 did not look at the setup."""
+    """Whether a file that the earlier snapshot lacks was really not there."""
     is_setup = kind not in (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY)
-    if is_setup and not earlier.setup and all(source.kind is not SourceKind.SCRIPTS for source in earlier.sources):
-        return False
-    return earlier.can_be_trusted_on(_TOPICS.get(kind, Topic.SETTINGS))
+    return not (is_setup and _is_of_format_1(earlier)) and earlier.can_be_trusted_on(_TOPICS.get(kind, Topic.SETTINGS))
 
 
 def _file_times_were_kept(pairs: list[Pair]) -> bool:

@@ -116,7 +116,7 @@ def _cause_patterns() -> list[tuple[re.Pattern[str], Why]]:
     def pattern(sentence: str) -> re.Pattern[str]:
         return re.compile(re.sub(r"\\{(\w+)\\}", lambda m: f"(?P<{m[1]}>{_FIELDS[m[1]]})", re.escape(sentence)))
 
-    ordered = sorted(sentences.CAUSES, key=lambda sentence: sentence.startswith("{"))
+    ordered = sorted(sentences.CAUSES, key=lambda sentence: -len(re.sub(r"{\w+}", "", sentence)))
     return [(pattern(sentence), sentences.CAUSES[sentence]) for sentence in ordered]
 
 

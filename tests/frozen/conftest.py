@@ -1,0 +1,3 @@
+from tests.archive.conftest import keeper
+
+__all__ = ["keeper"]
