@@ -27,7 +27,7 @@ def held_at(file: FileHistory, moment: float) -> Held:
     count = next((index for index, revision in enumerate(revisions) if began(revision) > moment), len(revisions))
     following = revisions[count] if count < len(revisions) else None
     index = count - 1 if count and not revisions[count - 1].is_gone else None
-    if following is None or following.is_dated or (following.since or -inf) >= moment:
+    if following is None or following.is_dated or following.is_gone or (following.since or -inf) >= moment:
         return Held(index)
     if following.action is Action.FIRST_SEEN:  # it may have been there all along, if with another text
         return Held(None if following.modified_at else count, is_sure=False)

@@ -37,10 +37,12 @@ class Remark(StrEnum):
     FROM_DISK = "from-disk"
     UNSURE = "unsure"
     LEFT_OUT = "left-out"
+    NEVER_READ = "never-read"
+    WITHHELD = "withheld"
 
     @property
     def is_fault(self) -> bool:
-        return self in (Remark.LOST, Remark.REPLAYED, Remark.MASKED)
+        return self in (Remark.LOST, Remark.REPLAYED, Remark.MASKED, Remark.NEVER_READ)
 
 
 class PastFile(NamedTuple):
@@ -127,6 +129,9 @@ class Past:
         for file in skill.supporting:
             held = held_at(file, moment)
             if not file.revisions:
+                is_at_hand = file.presence is Presence.WITHHELD and skill.main.presence is not Presence.ABSENT
+                remark = Remark.WITHHELD if is_at_hand else Remark.NEVER_READ
+                restoration.files.append(PastFile(skill.relative(file), None, False, [remark]))
                 restoration.untracked.append(skill.relative(file))
             elif held.revision is not None:
                 restoration.files.append(self._past_file(file, skill.relative(file), held))
@@ -138,7 +143,8 @@ class Past:
 
     def _past_file(self, file: FileHistory, name: str, held: Held) -> PastFile:
         index = held.revision or 0
-        revision, remarks = file.revisions[index], [] if held.is_sure else [Remark.UNSURE]
+        may_have_changed = file.presence is Presence.UNREADABLE and index == len(file.revisions) - 1
+        revision, remarks = file.revisions[index], [Remark.UNSURE] * (may_have_changed or not held.is_sure)
         if revision.binary:
             content = stored.read() if (stored := self._binaries.get(revision.binary.sha256)) else None
         elif revision.masked and revision.text:

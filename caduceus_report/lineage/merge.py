@@ -202,11 +202,17 @@ class _MergedRevisions:
             revision.action = Action.UNEXPLAINED if revision.action is Action.FIRST_SEEN else Action.UPDATED
         if last and revision.action is Action.UPDATED and last.is_change:
             revision.actor, revision.inferred = Actor.UNKNOWN, False
+        if last and last.is_gone and self._is_put_back(revision):  # the engine sees only a file that appears
+            revision.action = Action.RESTORED
         if not revision.is_dated and self._meeting.now < old_at:  # the clock has been set back
             revision.at = max(_time(revision), old_at)
         if not revision.is_dated and (revision.since or 0) <= old_at <= _time(revision):
             revision.since, revision.between_snapshots = old_at, True
         self.revisions.append(revision)
+
+    def _is_put_back(self, revision: Revision) -> bool:
+        is_anonymous = revision.action is Action.UNEXPLAINED and revision.actor is Actor.UNKNOWN
+        return is_anonymous and bool(revision.state) and revision.state in self._by_state
 
     def end_at_disk(self, current: Revision) -> None:
         """Whatever else was merged, the chain ends with what the disk holds today."""

@@ -24,6 +24,7 @@ from caduceus_report.model import (
     SourceState,
     Topic,
     Why,
+    map_text,
 )
 from caduceus_report.pipeline import demo
 from caduceus_report.pipeline.moments import local_zone, now
@@ -123,12 +124,14 @@ def _label(bundle: Bundle, home: Home, layout: Layout, archive: Archive | None) 
     """Say in the snapshot where it came from."""
     if home.demo:
         demo.relabel(bundle, layout)
+    elif layout.package:  # where it was unpacked means nothing to anyone
+        unpacked, place = display(layout.root), layout.place_of(layout.root)
+        bundle.snapshot = map_text(bundle.snapshot, lambda text: text.replace(unpacked, place))
+        bundle.snapshot.home = bundle.snapshot.package = place
     snapshot = bundle.snapshot
     snapshot.sources += _remarks(archive, layout)
     snapshot.archive = archive.place if archive else ""
     snapshot.baseline = display(Path(home.baseline).absolute()) if home.baseline else ""
-    if layout.package:
-        snapshot.home = snapshot.package = layout.place_of(layout.root)
 
 
 def _add(bundle: Bundle, archive: Archive, known: Knowledge, progress: Progress) -> Path:

@@ -13,6 +13,8 @@ _REMARKS = {
     "from-disk": message("{name} had masked lines, which were taken from the file as it is today"),
     "unsure": message("{name} changed at an unknown time, so it may have been different then"),
     "left-out": message("{name} was last written later and was left out, but may have existed then"),
+    "never-read": message("{name} was too large, unreadable or a credential file, so no copy of it was kept"),
+    "withheld": message("{name} may hold credentials or lies outside the skill, so it has no history; keep today's"),
 }
 
 

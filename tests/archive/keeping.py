@@ -1,5 +1,8 @@
 """An invented home beside its archive."""
 
+import gzip
+import shutil
+
 from caduceus_report.model import Prompt, Transcript, load
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.store.spool import open_spool
@@ -17,6 +20,10 @@ def opened(name):
 
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+def unpacked(archive):
+    return b"".join(gzip.decompress(data) for path, data in files_in(archive).items() if path.suffix == ".gz")
 
 
 def error_of(*arguments, status=1, **variables):
@@ -50,6 +57,15 @@ class Keeper:
         self.taken_at = self.home.now
         self.home.wait(minutes=1)
         return done
+
+    def restore(self, *arguments, into="back", **checks):
+        """What the command said, and the files that it wrote to the folder `restored`."""
+        self.restored = self.archive.with_name(into)
+        shutil.rmtree(self.restored, ignore_errors=True)
+        command = "restore", *arguments, *self.command[1:], "-o", self.restored
+        done = run(*command, SOURCE_DATE_EPOCH=self.home.now, **checks)
+        written = files_in(self.restored).items()
+        return done, {path.relative_to(self.restored).as_posix(): data for path, data in written}
 
     def days(self, count):
         """A snapshot a day, each with one more session."""

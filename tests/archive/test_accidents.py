@@ -1,7 +1,6 @@
-"""Killed, out of room, run twice at once, or damaged later."""
+"""Killed, out of room, or run twice at once."""
 
 import errno
-import gzip
 import itertools
 import os
 import shutil
@@ -11,9 +10,8 @@ import sys
 import filelock
 import pytest
 
-from caduceus_report.model import Key
 from caduceus_report.store import archive as archive_module
-from caduceus_report.store.archive import MARKER, Archive
+from caduceus_report.store.archive import Archive
 from tests.archive.keeping import error_of, files_in, opened
 from tests.support.running import run, start
 
@@ -54,7 +52,10 @@ def states_on_the_way(keeper, monkeypatch, *command):
 
 
 def whole_snapshots(folder):
-    return [opened(entry.path) for entry in Archive(folder).entries()]
+    snapshots = [opened(entry.path) for entry in Archive(folder).entries()]
+    for snapshot, *_ in snapshots:
+        snapshot.archive = ""  # which a copy has otherwise
+    return snapshots
 
 
 def test_a_snapshot_killed_at_any_step_leaves_the_earlier_ones_whole_and_the_next_run_works(keeper, monkeypatch):
@@ -123,66 +124,3 @@ def test_a_run_that_waits_in_vain_says_why(keeper, monkeypatch):
     monkeypatch.setattr(archive_module, "LOCK_PATIENCE", 0)
     with filelock.FileLock(keeper.archive / ".lock"):
         assert "another run is still writing" in error_of(*keeper.command)
-
-
-DAMAGE = {
-    "deleted": lambda path: path.unlink(),
-    "emptied": lambda path: path.write_bytes(b""),
-    "cut short": lambda path: path.write_bytes(path.read_bytes()[:-20]),
-    "one bit flipped": lambda path: path.write_bytes(
-        (data := path.read_bytes())[:40] + bytes([data[40] ^ 1]) + data[41:]
-    ),
-    "replaced": lambda path: path.write_bytes(gzip.compress(b"[]")),
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_damage_to_any_object_is_named_on_reading(keeper, damage, tmp_path):
-    run("prune", keeper.archive, "--keep-daily", 1)
-    for path, data in files_in(keeper.archive / "objects").items():
-        DAMAGE[damage](path)
-        assert f"the archive is damaged: {path}" in error_of("render", keeper.archive, "-o", tmp_path / "out")
-        path.write_bytes(data)
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_a_new_snapshot_mends_every_object_that_the_home_still_holds(keeper, damage):
-    for path in files_in(keeper.archive / "objects"):
-        DAMAGE[damage](path)
-    assert "the archive is damaged" in keeper.snap().err
-    assert opened(keeper.archive)[1]
-
-
-def test_after_a_damaged_snapshot_history_goes_on_from_the_one_before(keeper):
-    keeper.home.soul("Second.\n")
-    keeper.snap()
-    keeper.snap()
-    DAMAGE["cut short"](damaged := keeper.entries[-1])
-    assert str(damaged) in error_of("diff", keeper.archive)
-    assert str(damaged) in keeper.snap("--strict", status=1).err
-    assert len(keeper.newest.profiles[0].soul.file.revisions) == 2
-
-
-def test_a_damaged_transcript_that_only_the_archive_had_costs_only_itself(keeper):
-    keeper.snap()
-    keeper.chat.prune()
-    archive = Archive(keeper.archive)
-    DAMAGE["one bit flipped"](archive.read(archive.find()).transcripts[Key("default", keeper.chat.id)].path)
-    assert f"session {keeper.chat.id}" in keeper.snap().err
-    assert ("default", keeper.chat.id) not in opened(keeper.archive)[1]
-    assert keeper.skill("deploy").main.changes[0].rationale
-
-
-def test_prune_removes_nothing_while_the_newest_snapshot_is_damaged(keeper):
-    keeper.snap()
-    DAMAGE["emptied"](keeper.entries[-1])
-    before = files_in(keeper.archive)
-    assert "take a new snapshot" in error_of("prune", keeper.archive, "--keep-daily", 1)
-    assert files_in(keeper.archive) == before
-
-
-@pytest.mark.parametrize("damage", ["deleted", "emptied"])
-def test_a_lost_marker_is_named_with_what_it_should_hold(keeper, damage):
-    DAMAGE[damage](keeper.archive / MARKER)
-    for command in (keeper.command, ("diff", keeper.archive)):
-        assert 'should hold {"format": 2}' in error_of(*command)

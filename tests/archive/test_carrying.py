@@ -65,6 +65,14 @@ def test_a_skill_that_returns_goes_on_with_its_history(keeper):
     assert texts(keeper.skill("own").main) == ["First.\n", None, "Second.\n"]
 
 
+@pytest.mark.parametrize("between", [[None], ["Second.\n"], ["Second.\n", None, None]])
+def test_a_text_that_the_archive_knows_is_restored_when_it_returns(keeper, between):
+    for text in ("First.\n", *between, "First.\n", "First.\n"):
+        keeper.home.skills.add("own", text) if text else keeper.home.remove("skills/own")
+        keeper.snap()
+    assert actions(keeper.skill("own").main)[-1] is Action.RESTORED
+
+
 def test_a_skill_that_moves_takes_its_history_along(keeper):
     keeper.home.skills.add("old/own", "First.\n")
     keeper.snap()

@@ -147,7 +147,9 @@ def test_an_archive_cannot_name_a_file_outside_itself(keeper, tmp_path):
     contents = json.loads(gzip.decompress(keeper.entries[0].read_bytes()))
     contents["transcripts"][0]["object"] = "../../home/SOUL.md"
     write_packed(keeper.entries[0], json.dumps(contents).encode())
-    assert "whose name is no hash" in error_of("render", keeper.archive, "-o", tmp_path / "out")
+    assert "the archive is damaged" in run("render", keeper.archive, "-o", tmp_path / "out").err
+    with pytest.raises(CaduceusError, match="whose name is no hash"):
+        opened(keeper.archive)
 
 
 def test_text_that_looks_like_the_archive_s_own_notation_is_only_text(keeper):

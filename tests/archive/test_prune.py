@@ -1,4 +1,3 @@
-import gzip
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 from caduceus_report.store.archive import SnapshotName
 from caduceus_report.store.retention import Policy, reasons_to_keep
 from examples.home_writer import skill_text
-from tests.archive.keeping import error_of, files_in, opened
+from tests.archive.keeping import error_of, files_in, opened, unpacked
 from tests.support.running import run
 
 MISSED = "correct horse " + "battery"
@@ -22,10 +21,6 @@ def entries_on(days):
 
 def kept(days, policy):
     return [str(entry.day) for entry, reasons in reasons_to_keep(entries_on(days), policy).items() if reasons]
-
-
-def unpacked(archive):
-    return b"".join(gzip.decompress(data) for path, data in files_in(archive).items() if path.suffix == ".gz")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
+from caduceus_report.fs import private
 from tests.readers.homes import build, connect, furnish, state_of
-from tests.support.running import start
+from tests.support.running import run, start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, signals and resource limits")
 
@@ -26,6 +27,16 @@ def pause(*_):
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 Harvest.take = pause
+main()
+"""
+# The command, with Ctrl-C pressed as it imports the module that is named first.
+INTERRUPTED_AT_IMPORT = """
+import signal, sys
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+module = sys.argv.pop(1)
+sys.addaudithook(lambda event, about: event == "import" and about[0] == module and signal.raise_signal(signal.SIGINT))
+from caduceus_report.cli import main
 main()
 """
 # The command, ended by any attempt to write in the home or to open a database there.
@@ -91,6 +102,41 @@ def test_private_copies_are_the_owners_alone_and_go_when_interrupted(
     assert set(modes.values()) == {0o600, 0o700}
     assert (process.returncode, err.strip()) == (130, b"interrupted")
     assert list(temporary_folder.iterdir()) == []
+
+
+@posix_only
+def test_what_a_killed_run_leaves_goes_with_the_next_and_a_living_run_keeps_its_own(
+    closed_wal_home, temporary_folder, tmp_path
+):
+    command = [sys.executable, "-c", PAUSED, "build", "--home", closed_wal_home.root, "-o", tmp_path / "out"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            run("log", "--home", closed_wal_home.root)
+            assert list(temporary_folder.rglob("copy.db"))
+        finally:
+            process.kill()
+    assert list(temporary_folder.rglob("copy.db"))
+    run("log", "--home", closed_wal_home.root)
+    assert list(temporary_folder.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cache folder is named by XDG_CACHE_HOME")
+def test_without_tmpdir_private_copies_are_in_the_cache_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("TMPDIR", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with private.scratch_folder() as folder:
+        assert folder.parent == tmp_path / "cache" / "caduceus-report"
+        assert stat.S_IMODE(folder.parent.stat().st_mode) == 0o700
+    assert not folder.exists()
+
+
+@posix_only
+@pytest.mark.parametrize("module", ["click", "msgspec", "jinja2"])
+def test_ctrl_c_during_start_up_prints_no_traceback(module, home, tmp_path):
+    command = [sys.executable, "-c", INTERRUPTED_AT_IMPORT, module, "build", "--home", home.root, "-o", tmp_path / "o"]
+    done = subprocess.run(command, capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr.strip()) == (130, b"interrupted")
 
 
 @posix_only
