@@ -130,7 +130,8 @@ def weigh_clues(revision: Revision, clues: list[Clue], links: Sequence[Link] = (
         clues = [clue for clue in clues if not clue.tool or clue.writes or clue in tied]
     else:
         clues = [clue for clue in clues if clue.tool not in _FILE_TOOLS]
-    revision.hints += [clue.hint for clue in clues[-MOST_HINTS:]]
+    hints = {(clue.at, clue.hint.kind, clue.hint.detail): clue.hint for clue in clues}  # a command can name it twice
+    revision.hints += list(hints.values())[-MOST_HINTS:]
 
 
 def _is_rolled_back(revision: Revision, clue: Clue, links: Sequence[Link]) -> bool:

@@ -4,8 +4,8 @@ from caduceus_report.model import Hint, HintKind
 from caduceus_report.wording.language import message, tr, trn
 
 _HINTS = {
-    HintKind.COMMAND_NAMES_FILE: message("A terminal command names this file."),
-    HintKind.SCRIPT_NAMES_FILE: message("A script names this file."),
+    HintKind.COMMAND_NAMES_FILE: message("A terminal command names this file or its folder."),
+    HintKind.SCRIPT_NAMES_FILE: message("A script names this file or its folder."),
     HintKind.REVIEW_CHANGED_SKILL: message("The log shows that a background review changed some skill."),
     HintKind.REVIEW_WROTE_MEMORY: message("The log shows that a background review wrote to memory."),
     HintKind.CURATOR_CHANGED_SKILL: message("The log shows that the curator changed some skill."),
@@ -20,7 +20,7 @@ _HINTS = {
     HintKind.MAY_HOLD_LATER: message("This is the next text on record. It may hold later, unrecorded changes."),
     HintKind.REVIEW_WROTE_FILE: message("The log shows that a background review wrote some file."),
     HintKind.CURATOR_WROTE_FILE: message("The log shows that the curator wrote some file."),
-    HintKind.COMMAND_SETS_CONFIG: message("A terminal command sets this setting."),
+    HintKind.COMMAND_SETS_CONFIG: message("A terminal command changes this setting."),
     HintKind.CURATOR_RAN: message("The curator ran at this time."),
     HintKind.CALL_WROTE_FILE: message("A tool call wrote this file; what it changed is not known."),
     HintKind.CALL_FAILED: message("The log shows that a call on some skill failed."),
