@@ -15,7 +15,7 @@ from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
-from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, Profile, SetupFile, TrackedFile
+from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, Profile, SetupFile
 from caduceus_report.model.definition import JOBS_FOLDER, definition_text, parse_definition
 
 JOBS_FILE = "cron/jobs.json"
@@ -24,14 +24,14 @@ JOBS_FILE = "cron/jobs.json"
 def read_job_definitions(context: Context, jobs: list[Job], facts: Facts) -> Iterator[SetupFile]:
     file = ExcerptedFile(JOBS_FILE, context, _JobTexts(), facts.get(JOBS_FILE, []))
     earlier = earlier_files(context, FileKind.JOB)
-    created_at = {JOBS_FOLDER + job.id: job.created_at for job in jobs}
-    for path in sorted(
-        {*file.paths, *earlier, *(path for path in facts if path.startswith(JOBS_FOLDER))} - {JOBS_FOLDER}
-    ):
+    created_at = _times_of_creation(jobs, context.previous)
+    in_calls = (path for path in facts if path.startswith(JOBS_FOLDER))
+    for path in sorted({*file.paths, *earlier, *in_calls} - {JOBS_FOLDER}):
         on_disk, in_file = file.on_disk(path), list(file.facts_about(path))
         texts = [fact.state for fact in in_file if isinstance(fact, Witness) and isinstance(fact.state, str)]
         known = [*in_file, *_completed(facts.get(path, []), [*texts, on_disk.text])]
-        known += _creation(path, created_at.get(path), known, _lacked_until(path, context.previous, earlier))
+        if path in created_at and not (path in earlier and earlier[path].file.revisions):
+            known += _creation(path, created_at[path], known)
         if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
             _credit_expiry(history)
             title = "".join(parse_definition(history.last_text).get("name", []))
@@ -70,21 +70,21 @@ def _completed(calls: list[Fact], texts: list[str]) -> Iterator[Fact]:
             yield fact
 
 
-def _lacked_until(path: str, previous: Profile | None, earlier: dict[str, TrackedFile]) -> float:
-    """The time of the last snapshot that did not have the job yet."""
-    if path in earlier:
-        return next((first.since for first in earlier[path].file.revisions[:1] if first.since), BEFORE_ALL)
-    is_new = previous and all(JOBS_FOLDER + job.id != path for job in previous.jobs)
-    return previous.read_at if previous and is_new else BEFORE_ALL
+def _times_of_creation(jobs: list[Job], previous: Profile | None) -> dict[str, float]:
+    """By path. A job that the last snapshot lacked, and that says it is older, was brought from elsewhere."""
+    had = {job.id for job in previous.jobs} if previous else set()
+    since = previous.read_at if previous else BEFORE_ALL
+    times = ((job.id, job.created_at) for job in jobs)
+    return {JOBS_FOLDER + job_id: at for job_id, at in times if at and (job_id in had or at >= since)}
 
 
-def _creation(path: str, at: float | None, known: list[Fact], lacked_until: float) -> list[Fact]:
+def _creation(path: str, at: float, known: list[Fact]) -> list[Fact]:
     """Where no call made the job, its own record says when it was made. That counts unless other records disagree."""
     records = sorted((fact for fact in known if isinstance(fact, Change | Witness)), key=lambda fact: fact.at)
     made = list(dropwhile(lambda fact: isinstance(fact, Witness) and fact.state is GONE, records))
-    last_absent = max([lacked_until, *(fact.at for fact in records[: len(records) - len(made)])])
+    last_absent = max((fact.at for fact in records[: len(records) - len(made)]), default=BEFORE_ALL)
     is_by_call = any(isinstance(fact, Change) and fact.action is Action.CREATED for fact in made)
-    if at is None or is_by_call or not last_absent <= at <= (made[0].at if made else NOW):
+    if is_by_call or not last_absent <= at <= (made[0].at if made else NOW):
         return []
     return [Change(at, Action.CREATED, Opaque(), Actor.UNKNOWN, keys=[f"created {path}"])]
 
