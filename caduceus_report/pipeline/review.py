@@ -67,7 +67,7 @@ def marking_as_seen(
             shown = archive.read(entry).with_profiles({profile.name for profile in shown.snapshot.profiles})
         review = review_of(shown, [marks.seen], since)
         yield Reviewed(review, troubles(review.snapshot), damage)
-        for name, mark in marks_after(review).items():
+        for name, mark in marks_after(review, marks.seen).items():
             if entry is None or name not in marks.seen or mark.at >= marks.seen[name].at:
                 marks.seen[name] = mark
 
@@ -78,10 +78,9 @@ def marking_as_told(
 ) -> Iterator[Reviewed]:
     """Add a snapshot, and review what is neither seen nor told. If the block ends well, what is that severe is told."""
     with _adding_a_snapshot(home, _required_archive(home, "--alert"), progress) as (taken, marks, damage):
-        review = review_of(taken.bundle, [marks.seen, marks.told], since, looks_back=False)
+        review = review_of(taken.bundle, [marks.seen, marks.told], since, for_alert=True)
         yield Reviewed(review, troubles(review.snapshot), damage)
-        milder = [item for item in review.reaching(Severity.NOTICE) if not item.reaches(severity)]
-        marks.told |= marks_after(review, milder, [f for _, f in review.findings if f.severity < severity])
+        marks.told |= marks_after(review, marks.told, severity)
 
 
 @contextmanager

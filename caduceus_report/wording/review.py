@@ -1,6 +1,6 @@
 """What the review says as a whole, and of each flagged change."""
 
-from caduceus_report.model import Actor, FileKind, Ref, Total, TrackedFile
+from caduceus_report.model import Actor, Approver, FileKind, Outcome, Ref, Total, TrackedFile
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
@@ -72,10 +72,20 @@ def write_headline(target: str, profile: str) -> Phrase:
     return in_profile(composed("A flagged write to {name} waits for approval", name=Piece(target, "code")), profile)
 
 
-def action_headline(is_command: bool, profile: str) -> Phrase:
-    if is_command:
-        return in_profile(composed("A risky command ran with no person's approval"), profile)
-    return in_profile(composed("A risky action was taken with no person's approval"), profile)
+def actions_headline(count: int, are_commands: bool, profile: str) -> Phrase:
+    if are_commands:
+        said = composed_n(
+            "{count} risky command ran with no person's approval",
+            "{count} risky commands ran with no person's approval",
+            count,
+        )
+    else:
+        said = composed_n(
+            "{count} risky action was taken with no person's approval",
+            "{count} risky actions were taken with no person's approval",
+            count,
+        )
+    return in_profile(said, profile)
 
 
 def author(actor: Actor, is_unattended: bool) -> str:
@@ -99,8 +109,15 @@ def byline_of_nobody(when: str, hinted_session: Piece | None) -> Phrase:
     return composed("{when}; no record says who", when=when)
 
 
-def approved_by_model() -> Phrase:
-    return composed("Only a model approved it")
+def circumstances(runs: int, approver: Approver | None, outcome: Outcome) -> Phrase:
+    """Say what else is known of risky actions: in how many runs of a job they were, and how the worst one went."""
+    return paragraph(
+        [
+            composed_n("In {count} run of that job.", "In {count} runs of that job.", runs) if runs > 1 else [],
+            composed("Only a model approved it.") if approver is Approver.MODEL else [],
+            composed("It failed, perhaps half-way.") if outcome is Outcome.FAILED else [],
+        ]
+    )
 
 
 def _jobs(jobs: list[Piece]) -> Phrase:

@@ -1,7 +1,7 @@
 """A review as `review --json` prints it."""
 
 from caduceus_report.audit.history_json import revision_as_json
-from caduceus_report.audit.review.items import Change, Judged, Review, RiskyAction, WaitingWrite, by_file
+from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite, by_file
 from caduceus_report.audit.review.rows import rows_of
 from caduceus_report.model import FileKind
 
@@ -23,7 +23,12 @@ def as_json(review: Review, with_diffs: bool) -> Json:
         "since": review.period.start,
         "changes": changes,
         "undated": review.undated,
-        "actions": [_action(item) for item in review.flagged if isinstance(item, RiskyAction)],
+        "actions": [
+            {"profile": item.scope.profile.name, **action.as_json()}
+            for item in review.flagged
+            if isinstance(item, RiskyActions)
+            for action in item.actions
+        ],
         "findings": [
             {
                 "profile": scope.profile.name,
@@ -70,7 +75,3 @@ def _write(item: WaitingWrite) -> Json:
         "flags": _flags(item),
         "revisions": [],
     }
-
-
-def _action(item: RiskyAction) -> Json:
-    return {"profile": item.scope.profile.name, **item.action.as_json()}

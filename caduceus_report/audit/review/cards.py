@@ -3,15 +3,15 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
+from caduceus_report.audit.actions import ActionKind
 from caduceus_report.audit.flags import Flag
 from caduceus_report.audit.review.excerpt import Excerpt, excerpt_of
-from caduceus_report.audit.review.items import Change, Judged, Review, RiskyAction, WaitingWrite
+from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.review.reach import reach_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import base_of
 from caduceus_report.model import (
     Actor,
-    Approver,
     FileKind,
     HintKind,
     Place,
@@ -60,8 +60,8 @@ def card_of(item: Judged, review: Review, times: Times) -> Card:
         return _of_change(item, review, times)
     if isinstance(item, WaitingWrite):
         return _of_write(item, times)
-    assert isinstance(item, RiskyAction)
-    return _of_action(item, times)
+    assert isinstance(item, RiskyActions)
+    return _of_actions(item, times)
 
 
 def _of_change(change: Change, review: Review, times: Times) -> Card:
@@ -126,15 +126,17 @@ def _of_write(item: WaitingWrite, times: Times) -> Card:
     )
 
 
-def _of_action(item: RiskyAction, times: Times) -> Card:
-    action = item.action
-    session = _session(item.scope, action.place)
+def _of_actions(item: RiskyActions, times: Times) -> Card:
+    worst, count = item.worst, len(item.actions)
+    session = _session(item.scope, worst.place)
+    are_commands = all(action.kind is ActionKind.COMMAND for action in item.actions)
+    runs = len({action.place.session_id for action in item.actions})
     return Card(
         item,
         session.text if session else "",
-        say.action_headline(action.kind == "command", item.scope.named_profile),
-        say.byline(times.moment(action.at), say.author(Actor.AGENT, action.unattended), session),
+        say.actions_headline(count, are_commands, item.scope.named_profile),
+        say.byline(times.moment(worst.at), say.author(Actor.AGENT, worst.unattended), session),
         excerpt_of(item.standing_flags, None, sign=" "),
-        Ref.to(action.place),
-        reach=say.approved_by_model() if action.approved_by is Approver.MODEL else None,
+        Ref.to(worst.place),
+        reach=say.circumstances(runs, worst.approved_by, worst.outcome),
     )

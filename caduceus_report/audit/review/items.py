@@ -4,29 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from caduceus_report.audit.actions import AgentAction
 from caduceus_report.audit.findings import Finding
 from caduceus_report.audit.flags import Flag, Rule
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 from caduceus_report.audit.timeline import time_to_list
 from caduceus_report.lineage.diff import TextDiff, step
-from caduceus_report.model import Approver, PendingWrite, Place, Ref, Revision, Snapshot, TrackedFile
+from caduceus_report.model import PendingWrite, Ref, Revision, Snapshot, TrackedFile
 from caduceus_report.wording.phrases import Phrase
 from caduceus_report.wording.review_rows import in_profile
 
 _UPKEEP = frozenset(("vanished", "full", "duplicate", "pending", "unconfigured", "secret", "unreadable"))
-
-
-class Action(Protocol):
-    kind: str
-    place: Place
-    at: float | None
-    unattended: bool
-    approved_by: Approver | None
-
-    def as_json(self) -> dict[str, object]: ...
 
 
 class Basis(StrEnum):
@@ -112,14 +103,19 @@ class WaitingWrite(Judged):
 
 
 @dataclass(eq=False)
-class RiskyAction(Judged):
-    """A flagged action that ran with no person's approval."""
+class RiskyActions(Judged):
+    """What one session or one job did that is flagged, and ran with no person's approval."""
 
-    action: Action
+    actions: list[AgentAction]
+
+    @cached_property
+    def worst(self) -> AgentAction:
+        """The one with the most important flag, and of several such the latest."""
+        return min(reversed(self.actions), key=lambda action: min(flag.rule.rank for flag in action.flags))
 
     @property
     def at(self) -> float | None:
-        return self.action.at
+        return self.worst.at
 
 
 class ProfileFinding(NamedTuple):
@@ -138,16 +134,18 @@ class ProfileFinding(NamedTuple):
 class Review:
     """What is new in a snapshot.
 
+    Three things are left out. `routine` is what an alert spares the user, since a job has done just that before.
     `passed_over` are the flagged changes from before the period that the user named. `undated` counts the other
-    changes that are left out because nothing dates them. `profile` is the one that was asked for, and `is_stored`
-    says that an archive, if there is one, holds this very snapshot.
+    changes that nothing dates. `profile` is the one that was asked for, and `is_stored` says that an archive, if
+    there is one, holds this very snapshot.
     """
 
     snapshot: Snapshot
     period: Period
     changes: list[Change] = field(default_factory=list)
     writes: list[WaitingWrite] = field(default_factory=list)
-    actions: list[RiskyAction] = field(default_factory=list)
+    actions: list[RiskyActions] = field(default_factory=list)
+    routine: list[RiskyActions] = field(default_factory=list)
     findings: list[ProfileFinding] = field(default_factory=list)
     passed_over: list[Change] = field(default_factory=list)
     undated: int = 0

@@ -9,9 +9,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from caduceus_report.audit.actions import AgentAction
 from caduceus_report.audit.findings import Finding, findings_of
-from caduceus_report.audit.review.items import Action, Change, Judged, Review, WaitingWrite
+from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.scope import Scope, scopes
+from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.lineage.diff import blocks
 from caduceus_report.model import FileHistory, Session, Snapshot, TrackedFile
@@ -41,12 +43,11 @@ class Covered:
     def has_session(self, session: Session) -> bool:
         return any(mark.sessions.get(session.id) == (session.active_at or 0) for mark in self.marks)
 
-    def has_action(self, action: Action) -> bool:
-        """One in a session's last message may have had no result yet, so only its own key covers it."""
-        return any(
-            _action_key(action) in mark.actions or (action.at or 0) < mark.sessions.get(action.place.session_id, 0)
-            for mark in self.marks
-        )
+    def has_actions_of(self, session_id: str) -> bool:
+        return any(session_id in mark.actions for mark in self.marks)
+
+    def has_action(self, action: AgentAction) -> bool:
+        return any(_action_key(action) in mark.actions.get(action.place.session_id, ()) for mark in self.marks)
 
     def has_finding(self, finding: Finding) -> bool:
         return self._findings.issuperset(_finding_keys(finding))
@@ -85,44 +86,57 @@ def _still_there(marked: list[str], file: FileHistory, marked_at: float) -> Iter
                 yield now
 
 
-def _action_key(action: Action) -> str:
-    return f"{action.place.session_id} {action.at} {action.place.call}"
+def _action_key(action: AgentAction) -> str:
+    return f"{action.at} {action.place.message} {action.place.call}"
 
 
 def _finding_keys(finding: Finding) -> list[str]:
     return [json.dumps([finding.rule, mark]) for mark in finding.marks or [finding.ref.id]]
 
 
-def marks_after(
-    review: Review, unshown: Iterable[Judged] = (), unshown_findings: Iterable[Finding] = ()
-) -> dict[str, Mark]:
-    """Mark all that the review's snapshot holds, but for what mattered and was not shown."""
-    left_out, unsaid = (
-        [*review.passed_over, *unshown],
-        {key for finding in unshown_findings for key in _finding_keys(finding)},
-    )
-    return {
-        scope.profile.name: _mark(review, scope, [i for i in left_out if i.scope.profile is scope.profile], unsaid)
-        for scope in scopes(review.snapshot)
-    }
+def marks_after(review: Review, earlier: Mapping[str, Mark], mildest: Severity = Severity.NOTICE) -> dict[str, Mark]:
+    """Mark all that the review's snapshot holds, but for what is flagged or found and was not shown.
+
+    `mildest` is the least severity that was shown, and `earlier` are the marks that these replace.
+    """
+    milder = [item for item in review.reaching(Severity.NOTICE) if not item.reaches(mildest)]
+    unshown = {*review.passed_over, *milder}
+    marks = {}
+    for scope in scopes(review.snapshot):
+        marks[scope.profile.name] = mark = _whole_mark(scope, Covered(scope, [earlier]))
+        for item in (*review.changes, *review.passed_over, *review.writes, *review.actions, *review.routine):
+            if item.scope.profile is scope.profile:
+                _note(mark, item, is_shown=item not in unshown)
+        own = (finding for where, finding in review.findings if where.profile is scope.profile)
+        unsaid = {key for finding in own if finding.severity < mildest for key in _finding_keys(finding)}
+        mark.findings = sorted(_standing_findings(scope) - unsaid)
+    return marks
 
 
-def _mark(review: Review, scope: Scope, left_out: list[Judged], unsaid: set[str]) -> Mark:
+def _whole_mark(scope: Scope, earlier: Covered) -> Mark:
     profile = scope.profile
-    mark = Mark(
-        review.snapshot.taken_at,
+    sessions = {session.id: session.active_at or 0 for session in profile.sessions}
+    return Mark(
+        scope.snapshot.taken_at,
         revisions={tracked.file.path: _stamps(tracked.file) for tracked in profile.files()},
         pending=[write.id for write in profile.pending],
-        sessions={session.id: session.active_at or 0 for session in profile.sessions},
-        findings=sorted(_standing_findings(scope) - unsaid),
+        sessions=sessions,
+        actions={id_: [*keys] for mark in earlier.marks for id_, keys in mark.actions.items() if id_ in sessions},
     )
-    mark.actions = sorted({_action_key(item.action) for item in review.actions if item.scope.profile is profile})
-    for item in left_out:
-        if isinstance(item, Change):
-            mark.revisions[item.tracked.file.path][item.index] = _LEFT_OUT
-        elif isinstance(item, WaitingWrite):
-            mark.pending.remove(item.write.id)
-    return mark
+
+
+def _note(mark: Mark, item: Judged, is_shown: bool) -> None:
+    """Take what was not shown out of a mark. Actions are put in instead, since only new sessions are searched."""
+    if isinstance(item, RiskyActions):
+        for action in item.actions:
+            if is_shown:
+                mark.actions.setdefault(action.place.session_id, []).append(_action_key(action))
+            else:
+                mark.sessions.pop(action.place.session_id, None)
+    elif isinstance(item, Change) and not is_shown:
+        mark.revisions[item.tracked.file.path][item.index] = _LEFT_OUT
+    elif isinstance(item, WaitingWrite) and not is_shown:
+        mark.pending.remove(item.write.id)
 
 
 def _standing_findings(scope: Scope) -> set[str]:

@@ -18,8 +18,8 @@ def reach_of(change: Change, review: Review) -> Phrase:
         return say.run_since(runs, _links(jobs) if tracked.kind is FileKind.SCRIPT else []) if jobs else []
     if tracked.skill:
         return _loads(change, tracked.skill)
-    risky = sum(item.scope.profile is profile and (item.at or 0) > since for item in review.actions)
-    if tracked.kind is FileKind.SETTINGS and risky:
+    actions = (action for item in review.actions if item.scope.profile is profile for action in item.actions)
+    if tracked.kind is FileKind.SETTINGS and (risky := sum((action.at or 0) > since for action in actions)):
         return say.risky_since(risky)
     begun = sum((session.started_at or 0) > since for session in profile.sessions)
     return [] if scope.is_unknown(begun, Topic.SESSIONS) else say.begun_since(begun)

@@ -13,6 +13,7 @@ from caduceus_report.audit.review.items import (
     WaitingWrite,
 )
 from caduceus_report.audit.review.marks import Covered
+from caduceus_report.audit.review.risky_actions import gathered, new_actions, routine_among
 from caduceus_report.audit.revision_times import is_since, is_undated
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.severity import Severity
@@ -22,9 +23,9 @@ from caduceus_report.wording.times import WEEK
 
 
 def review_of(
-    bundle: Bundle, marks: Sequence[Mapping[str, Mark]] = (), since: float | None = None, looks_back: bool = True
+    bundle: Bundle, marks: Sequence[Mapping[str, Mark]] = (), since: float | None = None, for_alert: bool = False
 ) -> Review:
-    """Review a snapshot. With `looks_back`, the latest changes stand in for a week that had none."""
+    """Review a snapshot. Unless it is `for_alert`, the latest changes stand in for a week that had none."""
     snapshot = bundle.snapshot
     profiles = [(scope, Covered(scope, marks)) for scope in scopes(snapshot)]
     marked_at = min((mark.at for _, covered in profiles for mark in covered.marks), default=None)
@@ -35,9 +36,14 @@ def review_of(
     else:
         review = Review(snapshot, period)
     for scope, covered in profiles:
-        _add_profile(review, bundle, scope, covered, period)
+        _add_profile(review, scope, covered, period)
+        actions = new_actions(bundle, scope, covered, period.start)
+        routine = routine_among(actions, bundle, scope, covered) if for_alert else []
+        review.routine += gathered(scope, routine)
+        spared = set(map(id, routine))
+        review.actions += gathered(scope, [action for action in actions if id(action) not in spared])
     if (
-        looks_back
+        not for_alert
         and review.period.basis is Basis.WEEK
         and not any(is_since(c.revision, period.start) for c in review.changes)
     ):
@@ -46,7 +52,7 @@ def review_of(
     return review
 
 
-def _add_profile(review: Review, bundle: Bundle, scope: Scope, covered: Covered, period: Period) -> None:
+def _add_profile(review: Review, scope: Scope, covered: Covered, period: Period) -> None:
     profile = scope.profile
     for tracked in profile.files():
         if covered.marks:

@@ -12,11 +12,10 @@ from caduceus_report.wording.times import Times
 def summary_of(review: Review, times: Times) -> Phrase:
     period, changes = review.period, review.changes
     writes = sum(write.reaches(Severity.WARNING) for write in review.writes)
+    actions = sum(len(item.actions) for item in review.actions)
     return say.paragraph(
         [
-            say.opening(
-                period.basis, times.day(period.start), len(changes), len(by_file(changes)), writes, len(review.actions)
-            ),
+            say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes)), writes, actions),
             say.verdict(len(review.flagged), bool(changes)),
             *say.troubles(len(review.work), len(review.upkeep)),
         ]
