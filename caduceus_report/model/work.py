@@ -214,8 +214,10 @@ class Job(Model):
 
     @property
     def last_run_failed(self) -> bool:
-        """By its own record, which outlasts the traces of the run."""
-        return self.last_status not in ("", "ok", "delivery_failed", "delivery_queued")
+        """By its own record, which outlasts the traces of the run. A status new to us is judged by the error."""
+        if self.last_status in ("", "ok", "delivery_failed", "delivery_queued"):
+            return False
+        return self.last_status in ("error", "blocked_config", "failed") or bool(self.last_error)
 
     @property
     def is_last_run_untraced(self) -> bool:

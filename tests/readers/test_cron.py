@@ -99,7 +99,7 @@ def test_output_from_before_the_clocks_changed_is_dated_by_the_zone(tmp_path):
 def test_every_shape_of_the_list_gives_the_same_job(home, content):
     home.write("cron/jobs.json", content)
     seen = read(home)
-    assert [(job.id, job.prompt, job.schedule) for job in seen.profile.jobs] == [("a1", "Sum\tup.", "every 30 minutes")]
+    assert [(job.id, job.prompt, job.schedule) for job in seen.profile.jobs] == [("a1", "Sum\tup.", "every 30m")]
     assert seen.problems == []
 
 
@@ -122,6 +122,18 @@ def test_a_run_whose_message_did_not_arrive_still_succeeded(home, status, outcom
     home.remove("cron/output")
     [found] = read(home).profile.jobs
     assert (found.runs[0].outcome, found.last_run_failed) == (outcome, outcome == "failed")
+
+
+@pytest.mark.parametrize(("error", "outcome"), [(None, "no-answer"), ("HTTP 429", "failed")])
+def test_a_session_that_ended_with_no_reply_is_no_success(home, error, outcome):
+    job = home.job("Digest")
+    session = job.run("", error=error)
+    home.state.update("sessions", session.id, end_reason="cron_incomplete_no_output")
+    home.remove("cron/executions.db")
+    home.remove("cron/output")
+    if not error:
+        job.update(last_status=None)
+    assert [run.outcome for run in read(home).profile.jobs[0].runs] == [outcome]
 
 
 @pytest.mark.parametrize("lost", [[], ["cron/output", "cron/executions.db"]])

@@ -29,16 +29,23 @@ def listed_jobs(text: str) -> list[Any]:
     return listed
 
 
+def schedule_of(job: Record) -> str:
+    """Give a job's schedule in the notation that Hermes takes. One written by hand may lack it."""
+    schedule = job.quiet().record("schedule")
+    interval = f"every {schedule.text('minutes')}m" if "minutes" in schedule else ""
+    as_given = job.text("schedule_display") or schedule.text("display") or schedule.text("expr")
+    return as_given or interval or schedule.text("run_at") or job.text("schedule")
+
+
 def job_definition(job: Record) -> Definition:
     """From an item of `jobs.json`, or from the `cronjob` tool's view of one, whose defaults it shares."""
-    schedule, origin = job.record("schedule"), job.record("origin")
+    origin = job.record("origin")
     skills = job.strings("skills") or job.strings("skill")
-    described = job.text("schedule_display") or schedule.text("display") or schedule.text("expr")
     return {
         **{name: [job.text(name).strip()] for name in _AS_WRITTEN},
         **{name: [elided_address(job.text(name))] for name in _ADDRESSES},
         "name": [job.text("name").strip() or job.text("prompt")[:50].strip() or "".join(skills[:1])],
-        "schedule": [described or job.text("schedule")],
+        "schedule": [schedule_of(job)],
         "skills": skills,
         "no_agent": ["true"] if job.flag("no_agent") else [],
         "enabled_toolsets": job.strings("enabled_toolsets"),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.cron.definitions import listed_jobs
-from caduceus_report.hermes.cron.runs import add_remembered_failure, joined_runs, settle_outcomes
+from caduceus_report.hermes.cron.definitions import listed_jobs, schedule_of
+from caduceus_report.hermes.cron.runs import add_remembered_failure, joined_runs, mark_unanswered, settle_outcomes
 from caduceus_report.hermes.cron.traces import Ending, read_endings, read_executions, read_outputs
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
@@ -51,6 +51,7 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
         settle_outcomes(job, endings[job.id])
         if job.id in failures:
             add_remembered_failure(job, failures[job.id])
+        mark_unanswered(job, by_job[job.id])
         job.lacks_script = _is_missing(context.home, job.script_path)
     return Cron(list(jobs.values()), identities)
 
@@ -74,7 +75,6 @@ def _read_list(context: Context, clock: Clock, log: SourceLog) -> list[tuple[Job
 
 def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
     schedule = record.quiet().record("schedule")
-    described = record.text("schedule_display") or schedule.text("display") or schedule.text("expr")
     enabled = record.flag("enabled", default=True)
     repeat, paused_reason = record.quiet().record("repeat"), record.text("paused_reason")
     return Job(
@@ -82,7 +82,7 @@ def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
         title=record.text("name"),
         prompt=record.text("prompt"),
         script=record.text("script"),
-        schedule=described or _schedule_in_words(schedule) or record.text("schedule"),
+        schedule=schedule_of(record),
         state=JobState(record.text("state") or ("scheduled" if enabled else "paused")),
         enabled=enabled,
         model=record.text("model"),
@@ -98,8 +98,15 @@ def _job(record: Record, fallback_id: str, clock: Clock) -> Job:
         is_endless=schedule.text("kind") in ("cron", "interval") and not repeat.count("times"),
         paused_reason=paused_reason,
         paused_by_hermes=paused_reason.lower().startswith(("auto-paused", "auto-disabled")),
-        start_error=record.record("last_fire_error").text("detail"),
+        start_error=_start_error(record, clock),
     )
+
+
+def _start_error(record: Record, clock: Clock) -> str:
+    """Tell why the job could not be started, unless it has run since."""
+    error = record.record("last_fire_error")
+    failed_at, ran_at = error.time("at", clock), record.quiet().time("last_run_at", clock)
+    return "" if failed_at and ran_at and failed_at < ran_at else error.text("detail")
 
 
 def _is_missing(home: Path, script_path: str) -> bool:
@@ -111,9 +118,3 @@ def _is_missing(home: Path, script_path: str) -> bool:
     except (OSError, ValueError):
         pass
     return False
-
-
-def _schedule_in_words(schedule: Record) -> str:
-    if "minutes" in schedule:
-        return f"every {schedule.text('minutes')} minutes"
-    return f"once at {schedule.text('run_at')}" if "run_at" in schedule else ""

@@ -7,6 +7,7 @@ from caduceus_report.model import Job, JobRun, RunOutcome, Session
 from caduceus_report.model.work import SAME_RUN
 
 _LONGEST_RUN = 24 * 3600.0
+_ENDED_WITH_NO_REPLY = "cron_incomplete_no_output"
 
 
 def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[Session]) -> list[JobRun]:
@@ -50,6 +51,14 @@ def add_remembered_failure(job: Job, failure: Ending) -> None:
             run.outcome, run.error = RunOutcome.FAILED, failure.error
     else:
         insort(job.runs, JobRun(RunOutcome.FAILED, ended_at=failure.at, error=failure.error), key=_start)
+
+
+def mark_unanswered(job: Job, sessions: list[Session]) -> None:
+    """Take a session's word that it ended with no reply, where no other trace says how its run ended."""
+    unanswered = {session.id for session in sessions if session.end_reason == _ENDED_WITH_NO_REPLY}
+    for run in job.runs:
+        if run.outcome is RunOutcome.UNKNOWN and run.session_id in unanswered:
+            run.outcome = RunOutcome.NO_ANSWER
 
 
 def _start(run: JobRun) -> float:
