@@ -17,6 +17,7 @@ from caduceus_report.model import (
     Profile,
     Ref,
     Revision,
+    RunOutcome,
     Session,
     Skill,
     Total,
@@ -73,6 +74,16 @@ class ChangeEntry(NamedTuple):
         return Ref("file", self.tracked.file.path, self.position)
 
 
+class Suspects(NamedTuple):
+    """What changed just before a job began to fail, latest first.
+
+    Unless `is_sure`, one of these is dated so loosely that it may have come after the first failure.
+    """
+
+    changes: list[ChangeEntry]
+    is_sure: bool = True
+
+
 class _Input:
     """A file that runs depend on, and when each of its revisions began: at the earliest, and at the latest."""
 
@@ -125,18 +136,19 @@ class JobHistories:
         ]
         return sorted(found, key=lambda change: change.at or 0)
 
-    def before_failing(self, job: Job) -> list[ChangeEntry]:
-        """Find what changed between the last run that succeeded and the first of the failures since, latest first."""
+    def before_failing(self, job: Job) -> Suspects:
+        """Find what changed between the last run that succeeded and the first of the failures since."""
         failures = failing_streak(job)
         success = next((run for run in reversed(job.runs) if run.succeeded), None)
-        if not failures or not success or not success.at or not failures[0].at:
-            return []
+        if not failures or not success or not success.at or not (failed_at := failures[0].at):
+            return Suspects([])
         latest = {
             change.tracked.file.path: change
             for change in self.changes(job)
-            if (change.at or 0) > success.at and _could_precede(change.revision, failures[0].at)
+            if (change.at or 0) > success.at and _could_precede(change.revision, failed_at)
         }
-        return sorted(latest.values(), key=lambda change: change.at or 0, reverse=True)
+        changes = sorted(latest.values(), key=lambda change: change.at or 0, reverse=True)
+        return Suspects(changes, is_sure=all((change.at or 0) <= failed_at for change in changes))
 
     def script(self, job: Job) -> TrackedFile | None:
         return found.tracked if (found := self._input(job.script_path)) else None
@@ -196,8 +208,13 @@ class JobHistories:
 
 
 def failing_streak(job: Job) -> list[JobRun]:
-    """List the runs that failed since the last that succeeded, oldest first."""
-    return [run for run in takewhile(lambda run: not run.succeeded, reversed(job.runs)) if run.failed][::-1]
+    """List the runs that failed since the last that succeeded, oldest first, with one that left no trace."""
+    if job.is_last_run_untraced and not job.last_run_failed:
+        return []
+    failures = [run for run in takewhile(lambda run: not run.succeeded, reversed(job.runs)) if run.failed][::-1]
+    if job.is_last_run_untraced:
+        failures.append(JobRun(RunOutcome.FAILED, ended_at=job.last_run_at, error=job.last_error))
+    return failures
 
 
 def _changes_the_text(revision: Revision) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from caduceus_report.model import FileHistory, Session, Skill
 
 
 class Figures(NamedTuple):
-    """`runs` are those of the `sessions` that were runs of a job or a task. The median is None with no counts."""
+    """`runs` are those of the `sessions` that were runs with a known end. The median is None with no counts."""
 
     revision: int
     sessions: int
@@ -24,22 +25,27 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcomes:
-    """What became of each of a profile's sessions. `run_failed` is by the id of a run's session."""
+    """What became of each of a profile's sessions. `run_failed` is by the session of each run known to have ended."""
 
     sessions: dict[str, Session]
     run_failed: dict[str | None, bool]
 
     @classmethod
     def of(cls, scope: Scope) -> "Outcomes":
-        failed = {run.session_id: run.failed for job in scope.profile.jobs for run in job.runs}
-        failed |= {run.session_id: run.failed for _, task in scope.tasks for run in task.runs}
+        failed = {
+            run.session_id: run.failed for job in scope.profile.jobs for run in job.runs if run.failed or run.succeeded
+        }
+        failed |= {run.session_id: run.failed for _, task in scope.tasks for run in task.runs if run.outcome}
         return cls({session.id: session for session in scope.profile.sessions}, failed)
 
     def by_revision(self, file: FileHistory, skill: Skill) -> list[Figures]:
-        """Oldest first, for the revisions that a session on record loaded."""
-        loads = sorted(loads_by_revision(file, skill, with_reviews=False).items())
-        every = (self._figures(revision, (place.session_id for place in places)) for revision, places in loads)
-        return [figures for figures in every if figures.sessions]
+        """Oldest first. Any revision that was loaded comes with the one before it, and then with the latest."""
+        loads = loads_by_revision(file, skill, with_reviews=False)
+        texts = [position for position, revision in enumerate(file.revisions) if not revision.is_gone]
+        every = [self._figures(position, (place.session_id for place in loads.get(position, []))) for position in texts]
+        if not any(figures.sessions for figures in every):
+            return []
+        return [figures for figures, after in pairwise(every) if figures.sessions or after.sessions] + every[-1:]
 
     def _figures(self, revision: int, session_ids: Iterable[str]) -> Figures:
         sessions = [self.sessions[session_id] for session_id in session_ids if session_id in self.sessions]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
+from caduceus_report.audit.days import own_times
 from caduceus_report.audit.families import families_of_runs
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.memory_entries import entries_of
@@ -11,6 +13,7 @@ from caduceus_report.model import (
     Action,
     FileHistory,
     FileKind,
+    Job,
     Place,
     Ref,
     Revision,
@@ -20,11 +23,12 @@ from caduceus_report.model import (
 )
 from caduceus_report.wording import events as wording
 from caduceus_report.wording.phrases import Phrase
-from caduceus_report.wording.times import DAY
+from caduceus_report.wording.times import DAY, Times
 
 Mark = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory", "script", "plugin", "hook", "settings")
 _LATELY = 2 * DAY
+_MOST_RUNS_LISTED = 12  # of one job's successes in a row on one day
 _WORTH_A_FILE_TIME = (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY, FileKind.SCRIPT, FileKind.HOOK)
 
 
@@ -33,6 +37,7 @@ class Event:
     """`at` is None where nothing dates it. `place` is the call behind a change.
 
     A change that no record dates has the `span` in which it came about, or else goes `by_file_time`.
+    Runs that are told as one have a `span` too.
     """
 
     at: float | None
@@ -128,18 +133,37 @@ def _tasks(scope: Scope) -> Iterator[Event]:
 
 
 def _jobs(scope: Scope) -> Iterator[Event]:
-    families = families_of_runs(scope.profile)
+    families, times = families_of_runs(scope.profile), own_times(scope.snapshot)
     for job in scope.profile.jobs:
         if job.created_at:
             yield Event(job.created_at, "cron", wording.of_new_job(job), Ref("job", job.id), place=job.created_in)
-        for position, run in enumerate(job.runs):
-            tokens = sum(session.token_count for session in families.get(run.session_id or "", []))
-            text = wording.of_job_run(job, run.outcome, tokens, run.error)
-            yield Event(run.at, "cron", text, Ref("job", job.id, run=position), "failed" if run.failed else "")
+        tokens = [sum(session.token_count for session in families.get(run.session_id or "", [])) for run in job.runs]
+        yield from _runs(job, tokens, times)
         if job.is_last_run_untraced:
             outcome = RunOutcome.FAILED if job.last_run_failed else RunOutcome.OK
             text = wording.of_job_run(job, outcome, 0, job.last_error)
             yield Event(job.last_run_at, "cron", text, Ref("job", job.id), "failed" if job.last_run_failed else "")
+
+
+def _runs(job: Job, tokens: list[int], times: Times) -> Iterator[Event]:
+    """Tell a day's long row of successes as one event, or a job that runs every few minutes would bury all else."""
+
+    def day_of_success(position: int) -> object:
+        run = job.runs[position]
+        return run.succeeded and run.at and times.local(run.at).date()
+
+    for day, group in groupby(range(len(job.runs)), day_of_success):
+        positions = list(group)
+        first, last = positions[0], positions[-1]
+        if day and len(positions) > _MOST_RUNS_LISTED:
+            text = wording.of_job_runs(job, len(positions), sum(tokens[first : last + 1]))
+            span = job.runs[first].at, job.runs[last].at
+            yield Event(job.runs[last].at, "cron", text, Ref("job", job.id, run=last), span=span)
+            continue
+        for position in positions:
+            run = job.runs[position]
+            text = wording.of_job_run(job, run.outcome, tokens[position], run.error)
+            yield Event(run.at, "cron", text, Ref("job", job.id, run=position), "failed" if run.failed else "")
 
 
 def _plugins(scope: Scope) -> Iterator[Event]:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from rich.cells import cell_len
 
 from caduceus_report.audit.scope import scopes
+from caduceus_report.audit.totals import total_of
 from caduceus_report.audit.usage import Group, Grouping, Usage
 from caduceus_report.cli import options
 from caduceus_report.cli.period import period
@@ -86,11 +87,11 @@ def _as_json(group: Group, grouping: Grouping) -> dict[str, object]:
         "key": group.key or ("none" if grouping is Grouping.JOB else "unknown"),
         **(of_job if grouping is Grouping.JOB else {}),
         "sessions": total.sessions,
-        "tokens": total.tokens.total,
+        "tokens": total.known_tokens,
         "tokens_are": _exactness(total.known_tokens, is_floor=bool(total.uncounted)),
         "cost": None if total.cost is None else round(total.cost, 8),
         "cost_is": _exactness(total.cost, total.cost_is_floor),
-        **{f"{kind}_tokens": count for kind, count in asdict(total.tokens).items()},
+        **{f"{kind}_tokens": None if total.known_tokens is None else n for kind, n in asdict(total.tokens).items()},
         "pruned_sessions": total.pruned,
     }
 
@@ -118,7 +119,7 @@ def _print_report(spent: Usage, grouping: Grouping, times: Times, names_profiles
                 [
                     job.name if job else session.name,
                     times.moment(session.began_at),
-                    f"{session.token_count:,}",
+                    wording.token_count(total_of([session])),
                     words.session_cost(session),
                     session.id,
                 ]

@@ -110,9 +110,16 @@ def of_new_job(job: Job) -> Phrase:
 
 def of_job_run(job: Job, outcome: RunOutcome, tokens: int, error: str) -> Phrase:
     ending = composed(_JOB_RUNS.get(outcome, message("Job {job} ran")), job=work.name_of(job))
-    if tokens:
-        ending = composed("{ending}, {tokens} tokens", ending=ending, tokens=words.amount(tokens))
-    return phrase(*ending, quoted(error))
+    return phrase(*_with_tokens(ending, tokens), quoted(error))
+
+
+def of_job_runs(job: Job, count: int, tokens: int) -> Phrase:
+    runs = composed_n("Job {job} ran {count} time", "Job {job} ran {count} times", count, job=work.name_of(job))
+    return _with_tokens(runs, tokens)
+
+
+def _with_tokens(event: Phrase, tokens: int) -> Phrase:
+    return composed("{event}, {tokens} tokens", event=event, tokens=words.amount(tokens)) if tokens else event
 
 
 def of_plugin(key: str) -> Phrase:

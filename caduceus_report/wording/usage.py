@@ -60,6 +60,10 @@ def token_count(total: Total, is_rounded: bool = False) -> str:
     return ("≥ " if total.uncounted else "") + (words.amount(count) if is_rounded else f"{count:,}")
 
 
+def _at_least(amount: str) -> str:
+    return tr("at least {amount}", amount=amount)
+
+
 def summary(total: Total) -> str:
     """Give a period's answer in one sentence."""
     if not total.sessions:
@@ -68,7 +72,8 @@ def summary(total: Total) -> str:
         return trn(
             "{count} session, whose tokens are unknown.", "{count} sessions, whose tokens are unknown.", total.sessions
         )
-    tokens = token_count(total, is_rounded=True)
+    rounded = words.amount(total.known_tokens)
+    tokens = _at_least(rounded) if total.uncounted else rounded
     if total.cost is None:
         return trn(
             "{count} session used {tokens} tokens, at an unknown cost.",
@@ -76,12 +81,13 @@ def summary(total: Total) -> str:
             total.sessions,
             tokens=tokens,
         )
+    cost = words.dollars(total.cost)
     return trn(
         "{count} session used {tokens} tokens and cost {cost}.",
         "{count} sessions used {tokens} tokens and cost {cost}.",
         total.sessions,
         tokens=tokens,
-        cost=words.total_cost(total),
+        cost=_at_least(cost) if total.cost_is_floor else cost,
     )
 
 

@@ -11,6 +11,7 @@ from caduceus_report.model import (
     TaskOutcome,
     TaskRun,
     TrackedFile,
+    one_line,
     revision_label,
 )
 from caduceus_report.wording.language import message, tr
@@ -78,6 +79,11 @@ TASK_EVENTS = Terms(
         "archived": message("archived"),
         "dependency_wait": message("waits for another task"),
         "block_loop_detected": message("keeps blocking"),
+        "review_reopened": message("review reopened"),
+        "respawn_guarded": message("restart held back"),
+        "skipped_nonspawnable": message("skipped: no worker can take it"),
+        "completion_blocked_empty_result": message("not completed: its result is empty"),
+        "pr_acceptance": message("pull request checked"),
     }
 )
 RELATIONS = Terms(
@@ -106,6 +112,7 @@ _TASK_FAILURES = {
     ),
 }
 _MOST_CHANGES_NAMED = 3
+_LONGEST_NAME = 110
 
 
 def task_event(kind: str) -> str:
@@ -114,7 +121,7 @@ def task_event(kind: str) -> str:
 
 
 def name_of(subject: Job | Task) -> Piece:
-    return Piece(subject.name, "name")
+    return Piece(one_line(subject.name, _LONGEST_NAME), "name")
 
 
 def input_name(tracked: TrackedFile) -> str:
@@ -148,31 +155,41 @@ def _with_error(sentence: Phrase, error: str) -> Phrase:
     return phrase(*sentence, quoted(error))
 
 
-def _after(sentence: Phrase, failures: int, changes: list[Piece]) -> Phrase:
-    if not changes:
-        return sentence
-    comma = Piece(tr("{first}, {second}", first="", second=""))
-    named = [piece for change in changes[:_MOST_CHANGES_NAMED] for piece in (comma, change)][1:]
+def _listed(changes: list[Piece]) -> Phrase:
+    named = phrase(changes[0])
+    for change in changes[1:_MOST_CHANGES_NAMED]:
+        named = composed("{first}, {second}", first=named, second=change)
     if rest := len(changes[_MOST_CHANGES_NAMED:]):
-        named = composed_n("{named} and {count} more", "{named} and {count} more", rest, named=named)
-    if failures == 1:
-        return composed("{failure}, just after a change to {changes}", failure=sentence, changes=named)
-    return composed("{failure}, first after a change to {changes}", failure=sentence, changes=named)
+        return composed_n("{named} and {count} other file", "{named} and {count} other files", rest, named=named)
+    return named
 
 
-def job_fails(job: Job, failures: int, changes: list[Piece], error: str) -> Phrase:
-    if failures == 1:
-        sentence = composed("The job {job} failed", job=name_of(job))
+def _after(statement: Phrase, failures: int, changes: list[Piece], is_sure: bool) -> Phrase:
+    if not changes:
+        return statement
+    if not is_sure:
+        sentence = message("{statement}, perhaps after a change to {changes}")
+    elif failures == 1:
+        sentence = message("{statement}, just after a change to {changes}")
     else:
-        sentence = composed("The job {job} failed {count} times in a row", job=name_of(job), count=f"{failures:,}")
-    return _with_error(_after(sentence, failures, changes), error)
+        sentence = message("{statement}, first after a change to {changes}")
+    return composed(sentence, statement=statement, changes=_listed(changes))
 
 
-def job_gives_no_answer(job: Job, runs: int, changes: list[Piece]) -> Phrase:
-    if runs == 1:
-        return _after(composed("The job {job} gave no answer", job=name_of(job)), runs, changes)
-    sentence = composed("The job {job} gave no answer {count} times in a row", job=name_of(job), count=f"{runs:,}")
-    return _after(sentence, runs, changes)
+def job_fails(job: Job, failures: int, changes: list[Piece], is_sure: bool, error: str) -> Phrase:
+    sentence = (
+        message("The job {job} failed {count} times in a row") if failures > 1 else message("The job {job} failed")
+    )
+    statement = composed(sentence, job=name_of(job), count=f"{failures:,}")
+    return _with_error(_after(statement, failures, changes, is_sure), error)
+
+
+def job_gives_no_answer(job: Job, runs: int, changes: list[Piece], is_sure: bool) -> Phrase:
+    if runs > 1:
+        sentence = message("The job {job} gave no answer {count} times in a row")
+    else:
+        sentence = message("The job {job} gave no answer")
+    return _after(composed(sentence, job=name_of(job), count=f"{runs:,}"), runs, changes, is_sure)
 
 
 def job_mostly_fails(job: Job, failures: int, runs: int, error: str) -> Phrase:
@@ -229,8 +246,10 @@ def task_failed(task: Task, failures: list[TaskRun]) -> Phrase:
     sentences = _TASK_FAILURES.get(failures[-1].outcome, _TASK_FAILURES[TaskOutcome.FAILED])
     sentence = composed(sentences[min(len(failures), 3) - 1], task=name_of(task), count=f"{len(failures):,}")
     if task.status:
-        with_state = message("{failure} and is {state}") if task.is_open else message("{failure} and is now {state}")
-        sentence = composed(with_state, failure=sentence, state=STATES[task.status])
+        with_state = (
+            message("{statement} and is {state}") if task.is_open else message("{statement} and is now {state}")
+        )
+        sentence = composed(with_state, statement=sentence, state=STATES[task.status])
     return _with_error(sentence, failures[-1].error)
 
 

@@ -12,8 +12,8 @@ def scope_of(home, **options):
         return scopes(snapshot_of(home.root, **options))[0]
 
 
-def findings(home, *rules):
-    return [finding for finding in findings_of(scope_of(home)) if finding.rule in rules]
+def findings(home, *rules, **options):
+    return [finding for finding in findings_of(scope_of(home, **options)) if finding.rule in rules]
 
 
 def command(home, *arguments, **options):

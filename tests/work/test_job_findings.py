@@ -1,6 +1,10 @@
+import json
+import shutil
+
 import pytest
 
 from caduceus_report.audit.findings import Severity
+from tests.support.running import run
 from tests.work.asking import daily_runs, findings
 
 RULES = ("failing", "no-answer", "missing-script", "stopped", "looping", "failed")
@@ -32,12 +36,22 @@ def test_a_job_that_will_not_do_what_its_owner_expects(home, fields, sentence):
     "fields",
     [
         {"last_status": "delivery_queued"},
+        {"last_status": "skipped"},
+        {"last_fire_error": {"at": "2020-01-01T00:00:00+00:00", "detail": "No gateway."}},
         {"state": "paused", "enabled": False, "paused_reason": "On holiday", "next_run_at": None, "script": "moon.sh"},
         {"state": "completed", "enabled": False, "next_run_at": None, "repeat": {"times": 1, "completed": 1}},
         {"state": "completed", "enabled": False, "next_run_at": None, "schedule": {"kind": "once"}},
         {"next_run_at": None, "last_run_at": None, "last_status": None, "repeat": None},
     ],
-    ids=["queued", "paused by its owner", "had all its runs", "one-shot", "state stripped by a backup"],
+    ids=[
+        "queued",
+        "a new status",
+        "has started since",
+        "paused by its owner",
+        "had all its runs",
+        "one-shot",
+        "state stripped by a backup",
+    ],
 )
 def test_a_job_that_does_as_it_was_told(home, fields):
     daily_runs(home, home.job("Tides"), None).update(**fields)
@@ -69,6 +83,17 @@ def test_failures_before_a_success_that_left_no_trace_are_over(home):
     home.wait(days=1)
     job.update(last_run_at=home.clock.iso(), last_status="ok", last_error=None)
     assert said(home) == []
+
+
+def test_a_job_in_an_old_backup_is_overdue_only_if_it_was_so_then(home, tmp_path):
+    for name in ("Missed", "Due"):
+        job = daily_runs(home, home.job(name), None)
+        home.wait(days=1)
+        job.update(next_run_at=home.clock.iso())
+    backup = shutil.make_archive(tmp_path / "backup", "zip", home.root)
+    done = run("review", "--json", "--home", backup, SOURCE_DATE_EPOCH=home.wait(days=5))
+    stopped = [finding["text"] for finding in json.loads(done.out)["findings"] if finding["rule"] == "stopped"]
+    assert stopped == ["The job Missed is overdue; is the gateway running?"]
 
 
 def test_rounds_of_review_are_not_a_loop(home):

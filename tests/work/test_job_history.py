@@ -44,6 +44,24 @@ def test_a_job_that_begins_to_fail_names_what_changed_just_before(home, prices):
     assert str(finding) == "The job Prices failed 2 times in a row, first after a change to import #2: HTTP 404"
 
 
+def test_a_change_that_may_have_come_after_the_failure_is_not_said_to_precede_it(home, tmp_path):
+    job = daily_runs(home, home.job("Tides", "Go."), None)
+    command(home, "snapshot", "--archive", tmp_path / "archive")
+    job.update(prompt="Go on.")
+    daily_runs(home, job, "No.")
+    [finding] = findings(home, "failing", archive=tmp_path / "archive")
+    assert str(finding) == "The job Tides failed, perhaps after a change to the definition #1: No."
+
+
+def test_a_failure_that_left_no_trace_names_the_change_before_it_too(home):
+    home.skills.ship("import", "One.\n")
+    job = daily_runs(home, home.job("Prices", skills=["import"]), None)
+    home.session().patch_skill("import", "One", "Two")
+    home.wait(days=1)
+    job.update(last_run_at=home.clock.iso(), last_status="error", last_error="No.")
+    assert str(findings(home, "failing")[0]) == "The job Prices failed, just after a change to import #1: No."
+
+
 def test_a_job_that_never_succeeded_blames_no_change(home):
     home.skills.ship("import", "One.\n")
     job = home.job("Prices", skills=["import"])
@@ -78,6 +96,15 @@ def test_the_drawer_interleaves_runs_and_changes_and_gives_each_runs_cost(home, 
     assert ["change" in row.get("class", []) for row in rows] == [False, False, True, False, True, False, True]
     assert "300 tokens, cost $0.0300" in words_of(rows[3])
     assert "import #2" in words_of(drawer.select_one(".suspects"))
+
+
+def test_a_long_output_is_whole_at_its_runs_address(home):
+    job, output = home.job("Digest"), "news " * 1000 + "the end"
+    job.run(output)
+    out = report_of(home)
+    folded = page_of(out, "tasks.html").select_one(".job-history details")
+    name, _, anchor = folded.a["href"].partition("#")
+    assert (len(folded.pre.text), page_of(out, name).find(id=anchor).pre.text) == (1000, output)
 
 
 def test_a_jobs_drawer_shows_its_script(home):
@@ -126,3 +153,45 @@ def test_each_revision_has_the_counts_of_what_loaded_it(home, prices):
     use = use_of(skill, scope)
     assert (use.count, use.size) == (7, len(home.skills.text("import")))
     assert use.last_used_at == pytest.approx(home.now, abs=60)
+
+
+def sessions_by_revision(home):
+    scope = scope_of(home)
+    [skill] = scope.profile.skills
+    return {figures.revision: figures.sessions for figures in Outcomes.of(scope).by_revision(skill.main, skill)}
+
+
+def test_a_loaded_revision_stands_beside_the_one_before_and_the_latest(home):
+    home.skills.ship("count", skill_text("count", "Say 0.\n"))
+    for number in range(5):
+        home.wait(hours=1)
+        if number == 2:
+            home.session().view_skill("count")
+        home.session().patch_skill("count", f"Say {number}", f"Say {number + 1}")
+    assert sessions_by_revision(home) == {1: 0, 2: 1, 5: 0}
+
+
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_a_load_that_first_showed_an_edit_counts_for_the_edited_text(home, is_touched):
+    home.skills.ship("count", skill_text("count", "Say 0.\n"))
+    home.session().view_skill("count")
+    home.wait(days=1)
+    path = f"{home.skills.folder('count')}/SKILL.md"
+    home.append(path, "Then stop.\n")
+    home.wait(days=1)
+    home.session().view_skill("count")
+    home.wait(days=1)
+    if is_touched:
+        home.append(path, "")
+    assert sessions_by_revision(home) == {0: 1, 1: 1}
+
+
+def test_a_run_whose_end_is_unknown_is_not_counted_as_a_success(home):
+    home.skills.ship("import", skill_text("import"))
+    daily_runs(home, home.job("Prices", skills=["import"]), None, "No.")
+    for path in ("cron/output", "cron/executions.db"):
+        home.remove(path)
+    scope = scope_of(home)
+    [skill] = scope.profile.skills
+    [figures] = Outcomes.of(scope).by_revision(skill.main, skill)
+    assert (figures.sessions, figures.runs, figures.failed_runs) == (2, 1, 1)

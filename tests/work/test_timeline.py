@@ -44,3 +44,17 @@ def test_a_skill_archived_with_no_date_is_not_listed_under_today(home):
     home.skills.add(".archive/kiln")
     home.wait(days=30)
     assert [event for event in events_of(scope_of(home)) if (event.at or 0) >= home.now] == []
+
+
+def test_a_long_row_of_successes_is_one_event_and_hides_no_failure(home):
+    job = home.job("Ping", no_agent=True)
+    for error in [None] * 13 + ["Down."] + [None] * 2:
+        home.wait(minutes=5)
+        job.run("Up.", error=error)
+    runs = [event for event in events_of(scope_of(home)) if event.ref.run is not None]
+    assert [("".join(piece.text for piece in event.text), event.ref.run) for event in runs] == [
+        ("Job Ping ran", 15),
+        ("Job Ping ran", 14),
+        ("Job Ping failed Down.", 13),
+        ("Job Ping ran 13 times", 12),
+    ]

@@ -79,9 +79,9 @@ def test_unknown_and_at_least_are_not_zero(busy):
         (None, "unknown"),
         (0, "whole"),
     ]
-    assert rows["slack"]["tokens_are"] == "unknown"
+    assert [rows["slack"][name] for name in ("tokens", "input_tokens", "tokens_are")] == [None, None, "unknown"]
     assert usage(busy)["2026-10-01"]["cost_is"] == "at-least"
-    assert "and cost ≥ $5.80" in command(busy, "usage").out
+    assert "at least 51.3 k tokens and cost at least $5.80" in command(busy, "usage").out
 
 
 def test_the_dearest_session_can_be_a_cron_run(busy):
@@ -133,6 +133,8 @@ def test_each_month_has_a_page_with_its_own_figures(busy):
     october = page_of(out, "usage/2026-10.html")
     assert [cell.text for cell in october.select("#by-job tbody tr:first-child td")] == ["Digest", "2", "34", "$4.20"]
     assert [row.td.text for row in october.select("#by-profile tbody tr")] == ["default", "research"]
+    months = page_of(out, "usage/all.html").select("#by-month a")
+    assert [link["href"] for link in months] == ["../usage/2026-10.html", "../usage/2026-09.html"]
     assert broken_links(out) == []
 
 

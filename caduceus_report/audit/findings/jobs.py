@@ -36,15 +36,16 @@ def _finding(rule: str, job: Job, text: Phrase, at: float | None, error: str = "
 
 def _failing(job: Job, histories: JobHistories) -> Finding | None:
     failures = failing_streak(job)
-    last = failures[-1] if failures else JobRun()
-    is_latest = bool(failures) and not job.is_last_run_untraced
-    if not is_latest and not job.last_run_failed:
+    if not failures and not job.last_run_failed:
         return None
-    changes = [work.changed(change.tracked, change.position) for change in histories.before_failing(job)]
+    last, suspects = failures[-1] if failures else JobRun(), histories.before_failing(job)
+    changes = [work.changed(change.tracked, change.position) for change in suspects.changes]
     at, error = job.last_run_at or last.at, job.last_error or last.error
-    if is_latest and all(run.outcome is RunOutcome.NO_ANSWER for run in failures):
-        return _finding("no-answer", job, work.job_gives_no_answer(job, len(failures), changes), at)
-    return _finding("failing", job, work.job_fails(job, max(len(failures), 1), changes, error), at, error)
+    if failures and all(run.outcome is RunOutcome.NO_ANSWER for run in failures):
+        return _finding("no-answer", job, work.job_gives_no_answer(job, len(failures), changes, suspects.is_sure), at)
+    return _finding(
+        "failing", job, work.job_fails(job, len(failures) or 1, changes, suspects.is_sure, error), at, error
+    )
 
 
 def _mostly_failing(job: Job) -> Finding | None:
@@ -68,12 +69,20 @@ def _hindered(job: Job) -> Finding | None:
     return None
 
 
-def is_overdue(job: Job, scope: Scope) -> bool:
-    due = job.next_run_at or scope.profile.read_at
-    return job.is_active and scope.profile.read_at - due > OVERDUE
+def known_until(scope: Scope) -> float:
+    """Find the time up to which we know what the jobs did. A backup tells nothing of the days since it was made."""
+    profile = scope.profile
+    if not scope.snapshot.package:
+        return profile.read_at
+    moments = [*(job.last_run_at for job in profile.jobs), *(session.active_at for session in profile.sessions)]
+    return max(filter(None, moments), default=0)
 
 
-def has_stopped(job: Job, scope: Scope) -> bool:
+def is_overdue(job: Job, now: float) -> bool:
+    return job.is_active and now - (job.next_run_at or now) > OVERDUE
+
+
+def has_stopped(job: Job, now: float) -> bool:
     """Whether it will never run again, although its owner did not pause it and it has not had all its runs."""
     if job.only_in_archive:
         return False
@@ -82,8 +91,8 @@ def has_stopped(job: Job, scope: Scope) -> bool:
     if job.state is JobState.COMPLETED:
         return job.is_endless
     # A job written by hand gets its next run at the first chance, and some backups strip all but its definition.
-    idle_since = job.last_run_at or (job.run_count == 0 and job.created_at) or scope.profile.read_at
-    is_stuck = job.state is JobState.ERROR or scope.profile.read_at - idle_since > LONG_IDLE
+    idle_since = job.last_run_at or (job.run_count == 0 and job.created_at) or now
+    is_stuck = job.state is JobState.ERROR or now - idle_since > LONG_IDLE
     return job.is_active and job.state is not JobState.RUNNING and job.next_run_at is None and is_stuck
 
 
@@ -91,8 +100,8 @@ def stopped_jobs(scope: Scope) -> Iterator[Finding]:
     def stopped(job: Job, text: Phrase, at: float | None) -> Finding:
         return Finding("stopped", Severity.FAULT, text, Ref("job", job.id), at=at, lasts=True, marks={job.id})
 
-    jobs = scope.profile.jobs
-    overdue = [stopped(job, work.job_overdue(job), job.next_run_at) for job in jobs if is_overdue(job, scope)]
-    ended = [stopped(job, work.job_stopped(job), job.last_run_at) for job in jobs if has_stopped(job, scope)]
+    jobs, now = scope.profile.jobs, known_until(scope)
+    overdue = [stopped(job, work.job_overdue(job), job.next_run_at) for job in jobs if is_overdue(job, now)]
+    ended = [stopped(job, work.job_stopped(job), job.last_run_at) for job in jobs if has_stopped(job, now)]
     yield from as_one(overdue, work.jobs_overdue(len(overdue)))
     yield from as_one(ended, work.jobs_stopped(len(ended)))

@@ -1,22 +1,21 @@
 """Finds a day or a job that spent far more than its own usual: in dollars, or in tokens where there is no price."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
+from caduceus_report.audit.days import own_times
 from caduceus_report.audit.families import families_of_runs
 from caduceus_report.audit.findings.finding import Finding, Severity
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.usage import Spending, Usage
-from caduceus_report.errors import CaduceusError
 from caduceus_report.model import Job, Ref, Session
 from caduceus_report.wording import usage as wording
 from caduceus_report.wording.phrases import Phrase
-from caduceus_report.wording.times import DAY, Times, zone_named
+from caduceus_report.wording.times import DAY, Times
 from caduceus_report.wording.usage import Excess
 
 TIMES_THE_MEDIAN = 5
@@ -51,17 +50,17 @@ class _Sample(NamedTuple):
 
 
 def spending_spikes(scope: Scope) -> Iterator[Finding]:
-    times, since = _times(scope), scope.snapshot.taken_at - _LOOK_BACK
+    times, since = own_times(scope.snapshot), scope.snapshot.taken_at - _LOOK_BACK
     dated = (spending for spending in Usage.of([scope.profile], times).spendings if spending.day)
     spendings = sorted(dated, key=lambda spending: spending.session.began_at or 0)
     families = families_of_runs(scope.profile)
+    by_job = defaultdict(list)
+    for spending in spendings:
+        by_job[spending.job and spending.job.id].append(spending)
     told: set[str] = set()  # the sessions in a job's spike, which is not told again as their day's
     for job in scope.profile.jobs:
         runs = [_Sample(families[run.session_id]) for run in job.runs if run.session_id in families]
-        by_run = list(_spikes(runs, since))
-        by_day = (
-            list(_spikes(_days([spending for spending in spendings if spending.job is job]), since)) if runs else []
-        )
+        by_run, by_day = list(_spikes(runs, since)), list(_spikes(_days(by_job[job.id]), since))
         told |= {session.id for sample, _ in by_run + by_day for session in sample.sessions}
         yield from _job_findings(job, by_run, by_day, times)
     for sample, excess in _spikes(_days(spendings), since):
@@ -79,9 +78,9 @@ def _job_findings(
     found: dict[date, tuple[_Sample, Phrase, int | None]] = {}
     for sample, excess in by_day:
         found[_day(sample, times)] = sample, wording.dear_job_day(job, times.day(sample.at), excess), None
+    positions = {run.session_id: position for position, run in enumerate(job.runs)}
     for sample, excess in sorted(by_run, key=lambda spike: (spike[1].in_dollars, spike[1].amount)):
-        position = next(n for n, run in enumerate(job.runs) if run.session_id == sample.sessions[0].id)
-        found[_day(sample, times)] = sample, wording.dear_run(job, excess), position
+        found[_day(sample, times)] = sample, wording.dear_run(job, excess), positions[sample.sessions[0].id]
     for day, (sample, text, run) in found.items():
         ref, marks = Ref("job", job.id, run=run), {(job.id, day.isoformat())}
         yield Finding("spending", Severity.WARNING, text, ref, at=sample.at, marks=marks)
@@ -115,11 +114,3 @@ def _days(spendings: list[Spending]) -> list[_Sample]:
 
 def _day(sample: _Sample, times: Times) -> date:
     return times.local(sample.at).date()
-
-
-def _times(scope: Scope) -> Times:
-    """Days are those of the machine that took the snapshot, so that a finding is the same wherever it is shown."""
-    zone = ZoneInfo("UTC")
-    with suppress(CaduceusError):
-        zone = zone_named(scope.snapshot.timezone)
-    return Times(zone, scope.snapshot.taken_at)

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.jobs import has_stopped, is_overdue
-from caduceus_report.audit.job_history import ChangeEntry, JobHistories, RunEntry
+from caduceus_report.audit.findings.jobs import has_stopped, is_overdue, known_until
+from caduceus_report.audit.job_history import ChangeEntry, JobHistories, RunEntry, Suspects
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.totals import total_of
 from caduceus_report.audit.usage import jobs_by_session
@@ -26,13 +26,13 @@ class LastRun(NamedTuple):
 
 
 class JobView(NamedTuple):
-    """`entries` are oldest first. `suspects` are the changes just before it began to fail."""
+    """`entries` are oldest first."""
 
     job: Job
     state: str
     total: Total
     entries: list[RunEntry | ChangeEntry]
-    suspects: list[ChangeEntry]
+    suspects: Suspects
     definition: TrackedFile | None
     script: TrackedFile | None
 
@@ -71,14 +71,14 @@ class JobView(NamedTuple):
 
 def job_views(scope: Scope) -> list[JobView]:
     histories, jobs = JobHistories(scope.profile), jobs_by_session(scope.profile)
-    sessions = defaultdict(list)
+    now, sessions = known_until(scope), defaultdict(list)
     for session in scope.profile.sessions:
         if session.id in jobs:
             sessions[jobs[session.id].id].append(session)
     return [
         JobView(
             job=job,
-            state=_state(job, scope),
+            state=_state(job, now),
             total=total_of(sessions[job.id]),
             entries=sorted([*histories.changes(job), *histories.runs(job)], key=lambda entry: entry.at or 0),
             suspects=histories.before_failing(job),
@@ -89,12 +89,12 @@ def job_views(scope: Scope) -> list[JobView]:
     ]
 
 
-def _state(job: Job, scope: Scope) -> str:
+def _state(job: Job, now: float) -> str:
     if job.only_in_archive:
         return JobState.GONE
-    if has_stopped(job, scope):
+    if has_stopped(job, now):
         return "stopped"
-    if is_overdue(job, scope):
+    if is_overdue(job, now):
         return "overdue"
     return job.state or (JobState.SCHEDULED if job.enabled else JobState.PAUSED)
 
@@ -111,6 +111,6 @@ def write_history(writer: Writer, view: JobView) -> None:
     links, keys = writer.links_from(names[0]), job.run_keys
     urls = {number: links.page(name) for number, name in enumerate(names)}
     for number, name in enumerate(names if job.runs else []):
-        writer.page(
-            name, "job.html", "tasks", job=job, entries=pages[number][::-1], keys=keys, pager=Pager(number, urls)
-        )
+        entries, pager = pages[number][::-1], Pager(number, urls)
+        suspects = view.suspects if name == names[-1] else None
+        writer.page(name, "job.html", "tasks", job=job, entries=entries, keys=keys, pager=pager, suspects=suspects)

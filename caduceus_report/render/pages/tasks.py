@@ -1,6 +1,7 @@
 """Writes the Tasks view: kanban tasks and cron jobs, each with a drawer."""
 
 from collections import defaultdict
+from itertools import zip_longest
 from typing import NamedTuple
 
 from caduceus_report.audit.scope import Scope
@@ -12,6 +13,7 @@ from caduceus_report.wording.language import tr
 from caduceus_report.wording.work import STATES
 
 _LOG_LINES_UNFOLDED = 15
+_NO_PAGE = ("", None, ())
 
 
 class TaskView(NamedTuple):
@@ -63,20 +65,24 @@ class TaskDrawer(NamedTuple):
 
 def write(writer: Writer, scope: Scope) -> None:
     tasks, jobs = _task_views(scope), job_views(scope)
-    pages = -(-max(len(tasks), len(jobs), 1) // TASKS_PER_PAGE)
     shared = {
+        "task_count": len(tasks),
+        "job_count": len(jobs),
         "open_count": sum(view.task.is_open and not view.task.only_in_archive for view in tasks),
         "kept_count": sum(v.task.only_in_archive for v in tasks) + sum(v.job.only_in_archive for v in jobs),
-        "failed_count": sum(view.last_run.failed for view in tasks if view.last_run),
-        "failed_job_runs": sum(view.failures for view in jobs),
+        "failed_tasks": sum(view.last_run.failed for view in tasks if view.last_run),
+        "failed_jobs": sum(view.last_run.failed for view in jobs if view.last_run),
         "boards": list(dict.fromkeys(view.board_name for view in tasks)),
         "statuses": {status: STATES[status] for status in sorted({view.task.status for view in tasks})},
         "task_faults": scope.faults(Topic.TASKS),
         "job_faults": scope.faults(Topic.JOBS),
     }
-    task_pages = writer.listings("tasks", "work.task_row", tasks, TASKS_PER_PAGE, pages)
-    job_pages = writer.listings("tasks", "work.job_row", jobs, TASKS_PER_PAGE, pages)
-    for (page, task_listing, own_tasks), (_, job_listing, own_jobs) in zip(task_pages, job_pages, strict=True):
+    task_pages = writer.listings("tasks", "work.task_row", tasks, TASKS_PER_PAGE)
+    job_pages = writer.listings("tasks", "work.job_row", jobs, TASKS_PER_PAGE)
+    # The two lists share their pages, so the shorter has run out on the later ones.
+    for task_page, job_page in zip_longest(task_pages, job_pages):
+        page, _, _ = task_page or job_page
+        (_, task_listing, own_tasks), (_, job_listing, own_jobs) = task_page or _NO_PAGE, job_page or _NO_PAGE
         writer.page(
             page,
             "tasks.html",
