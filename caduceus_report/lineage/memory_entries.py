@@ -1,12 +1,17 @@
 """The life of each memory entry, read off the chain of its file."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from rapidfuzz.distance import Indel
 
 from caduceus_report.model import Fragment, Revision, split_entries
 
 LEAST_LIKENESS = 0.7  # of an entry and its rewording: the share of their characters that they have in common
+# A long entry that is cut down or extended falls short of that, but keeps many runs of characters.
+RUN_LENGTH = 4
+FEWEST_SHARED_RUNS = 25
+LEAST_SHARE_OF_RUNS = 0.45  # of those in the shorter entry
 MOST_PAIRS = 250_000
 
 
@@ -77,12 +82,26 @@ def _pair_by_likeness(gone: list[MemoryEntry], added: list[str]) -> None:
     unpaired = [entry for entry in gone if not entry.replaced_by]
     if len(unpaired) * len(added) > MOST_PAIRS:
         return
-    pairs = [(_likeness(entry.text, text), entry, text) for entry in unpaired for text in added]
+    runs = cache(_runs)
+    pairs = [
+        (likeness, entry, text)
+        for entry in unpaired
+        for text in added
+        if (likeness := _likeness(entry.text, text)) >= LEAST_LIKENESS or _overlap(runs(entry.text), runs(text))
+    ]
     for likeness, entry, text in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= LEAST_LIKENESS and not entry.replaced_by and (likeness == 1 or text not in claimed):
+        if not entry.replaced_by and (likeness == 1 or text not in claimed):
             entry.replaced_by = text
             claimed.add(text)
 
 
 def _likeness(old: str, new: str) -> float:
-    return 1 if old.rstrip(".。") in new else Indel.normalized_similarity(old, new, score_cutoff=LEAST_LIKENESS)
+    return 1 if old.rstrip(".。") in new else Indel.normalized_similarity(old, new)
+
+
+def _runs(text: str) -> set[str]:
+    return {text[start : start + RUN_LENGTH].lower() for start in range(len(text) - RUN_LENGTH + 1)}
+
+
+def _overlap(old: set[str], new: set[str]) -> bool:
+    return len(old & new) >= max(FEWEST_SHARED_RUNS, LEAST_SHARE_OF_RUNS * min(len(old), len(new)))

@@ -7,6 +7,9 @@ from tests.lineage.reading import profile_of, setbacks, story, texts
 
 TEA, CAT, DEPLOY = "Tea at four, with milk.", "The cat is Miso.", "Deploy on Fridays."
 LATER_TEA = "Tea at five, with milk."
+BACKUPS = "Backups run at 05:30 from the file server to the NAS in the cellar; Ines checks them on the first Monday."
+FEWER_WORDS = "Backups: 05:30, file server to the NAS in the cellar."
+OTHER_FACT = "The printer in the hall needs a new drum, and the office has ordered one from the usual supplier."
 PATCH = {"action": "patch", "old_text": " four", "content": " five"}
 
 
@@ -80,6 +83,8 @@ def test_a_call_pairs_entries_that_are_not_alike(home, chat):
         (["Port 8080.", CAT], ["Port 8081.", DEPLOY], {"Port 8080.": "Port 8081.", CAT: ""}),
         (["Room 11.", "Room 12."], ["Room 11b."], {"Room 11.": "Room 11b.", "Room 12.": ""}),
         ([CAT, DEPLOY], [f"{CAT} {DEPLOY}"], dict.fromkeys([CAT, DEPLOY], f"{CAT} {DEPLOY}")),
+        ([BACKUPS], [OTHER_FACT, FEWER_WORDS], {BACKUPS: FEWER_WORDS}),
+        ([BACKUPS], [OTHER_FACT], {BACKUPS: ""}),
         (["每周五部署服务。"], ["每周四部署服务。"], {"每周五部署服务。": "每周四部署服务。"}),
     ],
 )
