@@ -33,7 +33,7 @@ def read_histories(context: Context, profile: Profile, notes: list[Note]) -> Non
     profile.memories = read_memories(context, facts, review_calls)
     profile.setup = [
         *read_settings(context, profile.sessions, facts),
-        *read_job_definitions(context, profile.jobs, facts),
+        *read_job_definitions(context, facts),
         *read_code(context, profile, paths, facts, review_calls),
     ]
     profile.known_as = paths.former_places

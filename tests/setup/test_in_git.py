@@ -1,11 +1,12 @@
 """The setup of a home that is kept in git."""
 
 import msgspec
+import pytest
 from dulwich import porcelain
 
 from examples.home_writer import START
 from tests.lineage.reading import profile_of, texts
-from tests.setup.reading import authors, setup_of, values
+from tests.setup.reading import authors, end_day, setup_of, values
 
 
 def commit(home):
@@ -52,6 +53,27 @@ def test_a_job_brought_from_elsewhere_was_not_here_at_the_time_that_it_gives(hom
     commit(home)
     [revision] = setup_of(home)[f"cron/jobs/{job.id}"].file.revisions
     assert revision.since >= START
+
+
+def test_a_job_that_only_git_has_was_created_at_the_time_that_it_gives(home):
+    home.job("Tides", "Look.")
+    commit(home)
+    job, created_at = home.job("Digest", "Sum up."), home.now
+    commit(home)
+    job.vanish()
+    file = setup_of(home)[f"cron/jobs/{job.id}"].file
+    assert (authors(file), file.revisions[0].at) == (["created unknown", "deleted unknown"], created_at)
+
+
+@pytest.mark.parametrize("was_seen", [False, True])
+def test_settings_that_a_checkout_leaves_out_are_not_deleted(home, was_seen):
+    home.config(approvals={"mode": "manual"})
+    commit(home)
+    if was_seen:
+        end_day(home)
+    home.remove("config.yaml")
+    file = setup_of(home, archive=end_day(home))["config.yaml"].file
+    assert [change.action for change in file.changes] == (["deleted"] if was_seen else [])
 
 
 def test_a_secret_that_stands_only_in_a_committed_config_stays_out(home):

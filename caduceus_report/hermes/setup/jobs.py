@@ -10,45 +10,51 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.definitions import DEFINING_KEYS, job_definition, listed_jobs
 from caduceus_report.hermes.edits.field_edits import with_fields
 from caduceus_report.hermes.evidence.notes import Fact, Facts
+from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
-from caduceus_report.model import Action, Actor, FileHistory, FileKind, Job, Profile, SetupFile
+from caduceus_report.model import Action, Actor, FileHistory, FileKind, Profile, SetupFile
 from caduceus_report.model.definition import JOBS_FOLDER, definition_text, parse_definition
 
 JOBS_FILE = "cron/jobs.json"
 
 
-def read_job_definitions(context: Context, jobs: list[Job], facts: Facts) -> Iterator[SetupFile]:
-    file = ExcerptedFile(JOBS_FILE, context, _JobTexts(), facts.get(JOBS_FILE, []))
+def read_job_definitions(context: Context, facts: Facts) -> Iterator[SetupFile]:
+    records = _JobRecords(context.clock)
+    file = ExcerptedFile(JOBS_FILE, context, records.definitions_in, facts.get(JOBS_FILE, []))
     earlier = earlier_files(context, FileKind.JOB)
-    created_at = _times_of_creation(jobs, context.previous)
     in_calls = (path for path in facts if path.startswith(JOBS_FOLDER))
     for path in sorted({*file.paths, *earlier, *in_calls} - {JOBS_FOLDER}):
         on_disk, in_file = file.on_disk(path), list(file.facts_about(path))
         texts = [fact.state for fact in in_file if isinstance(fact, Witness) and isinstance(fact.state, str)]
         known = [*in_file, *_completed(facts.get(path, []), [*texts, on_disk.text])]
-        if path in created_at and not (path in earlier and earlier[path].file.revisions):
-            known += _creation(path, created_at[path], known)
+        is_archived = path in earlier and earlier[path].file.revisions  # with its creation, whose call may be gone
+        if (at := records.created_at.get(path)) and not (is_archived or _is_from_elsewhere(path, at, context.previous)):
+            known += _creation(path, at, known)
         if (history := traced(path, on_disk, known, earlier, context)) and (history.revisions or path in earlier):
             _credit_expiry(history)
             title = "".join(parse_definition(history.last_text).get("name", []))
             yield SetupFile(FileKind.JOB, history, path.removeprefix(JOBS_FOLDER), title)
 
 
-class _JobTexts:
-    """Gives the definitions in a `jobs.json`. A daily commit changes only their state, so each is worded once."""
+class _JobRecords:
+    """Reads the versions of `jobs.json`. A daily commit changes only the jobs' state, so each is worded once."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self.created_at: dict[str, float | None] = {}  # by path
+        self._clock = clock
         self._text_of = cache(lambda fields: definition_text(job_definition(Record(parse_json(fields)))))
 
-    def __call__(self, text: str) -> Excerpts:
+    def definitions_in(self, text: str) -> Excerpts:
         texts: Excerpts = {}
         for number, fields in enumerate(listed_jobs(text), 1):
             if isinstance(fields, dict):
                 path = JOBS_FOLDER + (Record(fields).text("id") or f"job-{number}")
+                if path not in self.created_at:
+                    self.created_at[path] = Record(fields).time("created_at", self._clock)
                 defining = to_json({key: fields.get(key) for key in DEFINING_KEYS})
                 texts[f"{path} (job {number})" if path in texts else path] = self._text_of(defining)
         return texts
@@ -70,12 +76,11 @@ def _completed(calls: list[Fact], texts: list[str]) -> Iterator[Fact]:
             yield fact
 
 
-def _times_of_creation(jobs: list[Job], previous: Profile | None) -> dict[str, float]:
-    """By path. A job that the last snapshot lacked, and that says it is older, was brought from elsewhere."""
-    had = {job.id for job in previous.jobs} if previous else set()
-    since = previous.read_at if previous else BEFORE_ALL
-    times = ((job.id, job.created_at) for job in jobs)
-    return {JOBS_FOLDER + job_id: at for job_id, at in times if at and (job_id in had or at >= since)}
+def _is_from_elsewhere(path: str, created_at: float, previous: Profile | None) -> bool:
+    """Whether the job says that it is older than a snapshot that lacks it."""
+    if previous is None or created_at >= previous.read_at:
+        return False
+    return all(JOBS_FOLDER + job.id != path for job in previous.jobs)
 
 
 def _creation(path: str, at: float, known: list[Fact]) -> list[Fact]:

@@ -10,16 +10,17 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.edits.field_edits import FieldEdit
 from caduceus_report.hermes.evidence.commands import settings_changed_by
 from caduceus_report.hermes.evidence.notes import Fact, Facts
-from caduceus_report.hermes.file_evidence import Copy
+from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts, copy_of
 from caduceus_report.hermes.traced_file import earlier_files, traced
-from caduceus_report.lineage.edits import Opaque
+from caduceus_report.lineage.edits import GONE, Opaque
 from caduceus_report.lineage.evidence import LONGEST_TURN, Change, Clue, Witness
 from caduceus_report.model import (
     Action,
     Actor,
+    Cause,
     FileHistory,
     FileKind,
     Hint,
@@ -30,6 +31,8 @@ from caduceus_report.model import (
     Session,
     SetupFile,
     SourceKind,
+    TrackedFile,
+    Why,
 )
 from caduceus_report.model.definition import SETTINGS_PATH, YOLO_PATH, definition_text
 
@@ -46,7 +49,10 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
         else:
             known.append(fact)
     file = ExcerptedFile(SETTINGS_PATH, context, _excerpts, known)
-    if history := traced(SETTINGS_PATH, file.on_disk(SETTINGS_PATH), file.facts_about(SETTINGS_PATH), earlier, context):
+    on_disk, past = file.on_disk(SETTINGS_PATH), list(file.facts_about(SETTINGS_PATH))
+    if on_disk is ABSENT and _was_left_out(past, earlier.get(SETTINGS_PATH)):
+        on_disk = Copy(Presence.UNREADABLE, problem=Cause(Why.DOES_NOT_EXIST))
+    if history := traced(SETTINGS_PATH, on_disk, past, earlier, context):
         _add_hints(history, commands)
         yield SetupFile(FileKind.SETTINGS, history)
     history = traced(YOLO_PATH, Copy(Presence.PRESENT), _unchecked_sessions(sessions), earlier, context)
@@ -56,6 +62,13 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
 
 def _excerpts(text: str) -> Excerpts:
     return {SETTINGS_PATH: definition_text(audited_settings(Record.of(parse_yaml(text) or {})))}
+
+
+def _was_left_out(past: list[Fact], earlier: TrackedFile | None) -> bool:
+    """Whether git has the missing file and no snapshot saw it here. Checkouts leave it out, for its secrets."""
+    last = max((fact for fact in past if isinstance(fact, Witness | Change)), key=lambda fact: fact.at, default=None)
+    was_seen_here = earlier is not None and earlier.file.presence is not Presence.UNREADABLE
+    return isinstance(last, Witness) and last.proof is Proof.GIT and last.state is not GONE and not was_seen_here
 
 
 def _backups(context: Context) -> Iterator[Witness]:
