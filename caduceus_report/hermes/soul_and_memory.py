@@ -117,18 +117,3 @@ def _memory(history: FileHistory, context: Context) -> Memory:
         setting, default = _LIMITS[memory.target]
         memory.limit = context.config.section("memory").count(setting) or default
     return memory
-
-
-class SoulAndMemory:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._facts: Facts = {}
-
-    def add(self, path: str, fact: Fact) -> None:
-        self._facts.setdefault(path, []).append(fact)
-
-    def soul(self) -> Soul | None:
-        return read_soul(self._context, self._facts, [])
-
-    def memories(self, review_calls: list[Clue]) -> list[Memory]:
-        return read_memories(self._context, self._facts, review_calls)

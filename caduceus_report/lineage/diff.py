@@ -145,29 +145,3 @@ def step(revisions: list[Revision], index: int) -> TextDiff | None:
     if (base := base_of(revisions, index)) is None:
         return None if index else TextDiff(None, revision.text)
     return TextDiff(revisions[base].text, revision.text)
-
-
-def blame(revisions: list[Revision]) -> list[tuple[str, int]]:
-    """Each line of the last known text, with the index of the revision that wrote it."""
-    lines: list[str] = []
-    authors: list[int] = []
-    lost: list[int] = []  # revisions since the last known text, which may have left fragments
-    for index, revision in enumerate(revisions):
-        if revision.text is None:
-            lost = [] if revision.is_gone else [*lost, index]
-            continue
-        # After a lost text, a call is credited only with the lines that it is known to have written.
-        written = {line: i for i in (*lost, index) for line in _lines_written(revisions[i])}
-        fallback = lost[0] if lost and revision.fragments else index
-        new = split_lines(revision.text)
-        inherited = [written.get(line, fallback) for line in new]
-        for block in blocks(lines, new):
-            if block.is_same:
-                inherited[block.new.start : block.new.stop] = authors[block.old.start : block.old.stop]
-        lines, authors, lost = new, inherited, []
-    return list(zip(lines, authors, strict=True))
-
-
-def _lines_written(revision: Revision) -> Iterator[str]:
-    for fragment in revision.fragments:
-        yield from set(split_lines(fragment.new)) - {"", *split_lines(fragment.old)}
