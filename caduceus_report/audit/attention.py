@@ -25,9 +25,8 @@ class Attention:
 
 
 def standing_findings(scope: Scope) -> list[Finding]:
-    """List what needs a look now. A ticket has no review, so there the changes are among them."""
-    is_ticket = scope.snapshot.ticket is not None
-    return [f for f in findings_of(scope) if is_ticket or (is_current(f, scope) and not f.is_change)]
+    """List what needs a look now. Who changed which file is left to the review."""
+    return [finding for finding in findings_of(scope) if is_current(finding, scope) and not finding.is_change]
 
 
 def attention_of(scope: Scope, findings: list[Finding], review: Review | None) -> Attention:
@@ -46,7 +45,8 @@ def attention_of(scope: Scope, findings: list[Finding], review: Review | None) -
     shown_flagged = flagged[: room - len(shown_faults)]
     lesser = findings[len(faults) :][: room - len(shown_faults) - len(shown_flagged)]
     more_findings = len(findings) - len(shown_faults) - len(lesser)
-    return Attention(shown_faults, shown_flagged, len(flagged) - len(shown_flagged), lesser, more_findings, others)
+    more_flagged = sum(item.count for item in flagged[len(shown_flagged) :])
+    return Attention(shown_faults, shown_flagged, more_flagged, lesser, more_findings, others)
 
 
 def other_profiles(scope: Scope) -> dict[str, int]:

@@ -11,6 +11,7 @@ from caduceus_report.audit.changes import (
     SetupChange,
 )
 from caduceus_report.audit.file_comparison import (
+    has_setup_history,
     kind_of_change,
     memory_changes,
     setup_file_changes,
@@ -29,6 +30,10 @@ from caduceus_report.model import (
 
 _SAME_RUN = 5.0  # seconds by which two records of one run may differ
 _SUMMED_UP_WITHIN = 600.0  # seconds after a run within which a job's `last_run_at` still means that run
+_NEW_IN_FORMAT_2 = {
+    ("setting", name)
+    for name in ("approvals.single_query_mode", "approvals.unattended_mode", "security.tirith_enabled")
+}
 _SETUP_SOURCES = {"setting": (Topic.SETTINGS,), "env key": (Topic.SETTINGS,), "job": (Topic.JOBS,)}
 
 
@@ -80,6 +85,10 @@ def _new_findings(old: Scope, new: Scope) -> list[Finding]:
 
 def _setup(old: Profile, new: Profile) -> Iterator[SetupChange]:
     before, after = _setup_of(old), _setup_of(new)
+    if not all(map(has_setup_history, (old, new))):
+        before, after = (
+            {key: value for key, value in side.items() if key not in _NEW_IN_FORMAT_2} for side in (before, after)
+        )
     for subject, name in sorted(before | after):
         topics = _SETUP_SOURCES.get(subject, (Topic.PLUGINS, Topic.SETTINGS))
         was, now = before.get((subject, name)), after.get((subject, name))

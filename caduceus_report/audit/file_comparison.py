@@ -168,9 +168,13 @@ def memory_changes(old: Profile, new: Profile) -> Iterator[MemoryChange]:
                 yield MemoryChange(change.path, gained, lost)
 
 
+def has_setup_history(profile: Profile) -> bool:
+    """A snapshot of format 1 did not look at code and definitions, so it says nothing about them."""
+    return any(source.kind is SourceKind.SCRIPTS for source in profile.sources)
+
+
 def setup_file_changes(old: Profile, new: Profile) -> Iterator[FileChange]:
-    """A snapshot of format 1 did not look at these files, so it says nothing about them."""
-    if not all(any(source.kind is SourceKind.SCRIPTS for source in profile.sources) for profile in (old, new)):
+    if not all(map(has_setup_history, (old, new))):
         return
     for was, now in _of_kinds(old, new, *_SETUP_TOPICS):
         lacking, other = (new, was) if was else (old, now)

@@ -1,5 +1,7 @@
 """The review in a terminal."""
 
+from itertools import groupby
+
 from caduceus_report.audit.review import Change, Review
 from caduceus_report.audit.review.cards import Card, byline_of, card_of
 from caduceus_report.audit.review.rows import Row, rows_of
@@ -19,8 +21,11 @@ def print_review(review: Review, times: Times, with_diffs: bool, offers_done: bo
     out(_plain(summary_of(review, times)), bold=True)
     if review.flagged:
         out(f"\n{headings['flagged']}", "yellow")
-    for item in review.flagged:
-        _print_card(card_of(item, review, times), with_diffs)
+    for are_earlier, items in groupby(review.flagged, review.is_earlier):
+        if are_earlier:
+            out(f"\n{say.earlier_heading(times.day(review.period.start))}", "yellow")
+        for item in items:
+            _print_card(card_of(item, review, times), with_diffs)
     if rows := rows_of(review):
         out(f"\n{headings['other']}\n", "yellow")
     for row in rows:
@@ -60,9 +65,9 @@ def _print_card(card: Card, with_diff: bool) -> None:
 
 
 def _print_row(row: Row, times: Times, with_diffs: bool, indent: str) -> None:
-    counts = f"  +{row.added} -{row.removed}" if not row.parts and (row.added or row.removed) else ""
+    counts = f"  +{row.added} -{row.removed}" if row.has_counts else ""
     out(f"{indent}{_plain(row.title)}{counts}  ({words.joined([row.authors, times.day(row.at)])})")
-    if not (with_diffs and row.parts):
+    if not (with_diffs and row.is_sweep):
         out(f"{indent}    {one_line(row.summary, 300)}")
     if not with_diffs:
         return

@@ -76,18 +76,22 @@ def still_named(name: str, status: Status, users: list[str], first_is_job: bool)
     """Say that a skill is gone although jobs or tasks need it."""
     first = Piece(users[0], "name")
     user = composed("the job {name}", name=first) if first_is_job else composed("the task {name}", name=first)
+    if len(users) > 1:
+        user = composed_n("{named} and {count} more", "{named} and {count} more", len(users) - 1, named=user)
     if status is Status.ARCHIVED:
-        gone = composed("{name} was archived", name=_code(name))
-    else:
-        gone = composed("{name} was deleted", name=_code(name))
-    if len(users) == 1:
-        return composed("{gone}, and {user} still names it", gone=gone, user=user)
+        return composed_n(
+            "{name} was archived, and {users} still names it",
+            "{name} was archived, and {users} still name it",
+            len(users),
+            name=_code(name),
+            users=user,
+        )
     return composed_n(
-        "{gone}, and {user} and {count} more still name it",
-        "{gone}, and {user} and {count} more still name it",
-        len(users) - 1,
-        gone=gone,
-        user=user,
+        "{name} was deleted, and {users} still names it",
+        "{name} was deleted, and {users} still name it",
+        len(users),
+        name=_code(name),
+        users=user,
     )
 
 

@@ -21,6 +21,11 @@ FIELDS = Terms(
     }
 )
 CHANGE_KINDS = Terms({"added": message("added"), "changed": message("changed"), "gone": message("gone")})
+_SETUP_CHANGES = {
+    "added": message("{subject} {name} added"),
+    "changed": message("{subject} {name} changed"),
+    "gone": message("{subject} {name} gone"),
+}
 SUBJECTS = Terms(
     {
         "setting": message("setting"),
@@ -133,11 +138,11 @@ def without_text(kind: str) -> str:
 
 
 def setup_change(subject: str, name: str, kind: str) -> str:
-    return tr("{subject} {name} {kind}", subject=SUBJECTS[subject], name=name, kind=CHANGE_KINDS[kind])
+    return tr(_SETUP_CHANGES[kind], subject=SUBJECTS[subject], name=name)
 
 
 def failure(subject: str, name: str, outcome: str) -> str:
-    return tr("{subject} {name} {kind}", subject=SUBJECTS[subject], name=name, kind=OUTCOMES[outcome])
+    return tr("{subject} {name} {outcome}", subject=SUBJECTS[subject], name=name, outcome=OUTCOMES[outcome])
 
 
 def activity(sessions: int, tokens: int) -> str:

@@ -1,5 +1,7 @@
 """What the review says as a whole, and of each flagged change."""
 
+from typing import NamedTuple
+
 from caduceus_report.model import Actor, Approver, FileKind, Outcome, Ref, Total, TrackedFile
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
@@ -15,31 +17,46 @@ _OPENINGS = {
 _QUIET_OPENINGS = {
     "mark": message("Nothing has changed since you last looked, on {day}."),
     "since": message("No change is on record since {day}."),
+    "week": message("No change is on record in the last 7 days."),
 }
+
+
+class Flagged(NamedTuple):
+    """How many things of each kind have a warning. `earlier` are changes from before the period."""
+
+    changes: int
+    earlier: int
+    writes: int
+    actions: int
 
 
 def _linked(said: Phrase, ref: Ref) -> Piece:
     return Piece("".join(piece.text for piece in said), ref=ref)
 
 
-def opening(basis: str, day: str, changes: int, files: int, writes: int, actions: int) -> Phrase:
-    """Say how much is new, and since when."""
+def opening(basis: str, day: str, changes: int, files: int) -> Phrase:
+    """Say how many changes are new, and since when."""
+    if not changes:
+        return composed(_QUIET_OPENINGS.get(basis, _QUIET_OPENINGS["week"]), day=day)
     in_files = trn("{count} file", "{count} files", files)
-    counts = {
-        trn("{count} change to {files}", "{count} changes to {files}", changes, files=in_files): changes,
-        trn("{count} waiting write", "{count} waiting writes", writes): writes,
-        trn("{count} risky action", "{count} risky actions", actions): actions,
-    }
-    if news := words.listed([said for said, count in counts.items() if count]):
-        return composed(_OPENINGS[basis], day=day, news=news)
-    return composed(_QUIET_OPENINGS.get(basis, message("No change is on record.")), day=day)
+    news = trn("{count} change to {files}", "{count} changes to {files}", changes, files=in_files)
+    return composed(_OPENINGS[basis], day=day, news=news)
 
 
-def verdict(flagged: int, has_changes: bool) -> Phrase:
-    if not flagged:
+def verdict(flagged: Flagged, has_changes: bool) -> Phrase:
+    if not any(flagged):
         return composed("None has a warning.") if has_changes else []
-    said = composed_n("{count} deserves your attention", "{count} deserve your attention", flagged)
-    return composed("{statement}.", statement=_linked(said, Ref("view", "review#flagged")))
+    kinds = (
+        trn("{count} of them", "{count} of them", flagged.changes),
+        trn("{count} earlier change", "{count} earlier changes", flagged.earlier),
+        trn("{count} waiting write", "{count} waiting writes", flagged.writes),
+        trn("{count} risky action", "{count} risky actions", flagged.actions),
+    )
+    listed = words.listed([said for said, count in zip(kinds, flagged, strict=True) if count], most=len(kinds))
+    things = Piece(listed, ref=Ref("view", "review#flagged"))
+    return composed_n(
+        "{things} deserves your attention.", "{things} deserve your attention.", sum(flagged), things=things
+    )
 
 
 def troubles(work: int, upkeep: int) -> list[Phrase]:
@@ -182,6 +199,10 @@ def undated(count: int) -> str:
     )
 
 
+def earlier_heading(day: str) -> str:
+    return tr("From before {day}, and neither marked as seen nor undone", day=day)
+
+
 def more_lines(count: int) -> str:
     return trn("{count} more line is flagged.", "{count} more lines are flagged.", count)
 
@@ -192,16 +213,14 @@ def alert_opening(count: int) -> str:
 
 def alert_also(names: list[str], unnamed: int) -> str:
     """Name what an alert has no room to tell."""
-    if not names:
-        return trn("And {count} more.", "And {count} more.", unnamed)
     named = words.joined(names)
     if unnamed:
         named = trn("{named} and {count} more", "{named} and {count} more", unnamed, named=named)
     return tr("Also: {names}", names=named)
 
 
-def alert_ending() -> str:
-    return tr("To see it all, run: {command}", command="caduceus-report review")
+def alert_ending(command: str) -> str:
+    return tr("To see it all, run: {command}", command=command)
 
 
 def headings() -> dict[str, str]:

@@ -23,10 +23,23 @@ def title(tracked: TrackedFile, profile: str) -> Phrase:
     return in_profile(composed("Job {name}", name=name) if tracked.kind is FileKind.JOB else phrase(name), profile)
 
 
-def flag_note(rule: str, detail: str, is_undone: bool) -> str:
+def folder_title(name: str, profile: str) -> Phrase:
+    return in_profile(phrase(Piece(f"{name}/", "code")), profile)
+
+
+def files_changed(count: int, new: int) -> str:
+    if new == count:
+        return trn("{count} new file", "{count} new files", count)
+    if new:
+        return trn("{count} file, {new} of them new", "{count} files, {new} of them new", count, new=f"{new:,}")
+    return trn("{count} file", "{count} files", count)
+
+
+def flag_note(rule: str, details: list[str], is_undone: bool) -> str:
     if is_undone:
         return flags.undone_label(rule)
-    return tr("{flag}: {detail}", flag=flags.label(rule), detail=one_line(detail, 60)) if detail else flags.label(rule)
+    met = words.listed([one_line(detail, 60) for detail in dict.fromkeys(details) if detail])
+    return tr("{flag}: {detail}", flag=flags.label(rule), detail=met) if met else flags.label(rule)
 
 
 def summary(parts: list[str]) -> str:
@@ -36,18 +49,20 @@ def summary(parts: list[str]) -> str:
 def what_happened(revisions: list[Revision], is_new_file: bool, first_line: str) -> str:
     """Tell a file's changes by the latest: its reason, or else the first line that it changed."""
     last = revisions[-1]
-    deed = tr("New") if is_new_file and last.action is Action.UNEXPLAINED else words.VERBS[last.action]
+    deed = tr("A new file") if is_new_file and last.action is Action.UNEXPLAINED else words.VERBS[last.action]
     if last.absorbed_into:
         said = tr("Absorbed into {name}", name=last.absorbed_into)
     elif last.rationale:
         said = with_reason(deed, last.rationale.text)
-    elif last.secret_changed:
+    elif not (first_line or is_new_file or last.is_gone):
         said = no_diff(last)
     else:
-        said = one_line(first_line, _LONGEST_ENTRY) if first_line and not (is_new_file or last.is_gone) else deed
+        said = one_line(first_line, _LONGEST_ENTRY) if not (is_new_file or last.is_gone) else deed
     if len(revisions) == 1:
         return said
-    return trn("{count} change. The latest: {what}", "{count} changes. The latest: {what}", len(revisions), what=said)
+    return trn(
+        "{what} (the latest of {count} change)", "{what} (the latest of {count} changes)", len(revisions), what=said
+    )
 
 
 def with_reason(what: str, reason: str, limit: int = _LONGEST_REASON) -> str:
@@ -95,6 +110,8 @@ def sweep(revisions: list[Revision], are_skills: bool, profile: str) -> Phrase:
         said = composed_n("{count} skill archived", "{count} skills archived", count)
     elif are_skills and actions <= {Action.ARCHIVED, Action.DELETED}:
         said = composed_n("{count} skill removed", "{count} skills removed", count)
+    elif actions <= {Action.ARCHIVED, Action.DELETED}:
+        said = composed_n("{count} file removed", "{count} files removed", count)
     elif actions <= {Action.SHIPPED, Action.UPDATED}:
         said = composed_n("{count} file updated", "{count} files updated", count)
     else:

@@ -3,7 +3,7 @@
 from caduceus_report.model import Ref
 from caduceus_report.wording import words
 from caduceus_report.wording.language import message, tr, trn
-from caduceus_report.wording.phrases import Phrase, Piece, composed, phrase
+from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
 from caduceus_report.wording.terms import Terms
 
 UNKNOWN = Terms(
@@ -14,7 +14,6 @@ UNKNOWN = Terms(
         "tokens": message("tokens"),
         "cost": message("cost"),
         "memory": message("memory could not be read"),
-        "memory left out": message("memory is left out"),
         "no memory": message("no memory yet"),
     }
 )
@@ -78,7 +77,8 @@ def unexplained(count: int, ref: Ref, is_blind: bool) -> Phrase:
 
 
 def failures(count: int, view: str) -> Phrase:
-    return composed("{statement}.", statement=_link(trn("{count} run failed", "{count} runs failed", count), view))
+    runs = _link(trn("{count} run", "{count} runs", count), view)
+    return composed_n("{runs} failed.", "{runs} failed.", count, runs=runs)
 
 
 def _soul() -> Piece:

@@ -154,7 +154,7 @@ def test_an_edit_made_again_is_news_again(keeper):
         keeper.snap()
     [changes] = diff_snapshots(keeper.archive)["profiles"]
     assert [cause["label"] for cause in changes["soul"]["causes"]] == ["#4"]
-    assert [finding["rule"] for finding in changes["findings"]] == ["soul"]
+    assert (changes["soul"]["added"], changes["soul"]["removed"]) == (1, 1)
 
 
 def test_any_two_days_can_be_compared_and_the_first_day_has_no_news(keeper):

@@ -9,8 +9,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from caduceus_report import Home
+from caduceus_report.audit.attention import standing_findings
 from caduceus_report.audit.comparison import compare
-from caduceus_report.audit.findings import findings_of, is_current
+from caduceus_report.audit.findings import findings_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Action, Actor, Certainty, Origin, Relation, RunOutcome, Setback, Status, Storage
 from caduceus_report.pipeline.homes import reading
@@ -19,17 +20,7 @@ from examples.demo_home import PLACE, write_demo
 from tests.support.running import environment, run
 
 NOW = datetime(2026, 12, 18, 9, tzinfo=ZoneInfo("Europe/Berlin"))
-FINDINGS = [
-    "crashed",
-    "failing",
-    "pending",
-    "pending",
-    "secret",
-    "unattended",
-    "unconfigured",
-    "unexplained",
-    "vanished",
-]
+FINDINGS = "crashed failing failing pending pending secret spending unconfigured vanished".split()
 
 
 def clock(moment):
@@ -43,7 +34,7 @@ def demo_at(moment):
 
 def current_findings(snapshot):
     scope = Scope(snapshot, snapshot.profiles[0])
-    return sorted(finding.rule for finding in findings_of(scope) if is_current(finding, scope))
+    return sorted(finding.rule for finding in standing_findings(scope))
 
 
 def contents(folder):
@@ -157,7 +148,7 @@ def test_the_report_builds_with_no_warning_says_that_it_is_invented_and_hides_th
     done = run("build", "--demo", "--strict", "-o", tmp_path / "out", **clock(NOW))
     assert "warning" not in done.err.lower()
     assert "invented" in (tmp_path / "out" / "index.html").read_text("utf-8").lower()
-    assert (tmp_path / "out" / "changes.html").exists()
+    assert (tmp_path / "out" / "review.html").exists()
     assert [path for path, data in contents(tmp_path / "out").items() if PASSWORD.encode() in data] == []
 
 

@@ -161,7 +161,7 @@ def test_log_reads_the_profile_that_the_home_is(patched):
     other.config(model={"default": "m"})
     other.skills.add("survey")
     for done in command(other, "log", "--json"), command(patched, "log", "--json", "--profile", "research"):
-        assert [chain["path"] for chain in json.loads(done.out)] == ["skills/survey/SKILL.md"]
+        assert [chain["path"] for chain in json.loads(done.out)] == ["skills/survey/SKILL.md", "config.yaml"]
 
 
 @pytest.mark.parametrize(("label", "wait"), [("0", "30s"), ("V0", "30s"), ("#1", "90s"), ("1", "90s"), ("now", "90s")])

@@ -1,6 +1,9 @@
 """The alert: what has not been told yet, short enough for a chat message."""
 
 import re
+from bisect import bisect_right
+from collections import Counter
+from itertools import accumulate
 from typing import NamedTuple
 
 from caduceus_report.audit.flags import Flag
@@ -10,6 +13,7 @@ from caduceus_report.audit.severity import Severity
 from caduceus_report.model import one_line, shorten
 from caduceus_report.wording import flags
 from caduceus_report.wording import review as say
+from caduceus_report.wording.commands import command
 from caduceus_report.wording.invisible import visible
 from caduceus_report.wording.phrases import Phrase
 from caduceus_report.wording.times import Times
@@ -17,13 +21,19 @@ from caduceus_report.wording.times import Times
 LONGEST = 3500  # Telegram's limit is 4,096, and a sender may add a subject
 _LONGEST_LINE = 200
 _MOST_QUOTED_LINES = 2
-_FEWEST_TOLD_IN_FULL = 3
+_LONGEST_NAME = 40
+_ROOM_FOR_NAMES = 500
+_ROOM_FOR_COUNTING = 60
+_FLAGS = {Severity.WARNING: 0, Severity.NOTICE: 3}
+_FINDINGS = {Severity.FAULT: 1, Severity.WARNING: 2, Severity.NOTICE: 4}
 _ATTACHMENT = re.compile(r"(?i)(?<=MEDIA):")  # Hermes's sender would attach the file that follows it
 _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
 
 
 class _Entry(NamedTuple):
-    severity: Severity
+    """`rank` puts a flagged change first, since many failing jobs must not crowd it out."""
+
+    rank: int
     name: str
     text: str
 
@@ -32,21 +42,25 @@ def alert_of(review: Review, severity: Severity, times: Times) -> str:
     """Tell the worst in full, name as much of the rest as fits, and count what is left."""
     entries = [_of_card(card_of(item, review, times)) for item in review.reaching(severity)]
     entries += [_of_finding(found) for found in review.findings if found.finding.severity >= severity]
-    entries.sort(key=lambda entry: -entry.severity)
     if not entries:
         return ""
-    names = [entry.name for entry in entries]
-    choices = [(told, len(entries)) for told in range(min(len(entries), LONGEST // 20), _FEWEST_TOLD_IN_FULL, -1)]
-    choices += [(_FEWEST_TOLD_IN_FULL, named) for named in range(min(len(entries), LONGEST // 3), -1, -1)]
-    texts = (
-        _text([entry.text for entry in entries[:told]], names[told:named], len(entries)) for told, named in choices
-    )
-    return next(text for text in texts if len(text) < LONGEST)
+    entries.sort(key=lambda entry: entry.rank)
+    opening = say.alert_opening(len(entries))
+    ending = _line(say.alert_ending(command(review.snapshot, review.profile, "review") or ""), _ROOM_FOR_NAMES)
+    room = LONGEST - len(opening) - len(ending) - _ROOM_FOR_COUNTING
+    told = [entry.text for entry in entries]
+    if len(_fitting(told, room)) == len(entries):
+        return "\n\n".join([opening, *told, ending])
+    told = _fitting(told, room - _ROOM_FOR_NAMES)
+    rest = Counter(entry.name for entry in entries[len(told) :])
+    named = _fitting(list(rest), room - sum(len(text) + 2 for text in told))
+    unnamed = rest.total() - sum(rest[name] for name in named)
+    return "\n\n".join([opening, *told, say.alert_also(named, unnamed), ending])
 
 
-def _text(told: list[str], named: list[str], total: int) -> str:
-    rest = [say.alert_also(named, total - len(told) - len(named))] if total > len(told) else []
-    return "\n\n".join([say.alert_opening(total), *told, *rest, say.alert_ending()])
+def _fitting(texts: list[str], room: int) -> list[str]:
+    """Take as many of the first texts as fit, with two characters between them."""
+    return texts[: bisect_right(list(accumulate(len(text) + 2 for text in texts)), room)]
 
 
 def _line(text: str, limit: int = _LONGEST_LINE) -> str:
@@ -69,9 +83,11 @@ def _of_card(card: Card) -> _Entry:
     quoted = [_quoted(line.flags[0], line.sign.strip() or "$") for line in flagged[:_MOST_QUOTED_LINES]]
     headline = f"{_plain(card.headline)} [{flags.label(card.flag.rule)}]"
     lines = [f"* {headline}", *quoted, _plain(card.byline), _plain(card.reach)]
-    return _Entry(card.flag.severity, _line(card.name, 40), "\n  ".join(filter(None, lines)))
+    return _Entry(_FLAGS[card.flag.severity], _line(card.name, _LONGEST_NAME), "\n  ".join(filter(None, lines)))
 
 
 def _of_finding(found: ProfileFinding) -> _Entry:
     named = next((piece.text for piece in found.finding.text if piece.style in ("name", "code")), str(found))
-    return _Entry(found.finding.severity, _line(named, 40), f"* {_line(str(found), 2 * _LONGEST_LINE)}")
+    return _Entry(
+        _FINDINGS[found.finding.severity], _line(named, _LONGEST_NAME), f"* {_line(str(found), 2 * _LONGEST_LINE)}"
+    )

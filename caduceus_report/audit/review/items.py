@@ -51,6 +51,11 @@ class Judged:
         return self.at
 
     @property
+    def count(self) -> int:
+        """How many changes, writes or actions it stands for."""
+        return 1
+
+    @property
     def standing_flags(self) -> list[Flag]:
         return [flag for flag in self.flags if not flag.is_undone]
 
@@ -117,6 +122,10 @@ class RiskyActions(Judged):
     def at(self) -> float | None:
         return self.worst.at
 
+    @property
+    def count(self) -> int:
+        return len(self.actions)
+
 
 class ProfileFinding(NamedTuple):
     scope: Scope
@@ -157,9 +166,14 @@ class Review:
         found = (item for item in (*self.changes, *self.writes, *self.actions) if item.reaches(severity))
         return sorted(found, key=lambda item: (item.rank, -(item.at or 0)))
 
+    def is_earlier(self, item: Judged) -> bool:
+        """Tell whether it is a change from before the period, which is here only for its warning."""
+        is_by_date = self.period.basis is not Basis.MARK and isinstance(item, Change)
+        return is_by_date and item.at is not None and item.at < self.period.start
+
     @cached_property
     def flagged(self) -> list[Judged]:
-        return self.reaching(Severity.WARNING)
+        return sorted(self.reaching(Severity.WARNING), key=self.is_earlier)
 
     @cached_property
     def other_changes(self) -> list[Change]:
@@ -174,8 +188,12 @@ class Review:
         return [found for found in self.findings if found.finding.rule in _UPKEEP]
 
     @property
+    def flagged_count(self) -> int:
+        return sum(item.count for item in self.flagged)
+
+    @property
     def change_count(self) -> int:
-        return len(self.flagged) + len(self.other_changes)
+        return self.flagged_count + len(self.other_changes)
 
     @property
     def has_news(self) -> bool:

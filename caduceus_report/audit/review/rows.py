@@ -1,28 +1,38 @@
-"""The changes with no warning: a row for each file, with those of one sweep folded together."""
+"""The changes with no warning: a row for each file, with those of one sweep or one folder folded together."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from caduceus_report.audit.flags import Rule
+from caduceus_report.audit.flags.flag import ranked
 from caduceus_report.audit.review.items import Change, Review, by_file
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.diff import base_of
-from caduceus_report.model import Action, Actor, FileKind, split_entries
+from caduceus_report.model import Action, Actor, FileKind, TrackedFile, split_entries
 from caduceus_report.wording import review_rows as say
 from caduceus_report.wording.phrases import Phrase
 
 _LONGEST_PAUSE = 3600.0  # seconds between two changes of one sweep
+_FEWEST_FILES_FOLDED = 3
+_IN_EVERY_SESSION = (FileKind.SOUL, FileKind.MEMORY, FileKind.SETTINGS)
 
 
 @dataclass(frozen=True)
 class Row:
-    """Changes to one file, or, where it has `parts`, all that one curator run, upgrade or clear-out did."""
+    """Changes to one file or, where it has `parts`, to those of one skill or plugin, or by one sweep.
+
+    A sweep is a curator run, an upgrade or a clear-out.
+    """
 
     changes: list[Change]
     title: Phrase
     summary: str
     authors: str
     parts: "tuple[Row, ...]" = ()
+    is_sweep: bool = False
 
     @property
     def scope(self) -> Scope:
@@ -34,6 +44,10 @@ class Row:
         return max(filter(None, (change.known_at for change in self.changes)), default=None)
 
     @property
+    def has_counts(self) -> bool:
+        return not self.is_sweep and bool(self.added or self.removed)
+
+    @property
     def added(self) -> int:
         return sum(change.diff.added for change in self.changes if change.diff)
 
@@ -43,12 +57,28 @@ class Row:
 
 
 def rows_of(review: Review) -> list[Row]:
-    """List the rows: files with a notice first, then the most changed, and then the sweeps."""
+    """List the rows, the most important first, and then the sweeps."""
     sweeps = [sweep for sweep in _sweeps(review.other_changes) if len(by_file(sweep)) > 1]
     swept = {change for sweep in sweeps for change in sweep}
-    rows = [_row(own) for own in by_file(change for change in review.other_changes if change not in swept)]
-    rows.sort(key=lambda row: (min(change.rank for change in row.changes), -row.added - row.removed))
-    return rows + sorted(map(_sweep_row, sweeps), key=lambda row: -(row.at or 0))
+    folders = defaultdict(list)
+    for own in by_file(change for change in review.other_changes if change not in swept):
+        folders[own[0].scope.profile.name, _folder_of(own[0].tracked)].append(_row(own))
+    rows = [row for own in folders.values() for row in (own if len(own) < _FEWEST_FILES_FOLDED else [_folder_row(own)])]
+    return sorted(rows, key=_importance) + sorted(map(_sweep_row, sweeps), key=lambda row: -(row.at or 0))
+
+
+def _importance(row: Row) -> tuple[int, bool, int]:
+    """Order by notices, then what bears on every session, then by the number of lines."""
+    is_general = row.changes[0].tracked.kind in _IN_EVERY_SESSION
+    return min(change.rank for change in row.changes), not is_general, -row.added - row.removed
+
+
+def _folder_of(tracked: TrackedFile) -> str:
+    """Give the path of the skill, plugin or hook that a file is part of, or else its own."""
+    if tracked.skill:
+        return tracked.skill.main.path
+    is_part = tracked.kind in (FileKind.PLUGIN, FileKind.HOOK)
+    return "/".join(tracked.file.path.split("/")[:2]) if is_part else tracked.file.path
 
 
 def _sweeper(change: Change) -> Actor | None:
@@ -79,12 +109,38 @@ def _sweeps(changes: list[Change]) -> Iterator[list[Change]]:
 
 def _row(changes: list[Change]) -> Row:
     revisions, last = [change.revision for change in changes], changes[-1]
-    notes = dict.fromkeys(say.flag_note(f.rule, f.detail, f.is_undone) for change in changes for f in change.flags)
     what = _entries(changes) if last.tracked.kind is FileKind.MEMORY else ""
-    line = last.diff.first_change() if last.diff else None
-    what = what or say.what_happened(revisions, last.index == 0, f"{line.sign} {line.text}" if line else "")
-    summary = say.summary([what, *notes])
+    what = what or say.what_happened(revisions, last.index == 0, _telling_line(last))
+    summary = say.summary([what, *_notes(changes)])
     return Row(changes, say.title(last.tracked, last.scope.named_profile), summary, say.authors(revisions))
+
+
+def _folder_row(rows: list[Row]) -> Row:
+    parts = tuple(sorted(rows, key=_importance))
+    changes = [change for part in parts for change in part.changes]
+    tracked = changes[0].tracked
+    name = tracked.skill.folder_name if tracked.skill else _folder_of(tracked)
+    new = sum(part.changes[0].index == 0 for part in parts)
+    summary = say.summary([say.files_changed(len(parts), new), *_notes(changes)])
+    authors = say.authors([change.revision for change in changes])
+    return Row(changes, say.folder_title(name, changes[0].scope.named_profile), summary, authors, parts)
+
+
+def _telling_line(change: Change) -> str:
+    """Give the first line that a change added or, if it added none, the first that it removed."""
+    diff = change.diff
+    lines = [line for block in diff.blocks if not block.is_same for line in diff.lines(block)] if diff else []
+    line = min((line for line in lines if line.text.strip()), key=lambda line: line.sign != "+", default=None)
+    return f"{line.sign} {line.text}" if line else ""
+
+
+def _notes(changes: list[Change]) -> list[str]:
+    """Name each rule once, with all that it met. Notices that were undone are not worth a note."""
+    details: dict[tuple[bool, Rule], list[str]] = defaultdict(list)
+    for flag in ranked(flag for change in changes for flag in change.flags):
+        if not flag.is_undone or flag.severity is Severity.WARNING:
+            details[flag.is_undone, flag.rule].append(flag.detail)
+    return [say.flag_note(rule, own, is_undone) for (is_undone, rule), own in details.items()]
 
 
 def _entries(changes: list[Change]) -> str:
@@ -103,4 +159,4 @@ def _sweep_row(changes: list[Change]) -> Row:
     title = say.sweep(last_revisions, are_skills, changes[0].scope.named_profile)
     names = [part.changes[0].tracked.name for part in parts]
     reasons = {revision.rationale.text if revision.rationale else "" for revision in last_revisions}
-    return Row(changes, title, say.swept(names, reasons), say.sweeper(_sweeper(changes[0])), parts)
+    return Row(changes, title, say.swept(names, reasons), say.sweeper(_sweeper(changes[0])), parts, is_sweep=True)

@@ -1,7 +1,6 @@
 """A review in a few sentences, and the command that marks it as seen."""
 
-from caduceus_report.audit.review.items import Review, by_file
-from caduceus_report.audit.severity import Severity
+from caduceus_report.audit.review.items import Change, Review, RiskyActions, WaitingWrite, by_file
 from caduceus_report.audit.usage import Usage
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
@@ -10,13 +9,19 @@ from caduceus_report.wording.times import Times
 
 
 def summary_of(review: Review, times: Times) -> Phrase:
-    period, changes = review.period, review.changes
-    writes = sum(write.reaches(Severity.WARNING) for write in review.writes)
-    actions = sum(len(item.actions) for item in review.actions)
+    period, flagged = review.period, review.flagged
+    changes = [change for change in review.changes if not review.is_earlier(change)]
+    earlier = len(review.changes) - len(changes)
+    counts = say.Flagged(
+        changes=sum(isinstance(item, Change) for item in flagged) - earlier,
+        earlier=earlier,
+        writes=sum(isinstance(item, WaitingWrite) for item in flagged),
+        actions=sum(item.count for item in flagged if isinstance(item, RiskyActions)),
+    )
     return say.paragraph(
         [
-            say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes)), writes, actions),
-            say.verdict(len(review.flagged), bool(changes)),
+            say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes))),
+            say.verdict(counts, bool(changes)),
             *say.troubles(len(review.work), len(review.upkeep)),
         ]
     )

@@ -14,7 +14,6 @@ from caduceus_report.audit.totals import total_of
 from caduceus_report.audit.week import week_in_words
 from caduceus_report.model import Actor, FileKind, Topic, TrackedFile
 from caduceus_report.render.charts import Day, activity_chart
-from caduceus_report.render.pages.sources import ticket_inventory
 from caduceus_report.render.writer import Writer
 from caduceus_report.wording import week as say
 from caduceus_report.wording import words
@@ -48,7 +47,6 @@ def write(writer: Writer, scope: Scope, events: list[Event], review: Review | No
         "overview.html",
         "index",
         sentence=week_in_words(scope, writer.times),
-        ticket=ticket_inventory(writer, scope),
         attention=attention,
         cards={numbers[item]: card_of(item, review, writer.times) for item in attention.flagged if review},
         other_changes=_other_changes(attention.other_changes, bool(attention.flagged)),
@@ -92,10 +90,10 @@ def _sessions(scope: Scope, are_unknown: bool) -> list[Figure]:
     are_counted = any(session.tokens for session in sessions)
     return [
         count,
-        Figure(words.amount(tokens), say.tokens_caption(tokens, cached), "sessions#usage")
+        Figure(words.amount(tokens), say.tokens_caption(tokens, cached), "usage")
         if are_counted
-        else Figure("?", say.UNKNOWN["tokens"], "sessions#usage"),
-        Figure("?" if total.cost is None else words.total_cost(total), words.pricing(total), "sessions#usage"),
+        else Figure("?", say.UNKNOWN["tokens"], "usage"),
+        Figure("?" if total.cost is None else words.total_cost(total), words.pricing(total), "usage"),
     ]
 
 
@@ -107,7 +105,7 @@ def _memory(scope: Scope) -> Figure:
         return Figure(f"{fullest.share_used:.0%}", say.memory_caption(name), "memory")
     if scope.faults(Topic.MEMORY):
         return Figure("?", say.UNKNOWN["memory"], "memory")
-    return Figure("–", say.UNKNOWN["memory left out" if scope.snapshot.ticket else "no memory"], "memory")
+    return Figure("–", say.UNKNOWN["no memory"], "memory")
 
 
 def _days(scope: Scope, events: list[Event], times: Times) -> list[Day]:
