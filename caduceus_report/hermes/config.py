@@ -16,6 +16,7 @@ from caduceus_report.hermes.io.files import read_bytes, read_text
 from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
+from caduceus_report.hermes.redaction import with_marks_quoted
 from caduceus_report.model import Cause, Why, plain
 from caduceus_report.model.definition import Definition
 
@@ -53,11 +54,12 @@ _IN_A_PROJECT = (".hermes/skills", ".agents/skills")
 
 
 class Config:
-    def __init__(self, home: Path, log: SourceLog) -> None:
+    def __init__(self, home: Path, log: SourceLog, is_packed: bool = False) -> None:
         self._home, self._log = home, log
         self.root = Record({})
         with log.whole():
-            self.root = yaml_record(read_text(home / "config.yaml", log, guard=None), "config.yaml", log)
+            text = read_text(home / "config.yaml", log, guard=None)
+            self.root = yaml_record(with_marks_quoted(text) if is_packed else text, "config.yaml", log)
             log.found()
         self.is_readable = not log.is_lost
 

@@ -9,11 +9,11 @@ from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.env import assignments
 from caduceus_report.hermes.io.files import modified_at, read_text
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.plugin_catalog import Catalog
 from caduceus_report.hermes.plugin_code import registered
+from caduceus_report.hermes.redaction import with_marks_quoted
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS
 from caduceus_report.model import Cause, EnvKey, Plugin, PluginOrigin, PluginReason, SourceKind, Topic, Why
 
@@ -32,7 +32,7 @@ def read_plugins(context: Context, env_keys: dict[str, bool] | None) -> list[Plu
     for origin, root in {**roots, PluginOrigin.USER: context.home / "plugins"}.items():
         with log.whole():
             for manifest in _manifests(root, log):
-                plugin = _read_plugin(manifest, root, origin, context.guard, log)
+                plugin = _read_plugin(manifest, root, origin, context, log)
                 plugins[plugin.key] = plugin  # the user's overrides a bundled one
                 log.found(plugin.modified_at)
     known = {name for plugin in plugins.values() for name in _names(plugin)}
@@ -63,14 +63,14 @@ def _manifests(root: Path, log: SourceLog, depth: int = 2) -> list[Path]:
     return found
 
 
-def _read_plugin(manifest_path: Path, root: Path, origin: PluginOrigin, guard: Guard, log: SourceLog) -> Plugin:
+def _read_plugin(manifest_path: Path, root: Path, origin: PluginOrigin, context: Context, log: SourceLog) -> Plugin:
     folder = manifest_path.parent
     relative = display(folder.relative_to(root))
     plugin = Plugin(relative, display(folder.name), origin=origin, path=display(folder))
     with log.item(display(relative, manifest_path.name)):
         try:
             plugin.modified_at = modified_at(manifest_path)
-            _describe(plugin, _manifest(manifest_path, guard, log))
+            _describe(plugin, _manifest(manifest_path, context, log))
         except Unreadable as error:
             plugin.problem = Cause(Why.IN_FILE, manifest_path.name, cause=error.cause)
             raise
@@ -80,16 +80,17 @@ def _read_plugin(manifest_path: Path, root: Path, origin: PluginOrigin, guard: G
         wanted = [path for path in files if path.name.lower() == "readme.md" or path.name in _TEMPLATES]
         for path in wanted + [path for path in files if path.suffix == ".py"][:_MOST_MODULES]:
             with log.item(display(relative, path.name)):
-                _add_file(plugin, path.name, read_text(path, log, guard, LARGEST_FILE))
+                _add_file(plugin, path.name, read_text(path, log, context.guard, LARGEST_FILE))
     plugin.tools, plugin.hooks = (list(dict.fromkeys(names)) for names in (plugin.tools, plugin.hooks))
     plugin.kind = plugin.kind or "standalone"
     return plugin
 
 
-def _manifest(path: Path, guard: Guard, log: SourceLog) -> Record:
+def _manifest(path: Path, context: Context, log: SourceLog) -> Record:
     if path.suffix == ".json":
-        return read_json(path, log, guard)
-    return yaml_record(read_text(path, log, guard), log.current_item, log)
+        return read_json(path, log, context.guard)
+    text = read_text(path, log, context.guard)
+    return yaml_record(with_marks_quoted(text) if context.is_packed else text, log.current_item, log)
 
 
 def _describe(plugin: Plugin, manifest: Record) -> None:

@@ -13,6 +13,7 @@ from caduceus_report.hermes.evidence.notes import Fact, Facts
 from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record
+from caduceus_report.hermes.redaction import with_marks_quoted
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts, copy_of
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque
@@ -61,7 +62,8 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
 
 
 def _excerpts(text: str) -> Excerpts:
-    return {SETTINGS_PATH: definition_text(audited_settings(Record.of(parse_yaml(text) or {})))}
+    config = Record.of(parse_yaml(with_marks_quoted(text)) or {})
+    return {SETTINGS_PATH: definition_text(audited_settings(config))}
 
 
 def _was_left_out(past: list[Fact], earlier: TrackedFile | None) -> bool:
