@@ -4,15 +4,19 @@ from collections import Counter
 from typing import NamedTuple
 
 from caduceus_report.lineage.diff import blocks, split_lines
-from caduceus_report.model import Action, Revision
+from caduceus_report.model import Action, HintKind, Revision
 
 
 class BlamedLine(NamedTuple):
-    """`author` is the index of a revision. With `may_be_older`, that revision or an earlier one wrote the line."""
+    """A line, with the index of the revision that wrote it.
+
+    With `may_be_older` an earlier change may have written it instead, and with `may_be_newer` a later, unrecorded one.
+    """
 
     text: str
     author: int
     may_be_older: bool = False
+    may_be_newer: bool = False
 
 
 def blame(revisions: list[Revision]) -> list[BlamedLine]:
@@ -40,12 +44,16 @@ class _Suspect(NamedTuple):
     number: int
     written: Counter[str] | None
     has_unknown_past: bool
+    may_hold_later: bool
 
     @classmethod
     def of(cls, number: int, revision: Revision) -> "_Suspect":
         asked = (Counter(split_lines(part.new)) - Counter(split_lines(part.old)) for part in revision.fragments)
-        has_unknown_past = revision.text is None and revision.action is Action.FIRST_SEEN
-        return cls(number, sum(asked, Counter()) if revision.fragments else None, has_unknown_past)
+        hints = {hint.kind: hint for hint in revision.hints}
+        stands_for_several = HintKind.COUNTED_PATCHES in hints and hints[HintKind.COUNTED_PATCHES].count > 1
+        has_unknown_past = stands_for_several or (revision.text is None and revision.action is Action.FIRST_SEEN)
+        may_hold_later = HintKind.MAY_HOLD_LATER in hints and not revision.place  # a call says what it wrote
+        return cls(number, sum(asked, Counter()) if revision.fragments else None, has_unknown_past, may_hold_later)
 
     def may_have_written(self, line: str) -> bool:
         """A patch can change a part of a line."""
@@ -59,4 +67,5 @@ def _blamed(line: str, count: int, suspects: list[_Suspect]) -> BlamedLine:
         return BlamedLine(line, suspects[-1].number, may_be_older=True)
     latest = possible[-1]
     is_on_record = latest.written is not None and latest.written[line] >= count
-    return BlamedLine(line, latest.number, not is_on_record and (len(possible) > 1 or latest.has_unknown_past))
+    may_be_older = not is_on_record and (len(possible) > 1 or latest.has_unknown_past)
+    return BlamedLine(line, latest.number, may_be_older, latest.may_hold_later)

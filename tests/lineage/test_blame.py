@@ -1,7 +1,7 @@
 """Blame names a line's author only where the records leave no other."""
 
 from caduceus_report.lineage.blame import blame
-from caduceus_report.model import Action, Binary, Certainty, Fragment, Revision
+from caduceus_report.model import Action, Binary, Certainty, Fragment, Hint, HintKind, Revision
 
 
 def revision(text, *fragments, action=Action.PATCHED, **fields):
@@ -48,3 +48,18 @@ def test_a_call_that_wrote_a_line_once_is_not_blamed_for_each_like_it():
 
 def test_a_text_that_follows_a_binary_is_its_own_revision_s():
     assert authors(revision(None, binary=Binary("0" * 64, 9)), revision("a\n")) == ["a =1"]
+
+
+def test_the_last_of_several_counted_patches_is_not_blamed_for_all_of_them():
+    def counted(count):
+        return authors(revision("a\n"), revision("a\nb\n", hints=[Hint(HintKind.COUNTED_PATCHES, count=count)]))
+
+    assert (counted(1), counted(5)) == (["a =0", "b =1"], ["a =0", "b ≤1"])
+
+
+def test_a_creation_known_only_by_a_later_text_may_not_have_written_its_lines():
+    created = revision("a\n", action=Action.CREATED, hints=[Hint(HintKind.MAY_HOLD_LATER)])
+    assert [(line.author, line.may_be_newer) for line in blame([created, revision("a\nb\n")])] == [
+        (0, True),
+        (1, False),
+    ]
