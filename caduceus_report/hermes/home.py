@@ -86,21 +86,21 @@ class HomeReader:
         return reading
 
     def _context(self, name: str, previous: Snapshot | None, repositories: Repositories) -> Context:
-        home, sources = self._homes[name], self._sources[name]
+        home, sources, is_packed = self._homes[name], self._sources[name], self._layout.package is not None
         return Context(
             name=name,
             home=home,
             checkout=self._layout.checkout(),
             baseline=self._baseline,
             guard=self._layout.guard,
-            config=Config(home, sources.open(SourceKind.SETTINGS, "config.yaml", Topic.SETTINGS)),
+            config=Config(home, sources.open(SourceKind.SETTINGS, "config.yaml", Topic.SETTINGS), is_packed),
             clock=Clock(self._zone),
             sources=sources,
             now=self._now,
             previous=previous.profile(name) if previous else None,
             git=GitHistory(home, repositories, self._layout.guard, sources, self._now),
             binaries=self._binaries,
-            is_packed=self._layout.package is not None,
+            is_packed=is_packed,
         )
 
     def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
