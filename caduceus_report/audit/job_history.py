@@ -25,7 +25,7 @@ from caduceus_report.model import (
     Use,
     UseKind,
 )
-from caduceus_report.model.definition import JOBS_FOLDER, parse_definition
+from caduceus_report.model.definition import JOBS_FOLDER, Definition, parse_definition
 
 
 class Used(NamedTuple):
@@ -84,6 +84,13 @@ class Suspects(NamedTuple):
     is_sure: bool = True
 
 
+class _Needs(NamedTuple):
+    """The path of the script, and the skills, that a job's definition names."""
+
+    script: str
+    skills: list[Skill]
+
+
 class _Input:
     """A file that runs depend on, and when each of its revisions began: at the earliest, and at the latest."""
 
@@ -113,7 +120,7 @@ class JobHistories:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._inputs: dict[str, _Input] = {}
-        self._script_paths: dict[str, list[str]] = {}
+        self._needs_by_job: dict[str, list[_Needs]] = {}
 
     def runs(self, job: Job) -> list[RunEntry]:
         entries = []
@@ -158,8 +165,10 @@ class JobHistories:
 
     def _used(self, job: Job, at: float, sessions: list[Session]) -> Iterator[Used]:
         definition = found.used_at(at) if (found := self._input(JOBS_FOLDER + job.id)) else None
-        script = self._scripts(job)[definition.last] if definition else job.script_path
-        moments = {JOBS_FOLDER + job.id: at, script: at}
+        needs = self._needs(job)[definition.last if definition else -1]
+        moments = dict.fromkeys([JOBS_FOLDER + job.id, needs.script], at)
+        if not sessions:  # which would have shown what was really loaded
+            moments |= {skill.main.path: at for skill in needs.skills}
         for skill, use in (pair for session in sessions for pair in self._uses.get(session.id, [])):
             # A skill that comes with the prompt was read when the run began, whenever that was written down.
             moment = at if use.kind is UseKind.SCHEDULED else use.at or at
@@ -171,17 +180,25 @@ class JobHistories:
     def _files_of(self, job: Job) -> list[TrackedFile]:
         families = (self._families.get(run.session_id or "", []) for run in job.runs)
         loaded = {skill.path for family in families for s in family for skill, _ in self._uses.get(s.id, [])}
-        skills = (s for s in self.profile.skills if s.path in loaded or not set(job.skills).isdisjoint(s.aliases))
-        paths = [JOBS_FOLDER + job.id, job.script_path, *self._scripts(job), *(f.path for s in skills for f in s.files)]
+        named = {skill.path for needs in self._needs(job) for skill in needs.skills}
+        skills = (skill for skill in self.profile.skills if skill.path in loaded or skill.path in named)
+        scripts = (needs.script for needs in self._needs(job))
+        paths = [JOBS_FOLDER + job.id, *scripts, *(file.path for skill in skills for file in skill.files)]
         return [self._files[path] for path in dict.fromkeys(paths) if path in self._files]
 
-    def _scripts(self, job: Job) -> list[str]:
-        """The path of the job's script by each revision of its definition."""
-        if job.id not in self._script_paths:
+    def _needs(self, job: Job) -> list[_Needs]:
+        """Give what each revision of the job's definition names, and last what the job names now."""
+        if job.id not in self._needs_by_job:
             revisions = definition.file.revisions if (definition := self.definition(job)) else []
-            names = (parse_definition(r.text).get("script", [""])[0] if r.text else job.script for r in revisions)
-            self._script_paths[job.id] = [Job(job.id, script=name).script_path for name in names]
-        return self._script_paths[job.id]
+            today = {"script": [job.script], "skills": job.skills}
+            fields = [*(parse_definition(revision.text) if revision.text else today for revision in revisions), today]
+            self._needs_by_job[job.id] = [self._named_in(own) for own in fields]
+        return self._needs_by_job[job.id]
+
+    def _named_in(self, definition: Definition) -> _Needs:
+        names = [] if definition.get("no_agent") else definition.get("skills", [])
+        script = Job("", script=definition.get("script", [""])[0]).script_path
+        return _Needs(script, [self._skills[name] for name in names if name in self._skills])
 
     def _input(self, path: str) -> _Input | None:
         if path in self._files and path not in self._inputs:
@@ -191,6 +208,12 @@ class JobHistories:
     @cached_property
     def _files(self) -> dict[str, TrackedFile]:
         return {tracked.file.path: tracked for tracked in self.profile.files()}
+
+    @cached_property
+    def _skills(self) -> dict[str, Skill]:
+        """By any of their names. A live one wins over one that is gone or hidden."""
+        ranked = sorted(self.profile.skills, key=lambda skill: not (skill.is_gone or skill.hidden_by))
+        return {alias: skill for skill in ranked for alias in skill.aliases}
 
     @cached_property
     def _families(self) -> dict[str, list[Session]]:

@@ -1,7 +1,8 @@
 """Lists everything that happened in a profile, newest first."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -28,6 +29,7 @@ from caduceus_report.wording.times import DAY, Times
 Mark = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory", "script", "plugin", "hook", "settings")
 _LATELY = 2 * DAY
+_MOST_FILES_LISTED = 3
 _MOST_RUNS_LISTED = 12  # of one job's successes in a row on one day
 _WORTH_A_FILE_TIME = (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY, FileKind.SCRIPT, FileKind.HOOK)
 
@@ -65,21 +67,36 @@ def _sessions(scope: Scope) -> Iterator[Event]:
 
 
 def _files(scope: Scope) -> Iterator[Event]:
+    """Tell as one event the many files of a skill that changed at one time and by no known call, as in a commit."""
+    together = defaultdict(list)
     for tracked in scope.profile.files():
-        memories = _memory_phrases(tracked.file) if tracked.kind is FileKind.MEMORY else {}
-        for index, revision in enumerate(tracked.file.revisions):
-            if _is_worth_telling(revision, tracked):
-                is_placed = revision.is_dated or revision.modified_at
-                yield Event(
-                    at=time_to_list(revision, scope.profile.read_at),
-                    kind="cron" if tracked.kind is FileKind.JOB else tracked.kind,
-                    text=memories.get(index) or wording.of_revision(revision, tracked),
-                    ref=Ref("file", tracked.file.path, index),
-                    mark=_mark_of(revision, tracked),
-                    place=revision.place,
-                    span=None if is_placed else (revision.since, revision.at),
-                    by_file_time=not revision.is_dated and bool(revision.modified_at),
-                )
+        for event in _revisions(tracked, scope.profile.read_at):
+            if tracked.skill and tracked.is_supporting and event.place is None:
+                together[tracked.skill.path, tracked.skill.name, event.at, event.span].append(event)
+            else:
+                yield event
+    for (path, name, _, _), events in together.items():
+        if len(events) > _MOST_FILES_LISTED:
+            yield replace(events[0], text=wording.of_skill_files(name, len(events)), ref=Ref("skill", path))
+        else:
+            yield from events
+
+
+def _revisions(tracked: TrackedFile, read_at: float) -> Iterator[Event]:
+    memories = _memory_phrases(tracked.file) if tracked.kind is FileKind.MEMORY else {}
+    for index, revision in enumerate(tracked.file.revisions):
+        if _is_worth_telling(revision, tracked):
+            is_placed = revision.is_dated or revision.modified_at
+            yield Event(
+                at=time_to_list(revision, read_at),
+                kind="cron" if tracked.kind is FileKind.JOB else tracked.kind,
+                text=memories.get(index) or wording.of_revision(revision, tracked),
+                ref=Ref("file", tracked.file.path, index),
+                mark=_mark_of(revision, tracked),
+                place=revision.place,
+                span=None if is_placed else (revision.since, revision.at),
+                by_file_time=not revision.is_dated and bool(revision.modified_at),
+            )
 
 
 def time_to_list(revision: Revision, read_at: float) -> float | None:

@@ -80,6 +80,11 @@ def of_revision(revision: Revision, tracked: TrackedFile) -> Phrase:
     return _by(composed(_DEEDS.get(revision.action, message("Changed {name}")), name=name), revision)
 
 
+def of_skill_files(skill: str, count: int) -> Phrase:
+    name = Piece(skill, "code")
+    return composed_n("{count} file of {name} changed", "{count} files of {name} changed", count, name=name)
+
+
 def of_memory(revision: Revision, entry: str, is_forgotten: bool, others: int) -> Phrase:
     sentence = message("Forgot “{entry}”") if is_forgotten else message("Remembered “{entry}”")
     deed = composed(sentence, entry=one_line(entry, LONGEST_QUOTE))

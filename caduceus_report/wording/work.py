@@ -197,10 +197,19 @@ def job_mostly_fails(job: Job, failures: int, runs: int, error: str) -> Phrase:
     return _with_error(composed(sentence, job=name_of(job), failures=str(failures), runs=str(runs)), error)
 
 
+def job_mostly_gives_no_answer(job: Job, failures: int, runs: int) -> Phrase:
+    sentence = message("The job {job} gave no answer in {failures} of its last {runs} runs")
+    return composed(sentence, job=name_of(job), failures=str(failures), runs=str(runs))
+
+
 def job_lacks_script(job: Job) -> Phrase:
     return composed(
         "The job {job} runs {script}, which is missing", job=name_of(job), script=Piece(job.script_path, "code")
     )
+
+
+def jobs_lack_scripts(count: int) -> Phrase:
+    return composed("{count} jobs run scripts that are missing", count=f"{count:,}")
 
 
 def job_not_started(job: Job) -> Phrase:

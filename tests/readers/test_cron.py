@@ -1,5 +1,7 @@
 import codecs
 import json
+import sqlite3
+from contextlib import closing
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -31,6 +33,17 @@ def test_the_traces_of_each_run_are_joined(home, with_three_runs, lost):
         (RunOutcome.SILENT, "[SILENT]", ""),
         (RunOutcome.FAILED, "", "The model timed out."),
     ]
+
+
+def test_only_a_jobs_latest_run_can_still_be_running(home):
+    job = home.job("Backup", no_agent=True)
+    for _ in range(2):
+        home.wait(days=1)
+        job.run("Done.")
+    home.remove("cron/output")
+    with closing(sqlite3.connect(home.root / "cron/executions.db")) as database, database:
+        database.execute("UPDATE executions SET status = 'running', finished_at = NULL")
+    assert [run.outcome for run in read(home).profile.jobs[0].runs] == ["unknown", "running"]
 
 
 def test_a_session_alone_does_not_prove_that_a_run_succeeded(home, with_three_runs):

@@ -76,6 +76,17 @@ def test_runs_with_no_answer_are_not_successes(home):
         home.wait(days=1)
         job.run(response)
     assert said(home) == ["no-answer: The job Ferry gave no answer 2 times in a row"]
+    for response in ("(No response generated)", "At one."):
+        home.wait(days=1)
+        job.run(response)
+    assert said(home) == ["no-answer: The job Ferry gave no answer in 3 of its last 5 runs"]
+
+
+def test_missing_scripts_are_one_finding_that_names_each(home):
+    for name in ("moon", "sun"):
+        home.job(name, script=f"{name}.sh")
+    [finding] = findings(home, "missing-script")
+    assert (str(finding), len(finding.others)) == ("2 jobs run scripts that are missing", 2)
 
 
 def test_failures_before_a_success_that_left_no_trace_are_over(home):

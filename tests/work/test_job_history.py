@@ -37,6 +37,16 @@ def test_each_run_says_which_revision_of_a_skill_it_used(home, prices):
     assert used(home, "other") == [None] * 4
 
 
+def test_a_run_whose_session_is_gone_used_the_skills_that_its_job_named(home):
+    home.skills.ship("import", skill_text("import", "One.\n"))
+    home.wait(days=1)
+    job = daily_runs(home, home.job("Prices", skills=["import"]), None)
+    home.session().patch_skill("import", "One", "Two")
+    home.wait(days=1)
+    job.run("Done.").prune()
+    assert used(home, "import") == [(0, 0), (1, 1)]
+
+
 def test_a_job_that_begins_to_fail_names_what_changed_just_before(home, prices):
     home.wait(hours=1)
     home.session().patch_skill("import", "Fetch", "Get")  # too late to be the one

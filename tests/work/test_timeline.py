@@ -58,3 +58,13 @@ def test_a_long_row_of_successes_is_one_event_and_hides_no_failure(home):
         ("Job Ping failed Down.", 13),
         ("Job Ping ran 13 times", 12),
     ]
+
+
+@pytest.mark.parametrize(("files", "events"), [(3, 3), (4, 1)])
+def test_many_files_of_a_skill_that_changed_together_are_one_event(home, tmp_path, files, events):
+    home.skills.add("kiln")
+    command(home, "snapshot", "--archive", tmp_path / "archive")
+    began = home.wait(days=1)
+    for number in range(files):
+        home.write(f"skills/kiln/references/{number}.md", "Cone six.")
+    assert sum(event.at >= began for event in events_of(scope_of(home, archive=tmp_path / "archive"))) == events

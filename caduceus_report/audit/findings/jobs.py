@@ -18,14 +18,15 @@ RUNS_TO_RECOVER = 3
 
 
 def failing_jobs(scope: Scope) -> Iterator[Finding]:
-    histories = JobHistories(scope.profile)
+    histories, without_script = JobHistories(scope.profile), []
     for job in scope.profile.jobs:
         if job.only_in_archive:
             continue
         if job.lacks_script and job.is_active:
-            yield _finding("missing-script", job, work.job_lacks_script(job), job.last_run_at)
+            without_script.append(_finding("missing-script", job, work.job_lacks_script(job), job.last_run_at))
         elif finding := _failing(job, histories) or _mostly_failing(job) or _hindered(job):
             yield finding
+    yield from as_one(without_script, work.jobs_lack_scripts(len(without_script)))
 
 
 def _finding(rule: str, job: Job, text: Phrase, at: float | None, error: str = "") -> Finding:
@@ -56,9 +57,10 @@ def _mostly_failing(job: Job) -> Finding | None:
         return None
     last = failures[-1]
     # Under the same rule and mark as when its last run failed, so that a job that wavers is told of once.
-    return _finding(
-        "failing", job, work.job_mostly_fails(job, len(failures), len(ended), last.error), last.at, last.error
-    )
+    if all(run.outcome is RunOutcome.NO_ANSWER for run in failures):
+        return _finding("no-answer", job, work.job_mostly_gives_no_answer(job, len(failures), len(ended)), last.at)
+    text = work.job_mostly_fails(job, len(failures), len(ended), last.error)
+    return _finding("failing", job, text, last.at, last.error)
 
 
 def _hindered(job: Job) -> Finding | None:

@@ -30,7 +30,11 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
             run = JobRun(ended_at=session.last_active_at)
             runs.append(run)
         run.session_id, run.started_at = session.id, run.started_at or session.started_at
-    return sorted(runs, key=_start)
+    runs.sort(key=_start)
+    for run in runs[:-1]:  # a job has one run at a time, so an earlier one that never ended was cut off
+        if run.outcome is RunOutcome.RUNNING:
+            run.outcome = RunOutcome.UNKNOWN
+    return runs
 
 
 def settle_outcomes(job: Job, endings: list[Ending]) -> None:
