@@ -219,6 +219,8 @@ class Snapshot(Model):
     """`timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home.
 
     `archive`, `package` (a zip or tar that was read as the home) and `baseline` are the options' absolute paths.
+    `masked_by` is a digest of the masking rules, if they have been run over all its text with the names in its
+    `env_keys`; the next snapshot then need not run them again on what is unchanged.
     """
 
     format: Count
@@ -237,6 +239,7 @@ class Snapshot(Model):
     package: str = ""
     baseline: str = ""
     forgotten: Forgotten | None = None
+    masked_by: str = ""
 
     @property
     def profiles_read(self) -> list[Profile]:

@@ -100,6 +100,7 @@ def _gather(archive: Archive, pruned: Pruned, spool: Spool) -> Opened:
             unread.add(entry.number)
         if faults and pruned.reasons[entry]:
             pruned.damage.append(f"{faults[0]}; restore that from a backup, or delete the snapshot {entry.path}")
+    stored.snapshot.masked_by = newest.bundle.snapshot.masked_by  # which is cleared whether or not any text came
     pruned.has_taken_in = newest.bundle != stored
     return newest._replace(unread=sorted(unread))
 

@@ -76,6 +76,8 @@ def take_in(older: Bundle, newer: Bundle, spool: Spool) -> bool:
             newer.snapshot.profiles.append(profile := earlier if was_lost else as_removed(earlier))
         merge_records(earlier, profile, older, newer, spool)
     merge_shared(older, newer)
+    if older.snapshot.masked_by != newer.snapshot.masked_by:
+        newer.snapshot.masked_by = ""
     return is_whole
 
 

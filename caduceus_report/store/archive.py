@@ -239,7 +239,7 @@ class Archive:
         return listed
 
     def _keep(self, objects: Objects, stored: Stored, suffix: str) -> str:
-        is_here = isinstance(stored, Object) and stored.folder == self._objects and stored.is_intact
+        is_here = Object(self._objects, stored.digest, suffix=suffix).is_intact
         return stored.digest if is_here else objects.put(stored.read(), suffix)
 
     def needed_by(self, entries: list[SnapshotName]) -> set[str]:

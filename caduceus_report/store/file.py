@@ -110,7 +110,7 @@ def _index(file: BinaryIO, path: Path, closing: bytes) -> dict[Key, Stored]:
             address = msgspec.json.decode(body, type=_Address)
         except msgspec.DecodeError:
             raise _Reformatted from None  # or damaged, which reading it whole will tell
-        bodies[Key(address.profile, address.id)] = Slice(path, file.tell() - len(line), len(body))
+        bodies[Key(address.profile, address.id)] = Slice.of(body, path, file.tell() - len(line))
     return bodies
 
 

@@ -19,10 +19,11 @@ class Slice:
     path: Path
     offset: int
     size: int
+    digest: str
 
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.read()).hexdigest()
+    @classmethod
+    def of(cls, data: bytes, path: Path, offset: int) -> "Slice":
+        return cls(path, offset, len(data), hashlib.sha256(data).hexdigest())
 
     def read(self) -> bytes:
         with self.path.open("rb") as file:
@@ -45,7 +46,7 @@ class Spool:
         with private.writing_scratch(_WHAT):
             self._file.write(data)
             self._file.flush()
-        return Slice(self._path, offset, len(data))
+        return Slice.of(data, self._path, offset)
 
     def add_file(self, blocks: Iterable[bytes]) -> Path:
         self._copies += 1
