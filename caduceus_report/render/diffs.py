@@ -38,10 +38,12 @@ class DiffView:
     flags: LineFlags
 
 
-def diff_view(diff: TextDiff, flags: LineFlags | None = None, fill_folds: bool = False) -> DiffView:
+def diff_view(
+    diff: TextDiff, flags: LineFlags | None = None, fill_folds: bool = False, with_rows: bool = True
+) -> DiffView:
     stretches = [
         Stretch(_rows(diff.lines(block), len(block.old)) if fill_folds or not is_folded else [], is_folded, block)
-        for block, is_folded in diff.folded()
+        for block, is_folded in (diff.folded() if with_rows else [])
     ]
     return DiffView(diff.added, diff.removed, stretches, flags or {})
 

@@ -121,5 +121,5 @@ def counts_of(scope: Scope, event_count: int, review: Review | None) -> dict[str
         if count or not scope.snapshot.ticket
     }
     if review:
-        notes["review"] = tr("{flagged:,} of {changes:,}", flagged=len(review.flagged), changes=review.change_count)
+        notes["review"] = tr("{flagged:,} of {changes:,}", flagged=review.flagged_count, changes=review.change_count)
     return notes

@@ -265,9 +265,12 @@ def _file_pages(profile: Profile) -> dict[str, str]:
 
 
 def _needs_a_page(tracked: TrackedFile) -> bool:
-    """Leave out a file that is somebody else's, vendored or as shipped, and to which nothing ever happened."""
+    """Leave out a file that is somebody else's, vendored or as shipped, and at most came and went with its skill."""
     file, skill = tracked.file, tracked.skill
-    if file.revisions[1:] or file.changes or file.attempts or not (tracked.is_supporting or tracked.setup):
+    has_changed = bool(file.revisions[1:] or file.changes)
+    if skill and skill.is_gone:
+        has_changed = len({revision.state for revision in file.revisions if not revision.is_gone}) > 1
+    if has_changed or file.attempts or not (tracked.is_supporting or tracked.setup):
         return True
     is_as_shipped = file.baseline or (skill and skill.shipped and skill.shipped.intact)
     is_vendored = tracked.kind is FileKind.PLUGIN or _VENDORED_FOLDERS.intersection(file.path.split("/")[:-1])

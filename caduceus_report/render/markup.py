@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from caduceus_report.wording.invisible import INVISIBLE, visible
+from caduceus_report.wording.invisible import INVISIBLE, invisible_runs, visible
 
 Env = MutableMapping[str, Any]  # what one Markdown text carries from block to block
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
@@ -25,7 +25,8 @@ def as_text(text: str) -> Markup:
 def finished(html: str) -> bytes:
     """Encode a page, or rows for one, with every invisible character spelled out."""
     data = html.encode()
-    if not INVISIBLE.search(data.translate(None, _PRINTABLE_ASCII).decode()):  # far quicker than searching it all
+    has_any = INVISIBLE.search(data.translate(None, _PRINTABLE_ASCII).decode())  # far quicker than searching it all
+    if not has_any or not any(invisible_runs(html)):
         return data
     parts = enumerate(_CANNOT_HOLD_TAGS.split(html))
     return "".join(visible(part, escape if odd % 2 else _as_invisible) for odd, part in parts).encode()

@@ -112,7 +112,7 @@ class Writer:
         self.write(page, finished(html))
 
     def listings(
-        self, stem: str, macro: str, items: Sequence[T], size: int, fewest_pages: int = 1, unlisted: Sequence[T] = ()
+        self, stem: str, macro: str, items: Sequence[T], size: int, unlisted: Sequence[T] = ()
     ) -> Iterator[tuple[str, Listing, Sequence[T]]]:
         """Give, for each page of a list, its name, its rows as drawn by a macro in `rows/`, and its items.
 
@@ -121,7 +121,7 @@ class Writer:
         links, (family, _, name) = self.links_from(stem), macro.partition(".")
         draw = self.macro(stem, f"rows/{family}.html", name)
         rows = [draw(item) for item in items]
-        count = max(-(-len(items) // size), fewest_pages)
+        count = max(-(-len(items) // size), 1)
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
         script = f"{stem}.{name}.js" if len(items) > size or unlisted else ""
         if script:

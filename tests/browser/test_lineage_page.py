@@ -134,6 +134,7 @@ def test_a_deleted_skill_still_offers_its_last_text(visit, home):
     home.session().create_skill("a/steps", FIRST)
     home.session().delete_skill("steps")
     page = visit(PAGE + "#r1", report_of(home))
+    expect(shown(page, "del")).to_have_count(FIRST.count("\n"))
     with page.expect_download() as download:
         page.get_by_role("button", name="Save V0").click()
     assert download.value.path().read_bytes() == FIRST.encode()

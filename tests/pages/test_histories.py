@@ -115,3 +115,34 @@ def test_cards_carry_what_a_skill_costs_and_gives(home):
     assert (steps["data-size"], steps["data-used"], idle["data-used"]) == (str(len(STEPS)), "2", "0")
     assert float(steps["data-last"]) > float(idle["data-last"])
     assert "last used 3 Sep" in words_of(steps)
+
+
+def test_a_shipped_skill_that_went_whole_leaves_one_page_without_its_text_as_a_diff(home):
+    home.skills.ship("a/steps", STEPS, files={"references/same.md": "Same.\n"})
+    home.session().delete_skill("steps")
+    out = report_of(home)
+    assert [path.name for path in out.glob("lineage/*steps*")] == ["a.steps.html"]
+    panel = page_of(out, PAGE).find(id="d1")
+    assert words_of(panel.p) == "The whole file went, with the text of V0."
+    assert not panel("del")
+    assert broken_links(out) == []
+
+
+def test_the_pill_of_a_skill_made_here_counts_its_later_changes(home):
+    home.session().create_skill("a/fresh")
+    home.session().create_skill("a/steps", STEPS)
+    for number in (3, 4):
+        home.session().patch_skill("steps", f"Step {number} is", f"Step {number} was")
+    pills = page_of(report_of(home), "skills.html").select(".tags li")
+    assert list(map(words_of, pills)) == ["steps created, changed ×2", "fresh created"]
+
+
+def test_a_creation_known_only_from_counters_is_not_credited_with_a_later_text(home):
+    home.skills.keeps_ledger = False
+    chat = home.session()
+    chat.create_skill("a/steps", STEPS)
+    home.skills.usage("steps", created_by="agent")
+    home.wait(days=3)
+    chat.patch_skill("steps", "Step 3 is", "Step 3 was")
+    chat.prune()
+    assert "this or" in authors(page_of(report_of(home), PAGE))["Step 3 was to wait."]

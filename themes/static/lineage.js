@@ -47,8 +47,8 @@
   }
 
   function firstState() {
-    if (withText.length > 1) return { mode: "diff", base: withText[0], target: withText.at(-1) };
-    if (withText.length) return { mode: "text", base: null, target: withText[0] };
+    if (document.getElementById("overall")) return { mode: "diff", base: withText[0], target: withText.at(-1) };
+    if (withText.length) return { mode: "text", base: null, target: withText.at(-1) };
     const last = revisions.length - 1;
     return { mode: document.getElementById(`d${last}`) ? "diff" : "blame", base: null, target: last };
   }

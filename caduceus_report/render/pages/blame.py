@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,9 +11,11 @@ from markupsafe import Markup
 from caduceus_report.audit.flags import Flag
 from caduceus_report.lineage.blame import blame
 from caduceus_report.render.markup import escaped
-from caduceus_report.render.pages.lineage_view import Lineage, Node
+from caduceus_report.render.pages.chain import Node
+from caduceus_report.render.pages.lineage_view import Lineage
 
 _MOST_REPLACED_LINES = 5
+_CREDIT = attrgetter("author", "may_be_older", "may_be_newer")
 
 
 class Authorship(NamedTuple):
@@ -20,6 +23,7 @@ class Authorship(NamedTuple):
 
     node: Node
     may_be_older: bool
+    may_be_newer: bool
     rows: Markup
     replaced: list[str]
     more_replaced: int
@@ -29,7 +33,7 @@ def authorship_of(lineage: Lineage, draw_flags: Callable[[list[Flag]], Markup]) 
     replacements = cache(lambda index: _replacements(lineage.nodes[index]))
     numbered = enumerate(blame(lineage.file.revisions), 1)
     runs = []
-    for (index, may_be_older), group in groupby(numbered, key=lambda item: (item[1].author, item[1].may_be_older)):
+    for (index, may_be_older, may_be_newer), group in groupby(numbered, key=lambda item: _CREDIT(item[1])):
         lines = {number: line.text for number, line in group}
         replaced = next(filter(None, map(replacements(index).get, lines.values())), [])
         first, rest = replaced[:_MOST_REPLACED_LINES], len(replaced[_MOST_REPLACED_LINES:])
@@ -38,7 +42,7 @@ def authorship_of(lineage: Lineage, draw_flags: Callable[[list[Flag]], Markup]) 
             flags = lineage.standing_flags.get(("+", text))
             link = f'<a href="#r{index}" tabindex="-1">{number}</a>'
             rows.append(f"<div>{link}<span>{escaped(text)}</span>{draw_flags(flags) if flags else ''}</div>")
-        runs.append(Authorship(lineage.nodes[index], may_be_older, Markup("".join(rows)), first, rest))
+        runs.append(Authorship(lineage.nodes[index], may_be_older, may_be_newer, Markup("".join(rows)), first, rest))
     return runs
 
 

@@ -17,8 +17,10 @@ from caduceus_report.model import SKILL_FILE, Ref, TrackedFile
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.output import digest_of
 from caduceus_report.render.pages.blame import authorship_of
-from caduceus_report.render.pages.lineage_view import Alarm, Lineage, Node
+from caduceus_report.render.pages.chain import Node
+from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.writer import Writer, as_embedded_json
+from caduceus_report.wording import words
 from caduceus_report.wording.invisible import INVISIBLE, visible
 from caduceus_report.wording.language import tr
 
@@ -32,7 +34,8 @@ def write_lineage(writer: Writer, tracked: TrackedFile, view: str, **context: An
     if (page := writer.links.own.file_pages.get(file.path)) is None:
         return lineage
     known = [node for node in lineage.nodes if node.revision.text is not None]
-    overall = TextDiff(known[0].revision.text, file.last_text) if known[1:] else None
+    first_text = known[0].revision.text if known else file.last_text
+    overall = None if first_text == file.last_text else TextDiff(first_text, file.last_text)
     upstream = skill.shipped.upstream_text if skill and skill.shipped and lineage.is_main else None
     draw_flags = writer.macro(page, "parts/diffs.html", "line_flags")
     offers = _offers(writer, lineage)
@@ -44,7 +47,7 @@ def write_lineage(writer: Writer, tracked: TrackedFile, view: str, **context: An
         lineage=lineage,
         first=known[0] if known else None,
         last=known[-1] if known else None,
-        overall=overall and diff_view(overall, lineage.standing_flags, fill_folds=True),
+        overall=overall and diff_view(overall, lineage.standing_flags),
         upstream=None if upstream is None else diff_view(TextDiff(file.last_text, upstream), fill_folds=True),
         authorship=authorship_of(lineage, draw_flags),
         restore=(offers["restore"] or "").replace(_ANY_REVISION, str(lineage.earlier_state)),
@@ -63,8 +66,9 @@ def write_setup(writer: Writer, scope: Scope) -> None:
             inputs = "setup", digest_of(msgspec.json.encode(tracked.setup))
             rows.append((tracked, writer.reused(inputs, partial(_write_setup_file, writer, tracked), Alarm | None)))
     rows.sort(key=lambda row: -max((revision.moment or 0 for revision in row[0].file.changes), default=0))
+    kinds = {kind: words.FILE_KINDS[kind] for kind in sorted({tracked.kind for tracked, _ in rows})}
     for page, listing, _ in writer.listings("setup", "skills.setup_row", rows, _SETUP_ROWS_PER_PAGE):
-        writer.page(page, "setup.html", "setup", listing=listing, env_keys=sorted(scope.profile.env_keys))
+        writer.page(page, "setup.html", "setup", listing=listing, kinds=kinds, env_keys=sorted(scope.profile.env_keys))
 
 
 def _write_setup_file(writer: Writer, tracked: TrackedFile) -> Alarm | None:

@@ -1,35 +1,28 @@
-"""A file's history as its lineage page and a drawer show it: the three columns and the chain."""
+"""A file's history as its lineage page and a drawer show it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from caduceus_report.audit.flags import Flag, flags_of
-from caduceus_report.audit.skill_use import loads_by_revision, patches_found
-from caduceus_report.lineage.diff import base_of, split_lines, step
+from caduceus_report.audit.flags import Flag
+from caduceus_report.audit.skill_use import patches_found
+from caduceus_report.lineage.diff import split_lines
 from caduceus_report.model import (
-    Action,
-    Actor,
-    Certainty,
     FileHistory,
     FileKind,
     Origin,
-    Place,
     Presence,
     Revision,
     Skill,
     Tool,
     TrackedFile,
     plain,
-    revision_label,
 )
-from caduceus_report.render.diffs import DiffView, LineFlags, diff_view
-from caduceus_report.wording import words
+from caduceus_report.render.diffs import LineFlags
+from caduceus_report.render.pages.chain import RECENT_NODES, Node, nodes_of
 from caduceus_report.wording.language import message, tr, trn
 
-_MOST_LOADS_LISTED = 8
-_RECENT_NODES = 12
 _UNFOLDED_NODES = 50
 _MOST_NEIGHBOURS = 30
 _NO_SUPPLIED_TEXT = {  # by whether it is from the hub, and by what Hermes's hash says
@@ -40,71 +33,6 @@ _NO_SUPPLIED_TEXT = {  # by whether it is from the hub, and by what Hermes's has
     (True, True): message("The text as installed was not found. Hermes's hash says that the skill is unchanged."),
     (True, False): message("The text as installed was not found. Hermes's hash says that the skill has changed."),
 }
-
-
-@dataclass(frozen=True)
-class Node:
-    """One revision in the chain. `diff` starts from `base`; `loaded_in` are the latest of `load_count` sessions."""
-
-    index: int
-    revision: Revision
-    base: int | None
-    diff: DiffView | None
-    flags: list[Flag]
-    line_flags: LineFlags
-    loaded_in: list[Place]
-    load_count: int
-    is_recent: bool
-
-    @property
-    def label(self) -> str:
-        return revision_label(self.index)
-
-    @property
-    def is_worrying(self) -> bool:
-        return self.revision.unattended or self.revision.action is Action.UNEXPLAINED
-
-    @property
-    def is_known(self) -> bool:
-        return self.revision.text is not None or self.revision.is_gone
-
-    @property
-    def is_shipped(self) -> bool:
-        return self.revision.action is Action.SHIPPED
-
-    @property
-    def has_only_fragments(self) -> bool:
-        """Whether what the call asked for must stand in for a diff."""
-        return self.diff is None and (not self.is_known or bool(self.index and self.revision.fragments))
-
-    @property
-    def kinds_of_flag(self) -> list[Flag]:
-        """The first flag of each rule."""
-        return list({flag.rule: flag for flag in reversed(self.flags)}.values())[::-1]
-
-    @property
-    def remarks(self) -> list[str]:
-        revision, how = self.revision, words.certainty(self.revision)
-        standing = message("Content {how}") if revision.binary else message("Text {how}")
-        has_author = revision.is_change and revision.actor is not Actor.UNKNOWN
-        remarks = {
-            message("Gone: {how}") if revision.is_gone else standing: True,
-            message("in commit {commit}"): revision.commit,
-            message("executable"): revision.executable,
-            message("found between two snapshots"): revision.between_snapshots,
-            message("only a masked value can differ"): revision.secret_changed,
-            message("no reason on record"): has_author and not revision.rationale,
-        }
-        return [tr(remark, how=how, commit=revision.commit[:7]) for remark, holds in remarks.items() if holds]
-
-    @property
-    def caveat(self) -> str:
-        """Why a saved copy may not be the file as it was."""
-        if self.revision.masked:
-            return tr("Secrets in {label} are masked, so a saved copy is not the exact file.", label=self.label)
-        if self.revision.certainty is Certainty.REPLAYED:
-            return tr("{label} was replayed and never confirmed, so the file may have differed.", label=self.label)
-        return ""
 
 
 class Alarm(NamedTuple):
@@ -149,27 +77,7 @@ class Lineage:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        revisions = self.file.revisions
-        loads = loads_by_revision(self.file, self.skill) if self.skill else {}
-        nodes = []
-        for index, (revision, flags) in enumerate(zip(revisions, flags_of(self.tracked), strict=True)):
-            diff, base = step(revisions, index) if index else None, base_of(revisions, index)
-            line_flags = _by_line(flags, None if base is None else revisions[base].text, revision.text)
-            places = loads.get(index, [])
-            nodes.append(
-                Node(
-                    index=index,
-                    revision=revision,
-                    base=base,
-                    diff=diff_view(diff, line_flags) if diff else None,
-                    flags=flags,
-                    line_flags=line_flags,
-                    loaded_in=places[-_MOST_LOADS_LISTED:],
-                    load_count=len(places),
-                    is_recent=len(revisions) - index <= _RECENT_NODES,
-                )
-            )
-        return nodes
+        return nodes_of(self.tracked)
 
     @cached_property
     def standing_flags(self) -> LineFlags:
@@ -196,7 +104,7 @@ class Lineage:
 
     @property
     def recent_nodes(self) -> list[Node]:
-        return self.nodes[-_RECENT_NODES:]
+        return self.nodes[-RECENT_NODES:]
 
     @property
     def is_main(self) -> bool:
@@ -285,13 +193,3 @@ class Lineage:
         base, later = self.nodes[index].base, map(self.nodes.__getitem__, range(index, len(self.nodes)))
         before = None if base is None else self.file.revisions[base].at
         return before, next((node.revision.at for node in later if node.is_known), None)
-
-
-def _by_line(flags: list[Flag], old: str | None, new: str | None) -> LineFlags:
-    """Key a change's flags by what their lines say, so that any diff that holds those lines can show them."""
-    sides = {"-": split_lines(old), "+": split_lines(new)} if flags else {}
-    found = defaultdict(list)
-    for flag in flags:
-        if 0 < flag.line <= len(lines := sides[flag.side]):
-            found[str(flag.side), lines[flag.line - 1]].append(flag)
-    return dict(found)

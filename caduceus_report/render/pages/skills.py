@@ -25,9 +25,8 @@ from caduceus_report.wording import words
 from caduceus_report.wording.language import tr, trn
 from caduceus_report.wording.phrases import Piece
 
-_MOST_PILLS = 60
+_PILLS_IN_SIGHT = 24  # and all that are flagged
 _LONGEST_IN_A_DRAWER = 120_000
-_NO_DOMAIN = "other"
 
 
 class Drawn(NamedTuple):
@@ -46,11 +45,16 @@ class Card(NamedTuple):
 
     @property
     def domain(self) -> str:
-        return self.skill.category or _NO_DOMAIN
+        return self.skill.category or tr("no domain")
 
     @property
     def state(self) -> str:
-        """The status, with a word on the supporting files."""
+        """The status, with a word on the supporting files; or how often a skill that was made here has changed."""
+        if self.skill.status in (Status.CREATED, Status.LOCAL):
+            moments = {revision.moment for file in self.skill.files for revision in file.changes}
+            edits = moments - {creation.moment for creation in _creations(self.skill)}
+            status = words.status(self.skill)
+            return tr("{status}, changed ×{count}", status=status, count=len(edits)) if edits else status
         has_changed_files = not self.skill.is_gone and any(file.changes for file in self.skill.supporting)
         if self.skill.status is Status.UNTOUCHED:
             return tr("files changed") if has_changed_files else ""
@@ -96,7 +100,7 @@ def write(writer: Writer, scope: Scope) -> None:
         "changed_count": sum(card.is_edited for card in living),
         "gone": [card for card in edited if card.skill.is_gone],
         "edited": [card for card in edited if not card.skill.is_gone],
-        "most_pills": _MOST_PILLS,
+        "most_pills": max(_PILLS_IN_SIGHT, sum(bool(card.drawn.alarm) for card in edited)),
         "written": writer.excerpt(
             "skills.creation_row", written, tr("Skills that the agent wrote"), Ref("view", "skills")
         ),
