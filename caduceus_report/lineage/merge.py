@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.lineage.evidence import LONGEST_TURN
+from caduceus_report.lineage.pairing import could_be_same
 from caduceus_report.model import Action, Actor, Attempt, Certainty, FileHistory, Presence, Proof, Revision
 
 # Stands in a stored chain for revisions that were lost to damage.
@@ -78,7 +79,7 @@ def take_in(older: FileHistory, history: FileHistory) -> None:
             return False
         if revision.state is None or revision.certainty is Certainty.REPLAYED:  # a better text may have come since
             return revision.at not in times and (revision.is_gone or bool(revision.keys) or LOST in history.revisions)
-        return revision.state not in states and not any(_could_be_same(known, revision) for known in masked)
+        return revision.state not in states and not any(could_be_same(known, revision) for known in masked)
 
     whole = [revision for revision in history.revisions if revision != LOST]
     for revision in (lacking := list(filter(is_lacking, older.revisions))):
@@ -164,7 +165,7 @@ class _MergedRevisions:
         if revision.state is not None and not revision.keys and (twin := self._by_state.get(revision.state)):
             self.improve(twin, revision)
             return
-        twins = [i for i, old in enumerate(past) if not (old.keys and revision.keys) and _could_be_same(old, revision)]
+        twins = [i for i, old in enumerate(past) if not (old.keys and revision.keys) and could_be_same(old, revision)]
         if twins and revision.keys:
             seen = past[twins[-1]]
             past[twins[-1]] = replace(revision, proofs=seen.proofs, certainty=seen.certainty)
@@ -183,7 +184,7 @@ class _MergedRevisions:
                 for old, end in zip(reversed(past), reversed(ends), strict=True)
                 if old.commit not in self._commits and (old.since or 0) - LONGEST_TURN <= _time(revision) <= end
             )
-            if not (twin := next((old for old in held_then if _could_be_same(old, revision)), None)):
+            if not (twin := next((old for old in held_then if could_be_same(old, revision)), None)):
                 _insert(past, revision, may_end=False)
                 continue
             self.improve(twin, revision)
@@ -235,7 +236,7 @@ class _MergedRevisions:
             return False
         if self._was_written and last.text is not None and current.text is not None:
             return _LABELLED_MASK.sub(OUR_MASK, last.text) == _LABELLED_MASK.sub(OUR_MASK, current.text)
-        return _could_be_same(last, current)
+        return could_be_same(last, current)
 
     def _may_hide_an_edit(self, last: Revision, current: Revision) -> bool:
         """Whether the file was written since, and only what is masked in it can differ.
@@ -260,7 +261,7 @@ def _insert(chain: list[Revision], revision: Revision, may_end: bool) -> None:
     last = len(chain) if may_end else max(len(chain) - 1, 0)
     index = next((i for i in range(first, last) if _time(chain[i]) > _time(revision)), last)
     neighbours = chain[max(index - 1, 0) : index + 1]
-    is_told = any(_could_be_same(other, revision) for other in neighbours)
+    is_told = any(could_be_same(other, revision) for other in neighbours)
     if is_told and not revision.keys and revision.action is not Action.MODE_CHANGED:
         return
     chain.insert(index, revision)
@@ -276,12 +277,6 @@ def _credit_snapshots(revisions: list[Revision]) -> None:
         if Proof.DISK in revision.proofs and revision.state not in (None, revisions[-1].state):
             proofs = (Proof.SNAPSHOT if proof is Proof.DISK else proof for proof in revision.proofs)
             revision.proofs = list(dict.fromkeys(proofs))
-
-
-def _could_be_same(old: Revision, new: Revision) -> bool:
-    if old.state is None or new.state is None:
-        return old.is_gone and new.is_gone
-    return old.state == new.state or bool(old.masked and old.text and new.text and could_be(old.text, new.text))
 
 
 def _is_renamed(old: Revision, new: Revision, old_at: float) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from caduceus_report.lineage.merge import Meeting, mark_new_file, merge
 from caduceus_report.lineage.pairing import paired_files, paired_skills
-from caduceus_report.lineage.reattribution import reattribute
+from caduceus_report.lineage.rereading import reread
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, SourceKind, Topic
 
@@ -35,8 +35,8 @@ def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: b
     times_tell, is_of_format_1 = _file_times_were_kept(pairs), _is_of_format_1(earlier)
     for old, new, kind in pairs:
         if old:
-            if is_of_format_1:
-                reattribute(old, new)
+            if is_of_format_1 and old.revisions:
+                reread(old, new)
             meeting = Meeting(earlier.read_at, profile.read_at, is_exact, times_tell and kind not in _NO_FILES_OWN)
             merge(old, new, meeting)
         elif was_whole and _was_looked_for(earlier, kind):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from caduceus_report.lineage.reattribution import reattribute
+from caduceus_report.lineage.rereading import reread
 from caduceus_report.model import Action, Actor, Approver, Certainty, FileHistory, Outcome, Revision, Storage, Why
 from caduceus_report.store.archive import MARKER
 from caduceus_report.store.migration import sentences
@@ -86,23 +86,48 @@ def test_a_credential_that_format_1_let_through_is_taken_out_of_all_its_snapshot
     assert len([opened(path) for path in archive.glob("snapshots/*")]) == 3
 
 
-def test_a_better_reading_corrects_an_author_and_removes_nothing():
-    def revision(action, actor, text, *keys):
-        return Revision(action, Certainty.OBSERVED, text, actor=actor, keys=list(keys))
+def revision(action, text, *keys, **fields):
+    return Revision(Action(action), Certainty.OBSERVED, text, keys=list(keys), **fields)
 
-    patch = revision(Action.PATCHED, Actor.AGENT, "B", "call:1")
+
+def reread_as(old, new):
+    history = FileHistory("SOUL.md", revisions=old)
+    reread(history, FileHistory("SOUL.md", revisions=new, seam=len(new)))
+    return history.revisions
+
+
+def test_a_chain_that_the_home_still_bears_out_is_read_anew_and_keeps_its_dates_and_masks():
     old = [
-        patch,
-        revision(Action.UNEXPLAINED, Actor.UNKNOWN, "A"),
-        revision(Action.PATCHED, Actor.AGENT, "C", "x", "y"),
+        revision("first-seen", "A", at=100),
+        revision("unexplained", None, at=300),
+        revision("patched", "B [masked:KEY]", "call", at=300, is_dated=True, masked=True),
+        revision("unexplained", "C", since=400, at=500, between_snapshots=True),
     ]
-    new = [patch, revision(Action.RESTORED, Actor.USER, "A"), revision(Action.PATCHED, Actor.CURATOR, "C", "x")]
-    reattribute(FileHistory("SOUL.md", revisions=old), FileHistory("SOUL.md", revisions=new))
-    assert [(r.text, r.action, r.actor) for r in old] == [
-        ("B", Action.PATCHED, Actor.AGENT),
-        ("A", Action.RESTORED, Actor.USER),
-        ("C", Action.PATCHED, Actor.AGENT),  # one of its two records is gone, so today knows less
+    new = [
+        revision("first-seen", "Only in git", at=10, commit="1"),
+        revision("unexplained", "A", since=10, at=200, commit="2"),
+        revision("patched", "B bare", "call", at=300, is_dated=True),
+        revision("unexplained", "C", since=300, at=900),
     ]
+    assert [(r.text, r.since, r.at) for r in reread_as(old, new)] == [
+        ("Only in git", None, 10),
+        ("A", 10, 100),
+        ("B [masked:KEY]", None, 300),
+        ("C", 400, 500),
+    ]
+
+
+@pytest.mark.parametrize("only_then", [("Only a snapshot saw this",), ("C", "call", "pruned call")])
+def test_any_other_chain_keeps_every_revision_and_has_its_authors_corrected(only_then):
+    first, last = revision("patched", "B", "first", actor=Actor.AGENT), revision("unexplained", "D")
+    old = [first, revision("unexplained", "A"), revision("patched", *only_then, actor=Actor.AGENT), last]
+    new = [
+        first,
+        revision("restored", "A", actor=Actor.USER),
+        revision("patched", "C", "call", actor=Actor.CURATOR),
+        last,
+    ]
+    assert [(r.text, r.actor) for r in reread_as(old, new)[1:3]] == [("A", Actor.USER), (only_then[0], Actor.AGENT)]
 
 
 def test_words_of_a_later_release_open_render_and_are_carried_on(keeper, tmp_path):
