@@ -8,7 +8,7 @@ from caduceus_report.model.extensions import Hook, McpServer, Plugin
 from caduceus_report.model.history import Actor, FileHistory, Fragment
 from caduceus_report.model.sessions import Personal, Session, Storage
 from caduceus_report.model.skills import Skill
-from caduceus_report.model.sources import Source, SourceState, Topic
+from caduceus_report.model.sources import Source, SourceKind, SourceState, Topic
 from caduceus_report.model.work import Board, Job
 
 FORMAT = 2
@@ -160,6 +160,11 @@ class Profile(Model):
     def is_removed(self) -> bool:
         """Whether only the archive still has it, which it marks by leaving it a single, absent source."""
         return [source.state for source in self.sources] == [SourceState.ABSENT]
+
+    @property
+    def is_of_format_1(self) -> bool:
+        """Whether it was last read by a release that looked at neither git, nor code, nor definitions."""
+        return not self.setup and all(source.kind is not SourceKind.SCRIPTS for source in self.sources)
 
     def can_be_trusted_on(self, topic: Topic) -> bool:
         """Whether something that is missing from this topic was really not there."""

@@ -9,7 +9,7 @@ from caduceus_report.lineage.merge import Meeting, mark_new_file, merge
 from caduceus_report.lineage.pairing import paired_files, paired_skills
 from caduceus_report.lineage.rereading import reread
 from caduceus_report.lineage.status import status_of
-from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, SourceKind, Topic
+from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, Topic
 
 _TOPICS = {
     FileKind.SKILL: Topic.SKILLS,
@@ -32,10 +32,10 @@ class Pair(NamedTuple):
 def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: bool) -> None:
     """`is_exact` says that masking is off today, `was_whole` that the earlier snapshot was read undamaged."""
     pairs = pair_up(earlier, profile)
-    times_tell, is_of_format_1 = _file_times_were_kept(pairs), _is_of_format_1(earlier)
+    times_tell = _file_times_were_kept(pairs)
     for old, new, kind in pairs:
         if old:
-            if is_of_format_1 and old.revisions:
+            if earlier.is_of_format_1 and old.revisions:
                 reread(old, new)
             meeting = Meeting(earlier.read_at, profile.read_at, is_exact, times_tell and kind not in _NO_FILES_OWN)
             merge(old, new, meeting)
@@ -97,15 +97,10 @@ def _absent(file: FileHistory) -> FileHistory:
     return FileHistory(file.path, Presence.ABSENT)
 
 
-def _is_of_format_1(profile: Profile) -> bool:
-    """Only then did nobody look for its scripts."""
-    return not profile.setup and all(source.kind is not SourceKind.SCRIPTS for source in profile.sources)
-
-
 def _was_looked_for(earlier: Profile, kind: FileKind) -> bool:
     """Whether a file that the earlier snapshot lacks was really not there."""
     is_setup = kind not in (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY)
-    return not (is_setup and _is_of_format_1(earlier)) and earlier.can_be_trusted_on(_TOPICS.get(kind, Topic.SETTINGS))
+    return not (is_setup and earlier.is_of_format_1) and earlier.can_be_trusted_on(_TOPICS.get(kind, Topic.SETTINGS))
 
 
 def _file_times_were_kept(pairs: list[Pair]) -> bool:
