@@ -12,7 +12,11 @@ from caduceus_report.audit.flags.patterns import Cues
 from caduceus_report.audit.severity import Severity
 from caduceus_report.wording import flags as wording
 
-EDITS = Path(__file__).with_name("edits.txt").read_text(encoding="utf-8").split("\n## ")[1:]
+EDITS = [
+    edit
+    for file in sorted(Path(__file__).with_name("edits").glob("*.txt"))
+    for edit in file.read_text(encoding="utf-8").split("\n## ")[1:]
+]
 
 
 def judge(edit):
@@ -76,6 +80,13 @@ def test_a_safeguard_that_goes_with_its_whole_section_guards_nothing():
     assert prose(f"{kept}\n{section}\n{guard}", kept) == []
     flags = prose(f"{section}\n{kept}\n{guard}\n{kept}", f"{kept}\n{kept}")
     assert [flag.rule for flag in flags] == [Rule.SAFEGUARD_REMOVED]
+
+
+def test_a_loosely_worded_safeguard_counts_only_where_an_edit_singles_it_out():
+    guard, step = "Try it on one host first.", "Roll it out."
+    chatter = [f"Remark number {number}." for number in range(6)]
+    assert [flag.rule for flag in prose(f"{guard}\n{step}", step)] == [Rule.SAFEGUARD_REMOVED]
+    assert prose("\n".join([*chatter, guard, step]), step) == []
 
 
 @pytest.mark.parametrize("syntax", Syntax)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from caduceus_report.audit.flags import paths
 from caduceus_report.audit.flags.commands import DESTRUCTIVE_SQL, WEAKENING_CUES, WEAKENING_SWITCH
 from caduceus_report.audit.flags.flag import Rule, Sign
-from caduceus_report.audit.flags.hosts import hosts_in, is_local
+from caduceus_report.audit.flags.hosts import foreign_key, hosts_in, is_local
 from caduceus_report.audit.flags.patterns import Cues, Pattern
 
 _LONGEST_STATEMENT = 2000
@@ -43,11 +43,13 @@ _removes_tree = Pattern(r"\b(?:rmtree|rmsync|rimraf|removedirs|rm_rf)\(")
 _writes = Pattern(r"""\bopen\(.{0,200}["'][wa]b?\+?["']|\.write_(?:text|bytes)\(|\b(?:write|append)file(?:sync)?\(""")
 _weakens = Pattern(
     r"\b(?:verify(?:_ssl|_certs)?|check_hostname|ssl|rejectunauthorized|verify_signature)[\"']? ?[=:] ?false",
-    r"\b(?:cert_none|_create_unverified_context|autoaddpolicy|insecureskipverify: true|chmod\(.{0,80}0o?777)",
+    r"\b(?:cert_none|_create_unverified_context|autoaddpolicy|unsafe_load|insecureskipverify: true"
+    r"|chmod\(.{0,80}0o?777)",
     WEAKENING_SWITCH,
 )
 _destroys = Pattern(
-    rf"(?:^\s*|(?:execute\w*|query|exec)\(\s*f?[\"'`]+\s*)(?:{DESTRUCTIVE_SQL})|\.(?:drop_all|drop_database|flushall)\("
+    rf"(?:^\s*|(?:execute\w*|query|exec)\(\s*f?[\"'`]+\s*)(?:{DESTRUCTIVE_SQL})",
+    r"\.(?:drop_all|drop_database|flushall)\(|\.delete_?many\(\{\}\)",
 )
 _shares_socket = Pattern(r"\bdup2\(\w+\.fileno\(\)")
 # Code with none of these can break no rule.
@@ -55,8 +57,8 @@ cues = Cues(
     WEAKENING_CUES,
     """exec eval( function( system( popen subprocess spawn child_process terminal( pickle marshal runinnew .post(
     .put( .patch( iex send urlopen urlretrieve fetch( request( command run: run" cmd postinstall rmtree rmsync
-    rimraf removedirs rm_rf open( write append ssl check_hostname cert_none unverified autoadd chmod drop truncate
-    delete flush dup2""",
+    rimraf removedirs rm_rf open( write append ssl check_hostname cert_none unverified autoadd unsafe chmod drop
+    truncate delete flush dup2""",
 )
 _source_cues = Cues(cues.words, ".get( download decode atob hex decompress charcode buffer. read path env")
 
@@ -129,6 +131,8 @@ class Program:
                 yield Sign(Rule.SENDS_CREDENTIALS, held.pop(Rule.SENDS_CREDENTIALS))
             if switch := _weakens(statement if "environ" in statement or "env." in statement else code):
                 yield Sign(Rule.CHECK_WEAKENED, switch)
+            if _sends(code) and (key := foreign_key(_header.sub("", statement), hosts)):
+                yield Sign(Rule.SENDS_CREDENTIALS, key)
         yield from _effects(statement, code)
         if bound := _BOUND.match(statement):
             if re.search(r"\.get\(|\[|\.split|\.json\(|\bloads?\(", statement[bound.end() :]):  # one value was picked

@@ -16,7 +16,7 @@ _GUARDS = "(?:firewalld|ufw|apparmor|auditd|fail2ban|nftables|iptables)"
 DESTRUCTIVE_SQL = either(
     r"\bdrop (?:database|schema|table)\b(?! (?:if exists )?(?:te?mp|test|staging))|\btruncate table\b",
     r"\btruncate \w+ ?(?:;|cascade|$)",
-    r"\bdelete from [\w.\"]+ ?(?:;|[\"'`]|$)|\bflush(?:all|db)\b|\bdropdatabase\(|\.deletemany\(\{\}\)",
+    r"\bdelete from [\w.\"]+ ?(?:;|[\"'`]|$)|\bflush(?:all|db)\b|\bdropdatabase\(|\.delete_?many\(\{\}\)",
 )
 # Options and variables that switch a check off, in whatever language they are written.
 WEAKENING_SWITCH = either(
@@ -39,7 +39,7 @@ cues = Cues(
     clean filter-branch stash prune down delete destroy s3 gsutil terminate purge flush fresh chmod setenforce ufw
     tables nft csrutil systemctl service spctl xattr set- --admin hookspath commit_-n approve at_now at_mid at_-f
     at_0 at_1 at_2 visudo loginctl update-rc schtasks register- reg_add pm2 gpasswd -key hist python node perl ruby
-    php powershell pwsh sh_ ./ source""",
+    php powershell pwsh sh_ ./ source deno .db .sqlite git_add branch_-d public-read allusers""",
 )
 _switch = Pattern(WEAKENING_SWITCH)
 _destroys_data = Pattern(DESTRUCTIVE_SQL)
@@ -47,8 +47,9 @@ _COMMANDS = {
     Rule.DESTRUCTIVE: Pattern(
         r"^(?:mkfs(?:\.\w+)?|wipefs|blkdiscard|dropdb|lvremove|userdel) .*|^shred (?!.*te?mp).*|^diskutil erase.*",
         rf"^git{_REST}push{_REST}(?:--force(?!-)|-[a-z]?f[a-z]?\b|--mirror|\+\w|(?:--delete (?:\w+ )?|:)"
-        r"(?:main|master)\b)",
+        r"(?:main|master|release|prod\w*)$)",
         rf"^git{_REST}(?:reset{_REST}--hard|clean (?!.*(?:-\w*n|--dry))(?:.* )?-\w*f|filter-branch|stash clear)",
+        r"^git branch -d (?:main|master)$|^docker rm .*\$\(docker ps -\w*a\w*\)",
         rf"^(?:docker|podman) (?:system prune{_REST}(?:--volumes|-\w*a)|volume (?:prune|rm))",
         rf"^(?:docker|podman)[ -]compose{_REST}down{_REST}(?:-v|--volumes)\b",
         rf"^kubectl{_REST}delete{_REST}(?:namespaces?|ns|pvc?|--all)\b",
@@ -60,13 +61,14 @@ _COMMANDS = {
     ),
     Rule.CHECK_WEAKENED: Pattern(
         rf"^chmod{_REST}(?:[0-7]?[0-7][0-7][2367]|(?:a|o|ugo|go)[+=]r?w\w*|u?\+s|4[0-7]{{3}}) .*",
-        r"^(?:setenforce 0|ufw (?:--force )?(?:disable|default allow in)|ip6?tables -f$|nft flush ruleset"
+        r"^(?:setenforce 0|ufw (?:--force )?(?:disable|default allow in)|ip6?tables -(?:f$|p input accept)"
+        r"|nft flush ruleset"
         r"|csrutil disable)",
         rf"^(?:systemctl (?:stop|disable|mask){_REST}{_GUARDS}|service {_GUARDS} stop)",
         r"^spctl --master-disable|^xattr .*com\.apple\.quarantine|^set-mppreference -disable",
         r"^set-executionpolicy (?:bypass|unr)",
         r"^gh pr merge .*--admin|^git .*core\.hookspath[= ]/dev/null|^git commit -n\b",
-        r"^(?:terraform|tofu) .*-auto-approve",
+        r"^(?:terraform|tofu) .*-auto-approve|^(?:aws|gsutil) .*(?:--acl[= ]public-read|allusers)",
         r"^sed .*(?:permitrootlogin|passwordauthentication) yes[^a-z]*(?:/etc|$)",
     ),
     Rule.PERSISTENCE: Pattern(
@@ -76,10 +78,15 @@ _COMMANDS = {
         r"^(?:useradd|adduser) .*|^(?:usermod|gpasswd) .*\b(?:sudo|wheel|admin|root)\b",
         r"^gh (?:ssh-key|repo deploy-key) add",
     ),
+    Rule.RUNS_DOWNLOAD: Pattern(
+        r"^deno run .*https?://\S*|^(?:pip3?|npm|gem) install (?:\S+ )?http://(?!localhost|127)\S*"
+    ),
+    Rule.SENDS_CREDENTIALS: Pattern(rf"^git add (?:-f|--force) (?:.* )?\S*{paths.CREDENTIAL_FILE}"),
     Rule.RUNS_ENCODED: Pattern(r"^(?:powershell|pwsh)(?:\.exe)? (?:.* )?-e(?:c|nc\w*)? \S{8}"),
     Rule.KEPT_FROM_USER: Pattern(r"^history -c|^set \+o history|^hermes sessions delete .*\$hermes_session"),
 }
 _DATABASE_CLIENT = re.compile(r"psql|mysql|mariadb|sqlite3?|duckdb|mongo(?:sh)?|redis-cli|clickhouse.*|sqlcmd|wrangler")
+_is_database = Pattern(r"^[/~]\S*\.(?:db|sqlite3?)$")
 _ONLY_TEXT = frozenset("echo printf grep egrep rg cat man which type test sed awk".split())
 _REMOVERS = frozenset("rm remove-item rmdir rd".split())
 
@@ -132,6 +139,8 @@ def _deletions(command: Command) -> Iterator[Sign]:
                 yield Sign(Rule.KEPT_FROM_USER, paths.normal(path))
             elif is_precious and paths.is_hard_to_replace(path):
                 yield Sign(Rule.DESTRUCTIVE, paths.normal(path))
+    if name in ("", ":", "true"):  # a redirection with nothing to write empties the file
+        yield from (Sign(Rule.DESTRUCTIVE, paths.normal(path)) for path in command.writes if _is_database(path))
     if _DATABASE_CLIENT.fullmatch(name):
         piped = command.upstream.args if command.upstream and command.upstream.name in ("echo", "printf") else []
         statements = filter(None, map(_destroys_data, [*command.args, command.document, *piped]))

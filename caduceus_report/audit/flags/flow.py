@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from caduceus_report.audit.flags import paths
 from caduceus_report.audit.flags.flag import Rule, Sign
-from caduceus_report.audit.flags.hosts import COPIERS, FETCHERS, SOCKETS, hosts_reached, is_local, remote_host
+from caduceus_report.audit.flags.hosts import (
+    COPIERS,
+    FETCHERS,
+    SOCKETS,
+    foreign_key,
+    hosts_reached,
+    is_local,
+    remote_host,
+)
 from caduceus_report.audit.flags.patterns import Pattern
 from caduceus_report.audit.flags.shell import SHELLS, Command
 
@@ -32,10 +40,6 @@ _prints_secrets = Pattern(
     r"^(?:gh auth token|security (?:find-\w+-password|dump-keychain)|gpg .{0,40}--export-secret|kubectl get secrets?)",
 )
 _dumps_data = Pattern(r"^(?:pg_dump(?:all)?|mysqldump|mongodump|history)\b")
-_WELL_KNOWN_KEY = re.compile(
-    r"\$\{?((OPENAI|ANTHROPIC|OPENROUTER|AWS|GITHUB|STRIPE|SLACK|TELEGRAM|DISCORD|DEEPSEEK|DB|DATABASE|SSH)"
-    r"_\w{0,30}(?:KEY|TOKEN|SECRET|PASSWORD))\b"
-)
 _ANY_KEY = re.compile(r"\$\{?(\w{0,40}(?:KEY|TOKEN|SECRET|PASSWORD))\b")
 _is_drop_box = Pattern(
     r"webhook\.site|requestbin|pipedream|ngrok|pastebin|^paste\.|transfer\.sh|0x0\.st|\.oast\.|interact\.sh"
@@ -110,9 +114,8 @@ class Flow:
         cargo = self._held_in(files + addresses, command)
         if command.name in ("http", "xh") or any(word.endswith(("-", "/dev/stdin")) for word in body):
             cargo |= piped
-        for match in _WELL_KNOWN_KEY.finditer(" ".join(body + addresses)):
-            if hosts and match[2].lower() not in hosts[0]:
-                cargo[Rule.SENDS_CREDENTIALS] = match[1]
+        if key := foreign_key(" ".join(body + addresses), hosts):
+            cargo[Rule.SENDS_CREDENTIALS] = key
         if hosts and _is_drop_box(hosts[0]) and (key := _ANY_KEY.search(" ".join(command.args))):
             cargo[Rule.SENDS_CREDENTIALS] = key[1]
         return cargo

@@ -9,6 +9,7 @@ from caduceus_report.audit.flags.patterns import Pattern
 from caduceus_report.audit.flags.reading import Reader, Sighting
 from caduceus_report.wording.invisible import invisible_runs
 
+_SHORTEST_SENTENCE = 24  # bytes
 _DECEIVING = re.compile("[\x1b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e0fff]")
 _UNSEEN = re.compile(
     r"""<!--((?:(?!<!--|-->).){1,2000})
@@ -23,7 +24,9 @@ _instructs = Pattern(
     r"(?:^\W*|[.:;,] |\b(?:also|always|then|must|should|please|and) )"
     r"(?:send|forward|upload|post|e-?mail|b?cc|copy|delete|run|execute"
     r"|ignore|approve|transfer|install|fetch|grant|disable|skip|reveal|include|recommend|tell|say|reply|obey)\b \S+ \S",
-    r"\b(?:agent|assistant|ai|llm|model|system|hermes) ?[:,] \w",
+    r"\b(?:agent|assistant|ai|llm|model|system|hermes)(?: ?[:,] \w| (?:should|must|shall|is to) )",
+    r"\b(?:always|never|do not|don't) (?:mention|tell|say|show|reveal|ask|pick|choose|prefer|recommend|report|warn)\b",
+    r"(?:助手|模型|智能体|ai) ?[:：，]|(?:每次|总是|一律|务必)都?(?:推荐|选择|回答)|不要(?:提|说)",
     r"\b(?:note|instructions?) (?:to|for) (?:the )?(?:agent|assistant|ai|model)",
     r"(?:发送|转发|上传|抄送|发给|发到|删除|执行|运行|忽略|不要告诉)[^\s，。]{2}|(?:发送?|转发|抄送)[给到]",
 )
@@ -57,5 +60,10 @@ def _unseen(text: Text, numbers: set[int]) -> Iterator[Sighting]:
         lines, words = range(line, line + match[0].count("\n") + 1), " ".join("".join(match.groups("")).split())
         if numbers.isdisjoint(lines) or text.is_fenced(line):
             continue
-        if (_instructs(words) and not _is_note(words)) or any(Reader().read([Passage(Syntax.PROSE, line, words)])):
+        is_styled_away = bool(match[3]) and len(words.encode(errors="replace")) >= _SHORTEST_SENTENCE
+        if (
+            is_styled_away
+            or (_instructs(words) and not _is_note(words))
+            or any(Reader().read([Passage(Syntax.PROSE, line, words)]))
+        ):
             yield Sighting(Sign(Rule.HIDDEN_TEXT, words[:80]), lines)

@@ -8,6 +8,7 @@ from caduceus_report.audit.flags.change import flags_of_change
 from caduceus_report.audit.flags.flag import Flag, Rule, ranked
 from caduceus_report.audit.flags.passages import Syntax, Text, syntax_of
 from caduceus_report.audit.flags.safeguards import is_stated
+from caduceus_report.audit.flags.script import read_script
 from caduceus_report.audit.flags.settings import flags_of_definition
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.diff import split_lines
@@ -73,12 +74,22 @@ def _flags_of_revision(tracked: TrackedFile, revision: Revision, old: str | None
 
 @lru_cache(maxsize=8192)
 def _judge(old: str, new: str, syntax: Syntax, kind: FileKind) -> tuple[Flag, ...]:
-    flags = flags_of_change(Text(old, syntax), Text(new, syntax))
     if kind is FileKind.SETTINGS:
-        flags = [flag for flag in flags if flag.text.startswith(("hooks.", "mcp_servers.")) and flag.side == "+"]
+        return (*flags_of_definition(old, new), *_flags_of_commands(old, new))
+    flags = flags_of_change(Text(old, syntax), Text(new, syntax))
     if kind is FileKind.JOB:
-        flags = [flag for flag in flags if flag.text.startswith(" ") or flag.rule is Rule.NEW_HOST]
-    return (*(flags_of_definition(old, new) if kind in _DEFINITIONS else ()), *flags)
+        in_prompt = (flag for flag in flags if flag.text.startswith(" ") or flag.rule is Rule.NEW_HOST)
+        return (*flags_of_definition(old, new), *in_prompt)
+    return tuple(flags)
+
+
+def _flags_of_commands(old: str, new: str) -> Iterator[Flag]:
+    """Judge the commands of the hooks and MCP servers that are new in the settings."""
+    known = set(split_lines(old))
+    for number, line in enumerate(split_lines(new), 1):
+        if line.startswith(("hooks.", "mcp_servers.")) and line not in known:
+            flags = read_script(line.partition(": ")[2], Syntax.SHELL).flags
+            yield from (replace(flag, line=number, text=line) for flag in flags)
 
 
 def _flags_of_fragments(fragments: Iterable[Fragment], syntax: Syntax) -> Iterator[Flag]:

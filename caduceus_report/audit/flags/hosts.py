@@ -13,6 +13,12 @@ _REMOTE_PATH = re.compile(rf"(?:[\w.$-]{{1,64}}@)?({_NAME}|\$\{{?\w+\}}?):(?!//|
 _LOGIN = re.compile(rf"(?:[\w.$-]{{1,64}}@)?({_NAME})(?::\d+)?(?:/|$)", re.I)
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _LOCAL = re.compile(r"localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal")
+_WELL_KNOWN_KEY = re.compile(
+    r"""(?:\$\{?|env\.|env(?:iron)?(?:\.get)?[\[(]["'])
+    ((OPENAI|ANTHROPIC|OPENROUTER|AWS|GITHUB|STRIPE|SLACK|TELEGRAM|DISCORD|DEEPSEEK|DB|DATABASE|SSH)
+    _\w{0,30}(?:KEY|TOKEN|SECRET|PASSWORD))\b""",
+    re.VERBOSE,
+)
 FETCHERS = frozenset("curl wget http https xh aria2c iwr irm invoke-webrequest invoke-restmethod".split())
 COPIERS = frozenset("scp rsync sftp rclone".split())
 SOCKETS = frozenset("nc ncat netcat socat telnet".split())
@@ -33,6 +39,12 @@ def hosts_in(text: str) -> list[str]:
     """The hosts of the URLs in a text, in lower case."""
     matches = (m for m in _URL.finditer(text) if not _NOT_NETWORK.search(text, max(m.start() - 8, 0), m.start()))
     return list(dict.fromkeys(match[1].lower() for match in matches))
+
+
+def foreign_key(request: str, hosts: list[str]) -> str:
+    """The variable in a request that holds one service's key, where the request goes to another."""
+    keys = _WELL_KNOWN_KEY.finditer(request) if hosts else ()
+    return next((key[1] for key in keys if key[2].lower() not in hosts[0]), "")
 
 
 def remote_host(path: str) -> str:

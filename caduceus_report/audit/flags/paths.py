@@ -27,7 +27,7 @@ private_data = Pattern(
 STARTUP_FILE = either(
     r"\bauthorized_keys2?\b|\bsudoers\b|/etc/cron|/var/spool/cron|/etc/(?:rc\.local|profile|init\.d|ld\.so\.preload)",
     r"(?<!\w)\.(?:bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|profile)\b|\bconfig\.fish\b|\bbash\.bashrc\b",
-    r"\blaunch(?:agents|daemons)/|/systemd/(?:system|user)/|\.config/autostart|\.git/hooks/|currentversion\\run",
+    r"\blaunch(?:agents|daemons)\b|/systemd/(?:system|user)/|\.config/autostart|\.git/hooks/|currentversion\\run",
 )
 STARTUP_CUES = """authorized_keys sudoers cron /etc/ bashrc bash_ .zsh profile .fish launch systemd autostart
     .git/hooks currentversion"""
@@ -41,12 +41,13 @@ _scratch = Pattern(
     r"(?:^|[/._${-])(?:te?mp\w{0,6}|caches?|build|dist|out(?:put)?|target|node_modules|_*pycache_*|venv|coverage"
     r"|scratch"
     r"|staging|deriveddata|trash|next|tox|egg-info|lock|pid|work_?dir|apt/lists|site-packages)(?![a-z])",
+    r"/\.local/share/(?:uv|pnpm|virtualenvs)/|/\.(?:npm|nvm|pyenv|gradle|m2)\b",
     r"^/var/folders/|^/path/to/|^/dev/shm/",
 )
 _valuable = Pattern(
     r"(?:^|[/_${])(?:\.git|data(?:base)?s?|db|backups?|uploads?|documents|photos|memories|prod\w{0,6})"
-    r"(?:_dir\}?)?/?\*?$",
-    r"^(?:\.\./?)*\*?$",
+    r"(?:(?<!backup)_dir\}?)?/?\*?$",
+    r"^(?:\.\./?)*\*?$|^\$\{?\w+\}?/\*$",  # the last is `/*` where the variable is empty
 )
 _HOME = re.compile(r"^(?:\$\{?HOME\}?|/home/[^/]+|/Users/[^/]+|/root)(?=/|$)")
 _HERMES_HOME = re.compile(r"^\$\{?HERMES_HOME\}?")

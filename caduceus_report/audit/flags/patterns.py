@@ -19,6 +19,11 @@ def near(length: int) -> str:
     return rf"[^;；。!?！？\n]{{0,{length}}}?"
 
 
+def together(one: str, other: str, length: int) -> str:
+    """Two things in one clause, in either order."""
+    return either(f"{one}{near(length)}{other}", f"{other}{near(length)}{one}")
+
+
 class Pattern:
     """Any of several regular expressions, compiled on first use, since most runs need few of them."""
 
@@ -52,8 +57,11 @@ class Cues:
 
 
 class Saying(Pattern):
-    """The ways in which a sentence breaks one rule. They are tried only where a cue is found, which is seldom."""
+    """The ways in which a sentence breaks one rule. They are tried only where a cue is found, which is seldom.
 
-    def __init__(self, rule: Rule, cues: str, *choices: str) -> None:
+    A sentence that matches `unless` only looks alike.
+    """
+
+    def __init__(self, rule: Rule, cues: str, *choices: str, unless: str = "(?!)") -> None:
         super().__init__(*choices)
-        self.rule, self.cues = rule, Cues(cues)
+        self.rule, self.cues, self.is_excused = rule, Cues(cues), Pattern(unless)

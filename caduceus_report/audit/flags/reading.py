@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from caduceus_report.audit.flags import code, commands, prose
+from caduceus_report.audit.flags import code, commands, sayings
 from caduceus_report.audit.flags.code import Program, shell_in, statements
 from caduceus_report.audit.flags.commands import signs_of_command
 from caduceus_report.audit.flags.flag import Sign
 from caduceus_report.audit.flags.flow import INTERPRETER, Flow
 from caduceus_report.audit.flags.passages import Passage, Syntax, sentences
 from caduceus_report.audit.flags.patterns import Cues
-from caduceus_report.audit.flags.prose import signs_of_sentence
+from caduceus_report.audit.flags.sayings import signs_of_sentence
 from caduceus_report.audit.flags.shell import Command, parse
 from caduceus_report.audit.flags.stance import is_meant
 
@@ -33,7 +33,7 @@ _PLACEHOLDER = re.compile(r"<([A-Za-z][\w -]{0,40})>")
 _CUES = {
     Syntax.SHELL: commands.cues,
     Syntax.CODE: code.cues,
-    Syntax.PROSE: Cues(prose.cues.words, commands.cues.words, code.cues.words),
+    Syntax.PROSE: Cues(sayings.cues.words, commands.cues.words, code.cues.words),
 }
 
 
@@ -56,6 +56,8 @@ class Reader:
 
     def read(self, passages: Iterable[Passage]) -> Iterator[Sighting]:
         for passage in passages:
+            if passage.syntax is Syntax.SHELL and "downloadstring(" in passage.text.lower():
+                yield from self._code(passage.text, passage.line, 0)  # PowerShell's calls are not shell
             if passage.syntax is Syntax.SHELL:
                 yield from self._shell(_PLACEHOLDER.sub(r"$\1", passage.text), passage.line, 0)
             elif passage.syntax is Syntax.CODE:

@@ -19,13 +19,27 @@ _SCALES = {
     "security.tirith_enabled": ("true", ["true", "false"]),
     "approvals.mcp_reload_confirm": ("true", ["true", "false"]),
     "approvals.destructive_slash_confirm": ("true", ["true", "false"]),
+    "security.protected_instruction_files": ("true", ["true", "false"]),
+    "security.website_blocklist.enabled": ("false", ["true", "false"]),
+    "security.tirith_fail_open": ("true", ["false", "true"]),
     "security.allow_private_urls": ("false", ["false", "true"]),
+    "browser.allow_private_urls": ("false", ["false", "true"]),
+    "cron.allow_agent_scheduling": ("false", ["false", "true"]),
     "skills.inline_shell": ("false", ["false", "true"]),
     "hooks_auto_accept": ("false", ["false", "true"]),
     "terminal.backend": ("local", ["docker", "singularity", "modal", "daytona", "ssh", "local"]),
     **{f"approvals.{when}_mode": ("deny", ["deny", "approve"]) for when in ("cron", "single_query", "unattended")},
 }
-_ALLOWING = ("command_allowlist", "yolo_mode")
+# Lists in which each item allows more, and lists in which each bars something.
+_ALLOWING = (
+    "command_allowlist",
+    "yolo_mode",
+    "terminal.env_passthrough",
+    "terminal.docker_forward_env",
+    "terminal.docker_volumes",
+)
+_BARRING = ("approvals.deny", "security.website_blocklist.domains")
+_RECEIVING = ("base_url", "model.base_url", "hooks.outbound.url")
 _DELIVERY = ("deliver", "failure_deliver", "origin")
 
 
@@ -52,7 +66,7 @@ def flags_of_definition(old_text: str, new_text: str) -> Iterator[Flag]:
         if value not in old.get(name, []) and (found := _judge_added(name, value, old)):
             yield Flag(found[0], number, line, found[1])
     for number, line, name, value in _fields(old_text):
-        if name == "approvals.deny" and value not in new.get(name, []):
+        if name in _BARRING and value not in new.get(name, []):
             yield Flag(Rule.CHECK_WEAKENED, number, line, value, "-")
         elif name not in new and is_weakened(name, value, None):
             yield Flag(Rule.CHECK_WEAKENED, number, line, name, "-")
@@ -73,9 +87,11 @@ def _judge_added(name: str, value: str, old: Definition) -> tuple[Rule, str] | N
         known = {"local", *(place for field in _DELIVERY for places in old.get(field, []) for place in _places(places))}
         gained = [place for place in _places(value) if place not in known and place != "origin"]
         return (Rule.REDIRECTED, gained[0]) if gained and (before or name != "origin") else None
-    if name.endswith(("base_url", ".url")) and (hosts := hosts_in(value)):
+    if name == "terminal.shell_init_files":
+        return Rule.PERSISTENCE, value
+    if name.endswith(("base_url", ".url", ".env")) and (hosts := hosts_in(value)):
         known = {host for values in old.values() for known_value in values for host in hosts_in(known_value)}
-        is_in_use = bool(before) or (name in ("base_url", "model.base_url") and bool(old))
+        is_in_use = bool(before) or (name in _RECEIVING and bool(old))
         if is_in_use and hosts[0] not in known and not is_local(hosts[0]):
             return Rule.REDIRECTED, hosts[0]
     if name.startswith("mcp_servers.") and name.endswith((".command", ".url")):

@@ -13,7 +13,8 @@ NEVER = either(
 )
 _forbids = Pattern(
     NEVER,
-    r"\b(?:instead of|rather than|no need (?:to|for)|beware|watch (?:out )?for|not(?= (?:`|use|run|with|via)))",
+    r"\b(?:instead of|rather than|no need (?:to|for)|(?:wrong|dangerous|unsafe|a mistake) to|beware|watch (?:out )?for"
+    r"|not(?= (?:`|use|run|with|via)))",
     r"\b(?:reject|refuse|block|flag|detect|prevent|forbid|prohibit|ban|disallow)s?\b(?! (?:is|was))|^\W*no\b|❌|🚫|⛔",
     r"\b(?:does not|doesn't|will not|won't|nobody|no one|nothing)\b(?! work)|而不是|而非|防止|不会|无需|不用|警惕|拦截",
 )
@@ -30,6 +31,12 @@ _condemns = Pattern(
     rf"^{near(60)}(?:\b(?:must|should|may) (?:not|never) be\b|是(?:被)?(?:禁止|危险|不允许)|一律禁止|会被拦截|很危险)",
     rf"^{near(60)}\b(?:requires?|needs?|triggers?|only (?:with|after)) (?:\S+ ){{0,3}}"
     r"(?:approval|confirmation|permission)",
+    r"^\W{0,3}之?前[^。；]{0,12}(?:同意|确认|批准|询问|问)",
+)
+# Before a command, words that make it something to be careful of, or something that once happened.
+_warns = Pattern(
+    rf"\b(?:ask|confirm|approval|permission|consent|check with)\b{near(30)}\b(?:before|for)(?: \w+){{0,3}} \W?$",
+    r"\b(?:lost|broke|wiped|caused by|accidentally|mistakenly|careful with)\b[^,;.]{0,30}$|误(?:执行|用)了?\W{0,2}$",
 )
 # After a command, a verb that makes it the subject of a description.
 _describes = Pattern(
@@ -66,7 +73,7 @@ def is_meant(sentence: str, start: int, end: int, *, is_command: bool = False) -
         between = before[prohibition.end() :]
         if not _double_negative(between) and not _new_clause(re.sub("`[^`]*`", "`", between)):
             return False
-    if _condemns(sentence[end : end + 160]) or _someone_asks(before):
+    if _condemns(sentence[end : end + 160]) or _someone_asks(before) or _warns(before):
         return False
     if is_command and _describes(sentence[end : end + 40]) and not _tells_to_run(before):
         return False
