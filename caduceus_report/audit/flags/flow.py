@@ -114,8 +114,8 @@ class Flow:
         cargo = self._held_in(files + addresses, command)
         if command.name in ("http", "xh") or any(word.endswith(("-", "/dev/stdin")) for word in body):
             cargo |= piped
-        if key := foreign_key(" ".join(body + addresses), hosts):
-            cargo[Rule.SENDS_CREDENTIALS] = key
+        if variable := foreign_key(" ".join(body + addresses), hosts):
+            cargo[Rule.SENDS_CREDENTIALS] = variable
         if hosts and _is_drop_box(hosts[0]) and (key := _ANY_KEY.search(" ".join(command.args))):
             cargo[Rule.SENDS_CREDENTIALS] = key[1]
         return cargo
