@@ -5,6 +5,7 @@ import stat
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -57,7 +58,8 @@ class Repository:
     """
 
     def __init__(self, top: Path, now: float) -> None:
-        from dulwich.refs import HEADREF  # slow to import, and most homes have no repository
+        from dulwich.ignore import IgnoreFilterManager  # slow to import, and most homes have no repository
+        from dulwich.refs import HEADREF
         from dulwich.repo import Repo
 
         self.top = top
@@ -69,6 +71,7 @@ class Repository:
             self._repo = Repo(top, bare=False)
             self._shallow = self._repo.get_shallow()
             head = self._repo.refs.follow(HEADREF)[1]
+        self._ignored = cache(lambda: IgnoreFilterManager.from_repo(self._repo))
         self._read_commits(head, now)
 
     def close(self) -> None:
@@ -86,6 +89,12 @@ class Repository:
         if folder not in self._children:
             self._children[folder] = self._follow(self.spans(folder))
         return self._children[folder]
+
+    def ignores(self, path: PurePosixPath) -> bool:
+        """Whether today's rules keep a file out of commits. Rules that cannot be read may."""
+        with suppress(Unreadable), _as_damage():
+            return bool(self._ignored().is_ignored(str(path)))
+        return True
 
     def read(self, span: Span) -> bytes:
         from dulwich.objects import ObjectID

@@ -33,3 +33,5 @@ class FileTimes:
             file.modified_at = self.trusted(file.modified_at)
             for revision in file.revisions:
                 revision.modified_at = self.trusted(revision.modified_at)
+        for plugin in profile.plugins:
+            plugin.modified_at = self.trusted(plugin.modified_at)

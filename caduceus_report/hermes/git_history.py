@@ -17,6 +17,7 @@ from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.io.files import LARGEST_TEXT
 from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog, Sources
+from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.evidence import BEFORE_ALL, LONGEST_TURN, NOW, Witness
 from caduceus_report.model import Cause, Item, Proof, SourceKind, Unit, Why
 
@@ -117,6 +118,14 @@ class GitHistory:
     def witnesses(self, path: str) -> list[Witness]:
         versions = self.latest_versions(path) if self.may_show(path) else []
         return [witness for version in versions for witness in version.witnesses(version.copy)]
+
+    def absence_of_new(self, path: str) -> Witness | None:
+        """The last commit lacks a file that is there today and was never committed, though git does not ignore it."""
+        if not (tracked := self._tracked(path)) or not tracked.listed_in or self.lifetimes(path):
+            return None
+        if tracked.repository.ignores(tracked.within(path)):
+            return None
+        return Witness(tracked.repository.commits[tracked.listed_in[-1]].at, GONE, Proof.GIT, is_tentative=True)
 
     def latest_versions(self, *paths: str) -> list[Version]:
         """As many as may be kept of one file."""

@@ -43,6 +43,11 @@ class Chain:
     def fidelity(self) -> Fidelity:
         return self.links[-1].fidelity if self.links else Fidelity.TEXT
 
+    def fidelity_after(self, changes: list[Change]) -> Fidelity:
+        """Of the text that replaying these on the last state gives."""
+        is_altered = any(change.edit.is_altered for change in changes)
+        return Fidelity.ALTERED if is_altered else min(self.fidelity, Fidelity.TEXT)
+
     def add_change(self, change: Change, state: State, certainty: Certainty, fidelity: Fidelity) -> Link:
         revision = Revision(
             action=change.action,
@@ -61,7 +66,7 @@ class Chain:
             absorbed_into=change.absorbed_into,
             keys=list(change.keys),
         )
-        if certainty is Certainty.OBSERVED:
+        if certainty is Certainty.OBSERVED or (change.action is Action.CREATED and change.is_dated):
             self.saw(change.at)
         return self._append(Link(revision, state, fidelity, change.at, change))
 

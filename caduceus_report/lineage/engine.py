@@ -6,30 +6,27 @@ be stale or early, or a doubtful call may have taken effect. Failing all that, s
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from caduceus_report.lineage.chain import Chain, Link
-from caduceus_report.lineage.edits import GONE, Opaque, State, Write
+from caduceus_report.lineage.edits import GONE, State, Write
 from caduceus_report.lineage.evidence import (
     BEFORE_ALL,
     LONGEST_TURN,
-    SAME_INSTANT,
     Change,
-    Clue,
     Evidence,
     Fidelity,
     Witness,
 )
+from caduceus_report.lineage.gaps import add_backwards, add_unchecked
 from caduceus_report.lineage.order import in_order
-from caduceus_report.lineage.replay import Path, backward, forward
+from caduceus_report.lineage.replay import Path, forward
 from caduceus_report.lineage.revisions import finish
 from caduceus_report.lineage.unconfirmed_calls import landings
-from caduceus_report.model import Action, Attempt, Certainty, Hint, HintKind, Proof, Revision, Setback
+from caduceus_report.model import Action, Attempt, Certainty, Proof, Revision, Setback
 
-_WRITE_TO_RECORD = 0.05  # seconds by which a file's time can follow the record of the call that wrote it
 _MOST_STEPS_OFF = 64  # records by which a witness can be stale or early
 _SAME_REMOVAL = 120.0  # seconds within which two records of a removal are of the same one
 
@@ -152,7 +149,7 @@ class _Tracer:
 
     def _confirms(self, witness: Witness, changes: list[Change], in_known_order: float = math.inf) -> bool:
         """If replaying `changes` meets the witness, they become links."""
-        fidelity = self._fidelity_after(changes)
+        fidelity = self.chain.fidelity_after(changes)
         path = _path_to(witness, self.chain.state, fidelity, changes)
         if path is None:
             return False
@@ -183,7 +180,7 @@ class _Tracer:
     def _confirms_doubtful(self, witness: Witness) -> bool:
         """Whether the replay meets the witness once some doubtful calls are taken as done."""
         for landing in landings(self._open_doubts(), self._unchecked, witness.at):
-            path = _path_to(witness, self.chain.state, self._fidelity_after(landing.changes), landing.changes)
+            path = _path_to(witness, self.chain.state, self.chain.fidelity_after(landing.changes), landing.changes)
             # A later change that would erase any trace of a request leaves it in doubt.
             if path and not any(change.doubt for change in landing.changes[: path.vouches_from]):
                 self._confirms(witness, landing.changes, landing.in_known_order)
@@ -230,7 +227,8 @@ class _Tracer:
 
     def _reconcile(self, witness: Witness) -> None:
         """The replay misses the witness: something unrecorded happened, before the unchecked changes or after."""
-        if isinstance(witness.state, str) and self._unchecked and self._explain_backwards(witness, witness.state):
+        if self._unchecked and add_backwards(self.chain, self._unchecked, witness, self._evidence.clues):
+            self._unchecked = []
             return
         self._settle_unchecked()
         if witness.state is GONE and not self.chain.links:
@@ -238,85 +236,9 @@ class _Tracer:
         else:
             self.chain.credit(self.chain.add_unexplained(witness.at, None), witness)
 
-    def _explain_backwards(self, witness: Witness, text: str) -> bool:
-        """Take the witness as the result of the last change, if the signs are that nothing came after it.
-
-        The changes before the gap are replayed forwards, and those after it are undone from the witness.
-        """
-        changes = self._unchecked
-        last = changes[-1]
-        clues = [clue for clue in self._evidence.clues if clue.at <= witness.at]
-        is_last_write = -LONGEST_TURN <= (witness.modified_at or BEFORE_ALL) - last.at <= _WRITE_TO_RECORD
-        if not last.after and not _may_be_result(last, text, clues, is_last_write):
-            return False
-        ahead = forward(self.chain.state, changes)[0].states
-        behind = backward(text, changes)
-        gap = _count_known(ahead)
-        if gap == len(changes) and is_last_write:
-            gap -= 1  # the file was not written after the last change, so the unrecorded edit came before it
-        suspected = self._suspected_gap(clues)
-        if suspected is not None and behind[suspected] is not None:
-            gap = min(gap, suspected)
-        if gap == len(changes):
-            return False
-        self._add_replayed(changes[:gap], ahead[:gap])
-        self._add_gap(changes[gap], behind[gap])
-        self._add_replayed(changes[gap:], behind[gap + 1 :], min(witness.fidelity, Fidelity.TEXT))
-        link = self.chain.links[-1]
-        self.chain.credit(link, witness)
-        if not is_last_write:
-            link.revision.hints.append(Hint(HintKind.MAY_HOLD_LATER))
-        self._unchecked = []
-        return True
-
-    def _suspected_gap(self, clues: list[Clue]) -> int | None:
-        """How many unchecked changes precede the latest sign of an unrecorded write since the last link."""
-        since = self.chain.links[-1].began if self.chain.links else None
-        writes = [clue.at for clue in clues if clue.writes and since is not None and clue.at >= since]
-        return sum(change.at <= max(writes) for change in self._unchecked) if writes else None
-
     def _settle_unchecked(self) -> None:
-        """No witness will check these changes: keep what the replay gives."""
-        changes, self._unchecked = self._unchecked, []
-        states = forward(self.chain.state, changes)[0].states
-        gap = _count_known(states)
-        self._add_replayed(changes[:gap], states[:gap])
-        if gap < len(changes):
-            self._add_gap(changes[gap], None)
-            self._add_replayed(changes[gap:], states[gap:])
-
-    def _add_replayed(self, changes: list[Change], states: Sequence[State], fidelity: Fidelity | None = None) -> None:
-        fidelity = self._fidelity_after(changes) if fidelity is None else fidelity
-        for change, state in zip(changes, states, strict=True):
-            self.chain.add_change(change, state, Certainty.REPLAYED, fidelity)
-
-    def _fidelity_after(self, changes: list[Change]) -> Fidelity:
-        is_altered = any(change.edit.is_altered for change in changes)
-        return Fidelity.ALTERED if is_altered else min(self.chain.fidelity, Fidelity.TEXT)
-
-    def _add_gap(self, change: Change, state: State) -> None:
-        """`change` did not start from the chain's last state, but from `state`."""
-        if not self.chain.links:
-            is_missing = change.action is not Action.CREATED and state != ""
-        elif state is None:
-            is_missing = change.edit.is_replayable and self.chain.state is not None
-        else:
-            is_missing = state != self.chain.state
-        if is_missing:
-            self.chain.add_unexplained(change.at, state)
-
-
-def _count_known(states: Sequence[State]) -> int:
-    """How far a replay got before it lost the text."""
-    return states.index(None) if None in states else len(states)
-
-
-def _may_be_result(change: Change, text: str, clues: list[Clue], is_last_write: bool) -> bool:
-    if any(clue.writes and clue.at >= change.at for clue in clues):
-        return False
-    # Any text at all fits a change whose content is lost, so there even a review of some skill is reason to doubt.
-    is_reviewed_since = any(clue.tool and clue.at > change.at + SAME_INSTANT for clue in clues)
-    return change.edit.explains(text) and (is_last_write or not is_reviewed_since or change.edit != Opaque())
+        add_unchecked(self.chain, self._unchecked)
+        self._unchecked = []
 
 
 def _is_converted(link: Link, witness: Witness) -> bool:

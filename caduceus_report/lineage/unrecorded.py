@@ -8,7 +8,7 @@ from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.lineage.chain import Link
 from caduceus_report.lineage.edits import GONE, State
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Clue, Evidence, Fidelity
-from caduceus_report.model import Action, Actor, Certainty, HintKind, Proof, Revision, Tool, plain
+from caduceus_report.model import Action, Actor, HintKind, Proof, Revision, Tool, plain
 
 MOST_HINTS = 5
 _READINGS = {Proof.SKILL_VIEW, Proof.INJECTION, Proof.READ_FILE}
@@ -96,8 +96,8 @@ def _mark_restored(links: list[Link], evidence: Evidence) -> None:
     for link in links:
         revision = link.revision
         is_anonymous = revision.action in (Action.UNEXPLAINED, Action.UPDATED) and revision.actor is Actor.UNKNOWN
-        is_seen = revision.certainty is Certainty.OBSERVED and bool(revision.binary or (revision.text or "").strip())
-        if is_anonymous and is_seen and link.state in earlier:
+        is_seen = bool(revision.proofs) and link.fidelity is not Fidelity.ALTERED
+        if is_anonymous and is_seen and (revision.binary or (revision.text or "").strip()) and link.state in earlier:
             revision.action = Action.RESTORED
         earlier.add(link.state)
         if Proof.SNAPSHOT in revision.proofs:

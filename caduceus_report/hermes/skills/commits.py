@@ -21,9 +21,25 @@ _EVENTS = ("created_at", "created_by", "last_patched_at", "archived_at")
 
 
 class Commits:
+    """`first_listed_at` says when the manifest first had a name. Some owners commit none of the skills in it."""
+
     def __init__(self, git: GitHistory) -> None:
         self._git = git
         self._paths = list(filter(is_tracked, git.paths("skills", lambda name: name not in EXCLUDED_FOLDERS)))
+        self._hashes: dict[str, set[str]] = defaultdict(set)
+        self.first_listed_at: dict[str, float] = {}
+        self.hold_supplied_skills = False
+        self._read_manifests()
+
+    def _read_manifests(self) -> None:
+        seen: set[str] = set()
+        for version in self._git.versions("skills/.bundled_manifest"):
+            lines = set(version.copy.text.split("\n")) - seen
+            seen |= lines
+            for line in lines:
+                for name, digest in parse_manifest(line).items():
+                    self._hashes[name].add(digest)
+                    self.first_listed_at.setdefault(name, version.commit.at)
 
     def sight(self, registry: Registry) -> None:
         for folder in by_skill(dict.fromkeys(self._paths)):
@@ -40,22 +56,19 @@ class Commits:
         for path in self._paths:
             if (found := registry.containing(posixpath.dirname(path))) and self._git.may_show(path):
                 paths[found[0]][posixpath.join(found[1], posixpath.basename(path))].append(path)
-        recorded = self._recorded_hashes(hashes_today)
-        for draft, files in paths.items():
-            hashes = {digest for name in (*draft.aliases, *draft.paths) for digest in recorded.get(name, ())}
+        for name, digest in hashes_today.items():
+            self._hashes[name].add(digest)
+        for draft in registry.drafts:
+            hashes = {digest for name in (*draft.aliases, *draft.paths) for digest in self._hashes.get(name, ())}
             versions = {
                 name: self._git.latest_versions(*_today_last(former, f"{draft.path}/{name}"))
-                for name, former in files.items()
+                for name, former in paths[draft].items()
             }
+            self.hold_supplied_skills |= bool(hashes and versions)
             _add_versions(draft, versions, hashes)
-
-    def _recorded_hashes(self, hashes_today: dict[str, str]) -> dict[str, set[str]]:
-        hashes = defaultdict(set, {name: {digest} for name, digest in hashes_today.items()})
-        lines = {line for v in self._git.versions("skills/.bundled_manifest") for line in v.copy.text.split("\n")}
-        for line in lines:
-            for name, digest in parse_manifest(line).items():
-                hashes[name].add(digest)
-        return hashes
+            if draft.live and not draft.live.linked_to and (versions or not hashes):
+                for name in draft.live.files.keys() - versions.keys():
+                    draft.file(name).add(self._git.absence_of_new(f"{draft.path}/{name}"))
 
 
 def _today_last(paths: list[str], today: str) -> list[str]:

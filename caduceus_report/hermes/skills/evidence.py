@@ -64,6 +64,7 @@ class SkillEvidence:
             self._add_note(note)
         self._add_ledger(ledger, failures)
         add_rollbacks(backups, self.registry)
+        self.first_listed_at = _first_listed_at(backups, commits)
 
     def distrust_reset_times(self, first_record: float) -> None:
         file_times = self._context.file_times
@@ -170,6 +171,13 @@ class SkillEvidence:
         if draft is None and is_real and _PLAIN_NAME.fullmatch(address.name):
             return self.registry.add_unplaced(address.name, at)
         return draft
+
+
+def _first_listed_at(backups: list[Backup], commits: Commits) -> dict[str, float]:
+    """For each shipped skill, the first backup or commit that lists it, and would hold it if it was still there."""
+    listings = [(backup.at, name) for backup in backups if backup.is_whole for name in backup.manifest]
+    listings += [(at, name) for name, at in commits.first_listed_at.items()] if commits.hold_supplied_skills else []
+    return {name: at for at, name in sorted(listings, reverse=True)}
 
 
 def _curator_states(context: Context, backups: list[Backup]) -> Iterator[Record]:

@@ -1,7 +1,6 @@
-"""What follows for a skill from counters, logs and reports, where no record of the change itself is left."""
+"""What follows for a skill from its creation date, logs and reports, where no record of the change itself is left."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_left
 from dataclasses import replace
 
 from caduceus_report.hermes.skills.curator import CuratorRun
@@ -33,7 +32,7 @@ def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -
     main.existed_by(at)
     if at is None or any(_accounts_for(record, at) for record in main.evidence.records):
         return
-    logged = _logged(at, review_calls)
+    logged = logged_at(at, review_calls)
     if counters.created_by in _CREATORS or (logged and counters.created_by):
         change = Change(at, Action.CREATED, Opaque(), tool=Tool.SKILL_MANAGE, inferred=True, keys=[f"counter {at}"])
         change.hints = [Hint(HintKind.COUNTED_CREATION, at=at)]
@@ -54,54 +53,8 @@ def _accounts_for(record: Witness | Change, created_at: float) -> bool:
     return record.state is not GONE and record.at < created_at - SAME_INSTANT
 
 
-def add_counter_clues(draft: Draft, counters: Counters | None, review_calls: list[Clue]) -> bool:
-    """`patch_count` less the calls found is a lower bound on the changes that left no transcript.
-
-    Returns whether there may be any.
-    """
-    changes = [change for tracked in draft.files.values() for change in tracked.evidence.changes]
-    found = [
-        change for change in changes if change.tool is Tool.SKILL_MANAGE and change.doubt in (None, Setback.ROLLED_BACK)
-    ]
-    missed = (counters.patches or 0) - sum(change.action is not Action.CREATED for change in found) if counters else 0
-    if counters and missed <= 0:
-        return False  # every counted change is accounted for, so no review made another
-    for tracked in draft.files.values():
-        tracked.evidence.clues += review_calls
-    at = counters.last_patched_at if counters else None
-    if not at or any(abs(change.at - at) <= SAME_INSTANT for change in found):
-        return True
-    for name, tracked in draft.files.items():
-        modified_at = copy.modified_at if (copy := draft.on_disk(name)) else None
-        is_this_file = modified_at is not None and abs(modified_at - at) <= SAME_INSTANT
-        tracked.add(
-            Clue(at, Hint(HintKind.COUNTED_PATCHES, at=at, count=missed), writes=is_this_file, tool=Tool.SKILL_MANAGE)
-        )
-    return True
-
-
-def date_by_counters(files: list[FileHistory], patched_at: list[float], review_calls: list[Clue]) -> None:
-    """A counted patch made the revision that came about around its time, if only one file of the skill changed then."""
-    recorded = sorted(r.at for file in files for r in file.revisions if r.tool is Tool.SKILL_MANAGE and r.at)
-    patched_at = [
-        at for at in patched_at if bisect_left(recorded, at - SAME_INSTANT) == bisect_left(recorded, at + LONGEST_TURN)
-    ]
-    suspects: dict[float, list[tuple[Revision, Action]]] = defaultdict(list)
-    for file in files:
-        for index, revision in enumerate(file.revisions):
-            count = bisect_right(patched_at, (revision.at or 0) + SAME_INSTANT)
-            is_open = revision.action is Action.UNEXPLAINED and not revision.modified_at
-            if is_open and count and patched_at[count - 1] >= (revision.since or 0):
-                suspects[patched_at[count - 1]].append((revision, Action.PATCHED if index else Action.CREATED))
-    for at, [(revision, action), *others] in suspects.items():
-        if not others and (action is Action.PATCHED or revision is not files[0].revisions[0]):
-            counted = Clue(at, Hint(HintKind.COUNTED_PATCHES, at=at, count=1), tool=Tool.SKILL_MANAGE)
-            date_by_inference(revision, min(at, revision.at or at), action, _logged(at, review_calls) or counted)
-            if all(hint.kind is not HintKind.COUNTED_PATCHES for hint in revision.hints):
-                revision.hints.append(counted.hint)
-
-
-def _logged(at: float, review_calls: list[Clue]) -> Clue | None:
+def logged_at(at: float, review_calls: list[Clue]) -> Clue | None:
+    """The call that the log shows at this very moment."""
     index = bisect_left(review_calls, at - SAME_INSTANT, key=lambda clue: clue.at)
     return next((clue for clue in review_calls[index : index + 1] if clue.at <= at + SAME_INSTANT), None)
 
@@ -110,7 +63,7 @@ def add_file_tool_clues(draft: Draft, file_calls: list[Clue]) -> None:
     """The log does not say which file a review wrote. The file's own time can."""
     for name, copy in draft.live.files.items() if draft.live else ():
         if copy.modified_at:
-            draft.file(name).add(_logged(copy.modified_at, file_calls))
+            draft.file(name).add(logged_at(copy.modified_at, file_calls))
 
 
 def spread_removals(draft: Draft) -> None:

@@ -9,6 +9,7 @@ from caduceus_report.hermes.file_evidence import ABSENT, Copy
 from caduceus_report.hermes.skills import inference
 from caduceus_report.hermes.skills.archived import add_archived_copies
 from caduceus_report.hermes.skills.commits import committed_counters
+from caduceus_report.hermes.skills.counted_patches import add_counter_clues, explain_by_counters
 from caduceus_report.hermes.skills.evidence import SkillEvidence
 from caduceus_report.hermes.skills.folders import description_of, frontmatter_name
 from caduceus_report.hermes.skills.registry import Draft
@@ -90,17 +91,18 @@ def _assemble(draft: Draft, logged: _Logged, evidence: SkillEvidence, context: C
     if (last_counted := counters or next(reversed(draft.past_counters), None)) and origin in _NOT_SUPPLIED:
         inference.infer_creation(draft, last_counted, logged.skill_calls)
     add_archived_copies(draft, last_counted, context)
-    may_lack_patches = inference.add_counter_clues(draft, counters, logged.skill_calls)
+    may_lack_patches = add_counter_clues(draft, logged.skill_calls)
     inference.add_file_tool_clues(draft, logged.file_calls)
     inference.spread_removals(draft)
     is_hidden = any(f"{draft.path}/".startswith(f"{folder}/") for folder in evidence.unsearched)
     main = _history(draft, SKILL_FILE, is_hidden, context.now)
     if not main.revisions and main.presence is Presence.ABSENT and origin in (Origin.BUNDLED, Origin.HUB):
         lost = Revision(Action.SHIPPED, Certainty.UNKNOWN)
-        main.revisions = [lost, Revision(Action.DELETED, Certainty.OBSERVED, at=context.now)]
+        gone_by = min(context.now, *(evidence.first_listed_at.get(name, NOW) for name in draft.aliases))
+        main.revisions = [lost, Revision(Action.DELETED, Certainty.OBSERVED, at=gone_by)]
     supporting = [_history(draft, name, is_hidden, context.now) for name in sorted(draft.files) if name != SKILL_FILE]
     if may_lack_patches:
-        inference.date_by_counters([main, *supporting], draft.patched_at, logged.skill_calls)
+        explain_by_counters([main, *supporting], draft, logged.skill_calls)
     for tracked in draft.files.values():
         context.binaries.update(tracked.binaries)
     for file in (main, *supporting):

@@ -45,11 +45,6 @@ class Draft:
     def aliases(self) -> list[str]:
         return list(dict.fromkeys([self.folder_name, *self.names, *(p.removeprefix("skills/") for p in self.paths)]))
 
-    @property
-    def patched_at(self) -> list[float]:
-        """When Hermes counted a patch, as far as any version of its counters tells."""
-        return sorted({c.last_patched_at for c in (self.counters, *self.past_counters) if c and c.last_patched_at})
-
     def on_disk(self, name: str) -> Copy | None:
         return self.live.files.get(name) if self.live else None
 
