@@ -25,6 +25,7 @@ PATIENCE = 10.0
 FEWEST_PASSES = 8
 _TRIES_A_PASS = 20
 _COMPANIONS = ("-wal", "-journal")
+_LOG_PIECE = 16 * BLOCK
 _WAL_HEADER = 32
 _DATABASE_HEADER = 100
 _TIMESTAMP_GRAIN = 2.0
@@ -91,7 +92,7 @@ def _try_copy(source: Path, target: Path, blocks: Sequence[int]) -> bool:
     for suffix in _COMPANIONS:
         _beside(target, suffix).unlink(missing_ok=True)
         with suppress(Missing):
-            _update(_beside(source, suffix), _beside(target, suffix), [])
+            _copy_companion(_beside(source, suffix), _beside(target, suffix))
     if before.wal and len(before.wal.header) == _WAL_HEADER:
         # Until the log starts afresh, it holds every page that a checkpoint can have written meanwhile.
         wal_after = _mark(_beside(source, "-wal"), _WAL_HEADER)
@@ -101,6 +102,22 @@ def _try_copy(source: Path, target: Path, blocks: Sequence[int]) -> bool:
     if is_recent and _update(source, target, [*blocks, *range(first_new, _blocks_in(target))]):
         return False
     return _marks(source) == before
+
+
+def _copy_companion(source: Path, target: Path) -> None:
+    """Copy a log, which is open only while a piece of it is read, and never while we wait for our own disk.
+
+    Hermes refuses to start while any process holds a log open that it has deleted.
+    """
+    for offset in count(0, _LOG_PIECE):
+        with open_regular(source) as reader, as_unreadable():
+            reader.seek(offset)
+            piece = reader.read(_LOG_PIECE)
+        with private.writing_scratch(f"a private copy of {source.name}"):
+            with target.open("ab") if offset else private.create(target) as writer:
+                writer.write(piece)
+        if len(piece) < _LOG_PIECE:
+            return
 
 
 def _beside(database: Path, suffix: str) -> Path:

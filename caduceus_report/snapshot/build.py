@@ -3,7 +3,6 @@
 import hashlib
 import platform
 from collections import Counter
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -29,12 +28,12 @@ from caduceus_report.model import (
     one_line,
     shorten,
 )
-from caduceus_report.processes import helper_pool
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot import mask, merge
 from caduceus_report.snapshot.secret_scan import SecretScan
 from caduceus_report.store.spool import Spool
 from caduceus_report.version import __version__
+from caduceus_report.wording.language import tr
 
 LONGEST_RATIONALE = 1500
 LONGEST_OPENING = 120
@@ -62,22 +61,23 @@ def take(request: Request, spool: Spool, previous: Bundle | None = None, progres
     """Read the home, mask what was read, and merge it with the `previous` snapshot of the archive."""
     reader = _reader(request, request.profile)
     masker = _masker(request, reader.env_keys)
-    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
-        scan = SecretScan(masker, previous, helper) if request.masks else None
-        bundle = _read(request, reader, scan, spool, previous, progress)
+    scan = SecretScan(masker, previous) if request.masks else None
+    bundle = _read(request, reader, scan, spool, previous, progress)
 
     profiles_in_home = set(request.layout.profiles)
-    if scan:
+    conceal = partial(mask.conceal, masker=masker, spool=spool, suspects=scan.suspects) if scan else None
+    if conceal:
         masker.keep_apart(profiles_in_home)
         profiles_in_home |= set(map(masker.mask, profiles_in_home))  # as the archive may name them
-        bundle = mask.conceal(bundle, masker, spool, scan.suspects, progress)
+        bundle = conceal(bundle, progress=progress)
     _abridge(bundle.snapshot)
 
     if previous:
         if not request.keeps_transcripts:
             previous = Bundle(previous.snapshot, binaries=previous.binaries)
-        conceal = partial(mask.conceal, masker=masker, spool=spool) if request.masks else None
         merge.merge(previous, bundle, profiles_in_home, spool, conceal)
+    if scan:
+        scan.seal(bundle.snapshot)
     return bundle
 
 
@@ -111,7 +111,7 @@ def _read(
         for name in sorted(request.layout.profiles.keys() - request.layout.select(request.profile)):
             unkept = _Intake(replace(request, keeps_transcripts=False), scan, spool, progress)
             scan.add_reading(_reader(request, name).read(unkept, None))
-        scan.finish()
+        scan.add_previous()
     snapshot = Snapshot(
         format=FORMAT,
         generator=f"caduceus-report {__version__}",
@@ -144,17 +144,19 @@ class _Intake:
     def __call__(self, session: Session, transcript: Transcript, parts: list[PromptPart], total: int) -> None:
         key = Key(transcript.profile, session.id)
         self._done[key.profile] += 1
-        self._progress(f"Reading sessions ({key.profile})", self._done[key.profile], total)
-        is_old = session.is_older_than(self._request.transcripts_since)
-        is_kept = self._request.keeps_transcripts and not is_old and not session.unreadable
+        self._progress(tr("Reading sessions ({profile})", profile=key.profile), self._done[key.profile], total)
+        is_wanted = not session.is_older_than(self._request.transcripts_since) and not session.unreadable
+        is_kept = is_wanted and self._request.keeps_transcripts
         self._take(transcript, key, self.transcripts if is_kept else None)
         if not parts:
             return
         identity = (key.profile, hashlib.sha256(msgspec.json.encode(parts)).digest())
         if identity not in self._prompt_ids:
             self._take(Prompt(*key, parts), key, self.prompts if is_kept else None)
+        if is_wanted:
+            self._prompt_ids.setdefault(identity, session.id)
         if is_kept:
-            session.prompt_id = self._prompt_ids.setdefault(identity, session.id)
+            session.prompt_id = self._prompt_ids[identity]
 
     def _take(self, body: Transcript | Prompt, key: Key, into: dict[Key, Stored] | None) -> None:
         stored = None

@@ -29,6 +29,7 @@ from caduceus_report.model import (
 from caduceus_report.progress import Progress, silently
 from caduceus_report.store.spool import Spool
 from caduceus_report.wording import problems
+from caduceus_report.wording.language import tr
 
 T = TypeVar("T")
 
@@ -71,39 +72,37 @@ def _listed_lines(text: str) -> Iterator[str]:
 
 
 def conceal(
-    bundle: Bundle,
-    masker: Masker,
-    spool: Spool,
-    suspects: Collection[Stored] | None = None,
-    progress: Progress = silently,
+    bundle: Bundle, masker: Masker, spool: Spool, suspects: Collection[str], progress: Progress = silently
 ) -> Bundle:
-    """Mask a bundle, and record where secrets stood.
+    """Mask a bundle that the masker has learnt from, and record where secrets stood.
 
-    Where the masker has learnt from all of it, `suspects` are the bodies in which it found something. Any other body
-    is opened only if it holds a known value.
+    `suspects` are the digests of the bodies in which a rule found something. Any other body is opened only if it
+    holds a known value.
     """
-    were_learnt = suspects is not None
+
+    def masks_for(value: object) -> dict[str, Masked]:
+        return masker.mask_all(all_text(value), were_learnt=True)
 
     def needs_masks(stored: Stored) -> bool:
-        return stored in (suspects or ()) or masker.knows_value_in(stored.read())
+        return stored.digest in suspects or masker.knows_value_in(stored.read())
 
     masker.keep_apart(profile.name for profile in bundle.snapshot.profiles)
-    result = Bundle(_conceal_snapshot(bundle.snapshot, masker.mask_all(all_text(bundle.snapshot), were_learnt)))
+    result = Bundle(_conceal_snapshot(bundle.snapshot, masks_for(bundle.snapshot)))
     key_masks = masker.mask_all(part for key in (*bundle.transcripts, *bundle.prompts) for part in key)
     profiles = {profile.name: profile for profile in result.snapshot.profiles}
     for done, (key, stored) in enumerate(bundle.transcripts.items()):
-        progress("Masking secrets", done, len(bundle.transcripts))
+        progress(tr("Masking secrets"), done, len(bundle.transcripts))
         key = _masked_key(key, key_masks)
         if needs_masks(stored):
             transcript = load(stored, Transcript)
-            if masks := masker.mask_all(all_text(transcript), were_learnt):
+            if masks := masks_for(transcript):
                 _add_exposures(profiles[key.profile], key.id, transcript, masks)
                 stored = spool.add(_with_masks(transcript, masks))
         result.transcripts[key] = stored
     for key, stored in bundle.prompts.items():
         if needs_masks(stored):
             prompt = load(stored, Prompt)
-            stored = spool.add(_with_masks(prompt, masker.mask_all(all_text(prompt), were_learnt)))
+            stored = spool.add(_with_masks(prompt, masks_for(prompt)))
         result.prompts[_masked_key(key, key_masks)] = stored
     result.binaries = {name: data for name, data in bundle.binaries.items() if not masker.finds_secret_in(data.read())}
     return result

@@ -1,80 +1,117 @@
-"""Learning a home's secrets from everything that is read, with a second process to look through the transcripts."""
+"""Learning a home's secrets from everything that is read, without reading again what the archive shows to be clean."""
 
-from collections import deque
-from collections.abc import Collection, Iterator
-from concurrent.futures import Executor, Future
+import hashlib
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from importlib.resources import files
 
+import msgspec
+
+from caduceus_report import masking
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import leading_json
 from caduceus_report.hermes.home import Reading
 from caduceus_report.lineage.altered_text import OUR_MASK
 from caduceus_report.masking import Masker, may_print_a_secret
-from caduceus_report.model import Bundle, Key, Prompt, Stored, Transcript, all_text, load
+from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, Transcript, all_text, load
 from caduceus_report.snapshot.recall import recall
 
-BATCH_BYTES = 2_000_000
-_MOST_BATCHES_WAITING = 3
 _RUNNING_TOOLS = ("terminal", "execute_code")
-
-_Batch = list[tuple[Stored, type[Transcript] | type[Prompt]]]
 
 
 class SecretScan:
     """Teaches a masker the secrets that give themselves away, and those that the `previous` snapshot masked.
 
-    `suspects` are the bodies in which a rule found something. They are all known after `finish`.
+    The rules are most of a run's cost. If the same ones made `previous`, they found nothing in any text that stands
+    there with no mask, and are not run on it again. So the archive is its own cache, and holds nothing more for that.
+
+    `suspects` are the bodies in which a rule found something.
     """
 
-    def __init__(self, masker: Masker, previous: Bundle | None, helper: Executor | None) -> None:
+    def __init__(self, masker: Masker, previous: Bundle | None) -> None:
         self._masker = masker
         self._previous = previous
-        self._helper = helper
-        self._batch: _Batch = []
-        self._batch_size = 0
-        self._waiting: deque[Future[dict[Stored, list[str]]]] = deque()
-        self.suspects: set[Stored] = set()
+        self._trusts_previous = previous is not None and _is_sealed(previous.snapshot, masker)
+        self._scanned: set[str] = set()
+        self.suspects: set[str] = set()
 
     def add(self, body: Transcript | Prompt, stored: Stored | None = None) -> None:
-        """Take a transcript or a prompt. One that is `stored` can be left to the helper."""
-        self._recall(body)
-        for command, output in _commands_near_a_secret(body):
-            self._masker.learn_printed(command, output)
-        while self._waiting and self._waiting[0].done():
-            self._learn(self._waiting.popleft().result())
-        if stored is None or self._helper is None or len(self._waiting) >= _MOST_BATCHES_WAITING:
-            if self._masker.learn(all_text(body)) and stored is not None:
-                self.suspects.add(stored)
+        """Take a transcript or a prompt, which is `stored` if it is to be kept."""
+        digest = stored.digest if stored else hashlib.sha256(msgspec.json.encode(body)).hexdigest()
+        twin = self._twin_of(body)
+        if self._trusts_previous and twin and twin.digest == digest:
             return
-        self._batch.append((stored, type(body)))
-        self._batch_size += stored.size
-        if self._batch_size >= BATCH_BYTES:
-            self._waiting.append(self._helper.submit(_telling_texts, self._batch, self._masker.env_keys))
-            self._batch, self._batch_size = [], 0
+        clean: set[str] = set()
+        with suppress(CaduceusError):  # damage to the archive is reported by the merge
+            if twin and twin.digest != digest:
+                clean = self._compare(load(twin, type(body)), body)  # type: ignore[type-var]
+        self._scan(body, digest, clean)
 
     def add_reading(self, reading: Reading) -> None:
         """Take all that was read but the transcripts and prompts."""
-        self._masker.learn(dict.fromkeys(all_text([reading.profiles, reading.boards, reading.sources])))
-        if self._previous:
-            archived = self._previous.snapshot
-            recall(self._masker, [archived.profiles, archived.boards], [reading.profiles, reading.boards])
+        exact = [reading.profiles, reading.boards, reading.sources]
+        archived = _as_read(self._previous.snapshot) if self._previous else []
+        clean = self._compare(archived, exact)
+        self._masker.learn(text for text in dict.fromkeys(all_text(exact)) if text not in clean)
 
-    def finish(self) -> None:
-        self._learn(_telling_texts(self._batch, self._masker.env_keys))
-        for future in self._waiting:
-            self._learn(future.result())
+    def add_previous(self) -> None:
+        """Take what only the archive still has, if other rules masked it: today's may find more."""
+        if self._previous is None or self._trusts_previous:
+            return
+        self._masker.learn(dict.fromkeys(all_text(self._previous.snapshot)))
+        for kind, bodies in ((Transcript, self._previous.transcripts), (Prompt, self._previous.prompts)):
+            for stored in bodies.values():
+                with suppress(CaduceusError):
+                    if stored.digest not in self._scanned:
+                        self._scan(load(stored, kind), stored.digest, set())  # type: ignore[type-var]
 
-    def _recall(self, body: Transcript | Prompt) -> None:
-        if self._previous:
-            bodies = self._previous.transcripts if isinstance(body, Transcript) else self._previous.prompts
-            with suppress(CaduceusError):  # damage to the archive is reported by the merge
-                if (twin := bodies.get(Key(body.profile, body.id))) and OUR_MASK.encode() in twin.read():
-                    recall(self._masker, load(twin, type(body)), body)  # type: ignore[type-var]
+    def seal(self, snapshot: Snapshot) -> None:
+        """Record in the finished snapshot that the next scan may trust it."""
+        snapshot.masked_by = _seal(snapshot, self._masker)
 
-    def _learn(self, telling: dict[Stored, list[str]]) -> None:
-        self.suspects.update(telling)
-        self._masker.learn(text for texts in telling.values() for text in texts)
+    def _twin_of(self, body: Transcript | Prompt) -> Stored | None:
+        if self._previous is None:
+            return None
+        bodies = self._previous.transcripts if isinstance(body, Transcript) else self._previous.prompts
+        return bodies.get(Key(body.profile, body.id))
+
+    def _compare(self, archived: object, exact: object) -> set[str]:
+        """Recall what `archived` hides of `exact`, and return the texts that it shows to be clean."""
+        recall(self._masker, archived, exact)
+        return {text for text in all_text(archived) if OUR_MASK not in text} if self._trusts_previous else set()
+
+    def _scan(self, body: Transcript | Prompt, digest: str, clean: set[str]) -> None:
+        self._scanned.add(digest)
+        for command, output in _commands_near_a_secret(body):
+            self._masker.learn_printed(command, output)
+        if self._masker.learn(text for text in all_text(body) if text not in clean):
+            self.suspects.add(digest)
+
+
+def _as_read(snapshot: Snapshot) -> list[object]:
+    return [snapshot.profiles, snapshot.boards, snapshot.sources]
+
+
+def _seal(snapshot: Snapshot, masker: Masker) -> str:
+    """Name the rules, or nothing if they look for other `.env` names than the snapshot shows.
+
+    The names stay out of the digest: one of them may be masked, and a digest would let anyone test a guess at it.
+    """
+    shown = {name for profile in snapshot.profiles if not profile.is_removed for name in profile.env_keys}
+    return _digest_of_rules() if shown == masker.env_keys else ""
+
+
+def _is_sealed(snapshot: Snapshot, masker: Masker) -> bool:
+    return bool(snapshot.masked_by) and snapshot.masked_by == _seal(snapshot, masker)
+
+
+@cache
+def _digest_of_rules() -> str:
+    """Digest their code, which can change while the version does not."""
+    sources = sorted(file.read_bytes() for file in files(masking).iterdir() if file.is_file())
+    return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def _commands_near_a_secret(body: Transcript | Prompt) -> Iterator[tuple[str, str]]:
@@ -86,9 +123,3 @@ def _commands_near_a_secret(body: Transcript | Prompt) -> Iterator[tuple[str, st
                 match leading_json(call.arguments)[0], leading_json(call.result)[0]:
                     case {"command": str(command)} | {"code": str(command)}, {"output": str(output)}:
                         yield command, output
-
-
-def _telling_texts(batch: _Batch, env_keys: Collection[str]) -> dict[Stored, list[str]]:
-    masker = Masker(env_keys)
-    found = {stored: masker.telling(all_text(load(stored, kind))) for stored, kind in batch}  # type: ignore[type-var]
-    return {stored: texts for stored, texts in found.items() if texts}

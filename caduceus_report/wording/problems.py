@@ -53,7 +53,7 @@ _CAUSES = {
     Why.AS_WRITTEN: "{detail}",
     Why.SYSTEM_ERROR: "{detail}",
     Why.DATABASE_ERROR: "{detail}",
-    Why.ARCHIVE_DAMAGED: "{detail}",
+    Why.ARCHIVE_DAMAGED: message("the archive is damaged: {name} is missing or cannot be read"),
     Why.IN_FIELD: "{name} {cause}",
     Why.IN_FILE: "{name}: {cause}",
     Why.DOES_NOT_EXIST: message("it does not exist"),
@@ -94,7 +94,7 @@ _CAUSES = {
     Why.FIELD_AS_STORED: message("{name} is shown as stored: {cause}"),
     Why.KEPT_CHANGING: message(
         "it changed during each of {count} attempts to copy it; try again when Hermes is less "
-        "busy, or read an unpacked `hermes backup`"
+        "busy, or read a `hermes backup`"
     ),
     Why.CUT_SHORT: message("the file is cut short by {count} bytes"),
     Why.SCHEMA_DAMAGED: message("its schema is damaged"),
