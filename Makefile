@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test gold lint bench clean
+.PHONY: demo test gold messages lint bench clean
 
 demo: $(READY)
 	$(BIN)/caduceus-report build --demo -o out
@@ -14,6 +14,9 @@ test: $(READY)
 
 gold: $(READY)
 	CADUCEUS_TEST_ACCEPT=1 $(BIN)/pytest tests/gold
+
+messages: $(READY)
+	$(BIN)/python -m tests.language.messages
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,7 +1,6 @@
 """The commands as one program, with its errors as messages and exit statuses."""
 
 import importlib
-import importlib.util
 
 import click
 
@@ -33,7 +32,7 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES or not importlib.util.find_spec(f"{__package__}.{_MODULES[cmd_name]}"):
+        if cmd_name not in _MODULES:
             return None
         command: click.Command = getattr(importlib.import_module(f"{__package__}.{_MODULES[cmd_name]}"), cmd_name)
         return with_language(command, follows_locale=cmd_name != "share")  # a ticket is for other people
