@@ -113,9 +113,8 @@ def _copy_companion(source: Path, target: Path) -> None:
         with open_regular(source) as reader, as_unreadable():
             reader.seek(offset)
             piece = reader.read(_LOG_PIECE)
-        with private.writing_scratch(f"a private copy of {source.name}"):
-            with target.open("ab") if offset else private.create(target) as writer:
-                writer.write(piece)
+        with private.writing_scratch(f"a private copy of {source.name}"), target.open("ab") as writer:
+            writer.write(piece)
         if len(piece) < _LOG_PIECE:
             return
 
