@@ -109,14 +109,16 @@ def _copy_companion(source: Path, target: Path) -> None:
 
     Hermes refuses to start while any process holds a log open that it has deleted.
     """
-    for offset in count(0, _LOG_PIECE):
-        with open_regular(source) as reader, as_unreadable():
-            reader.seek(offset)
-            piece = reader.read(_LOG_PIECE)
-        with private.writing_scratch(f"a private copy of {source.name}"), target.open("ab") as writer:
-            writer.write(piece)
-        if len(piece) < _LOG_PIECE:
-            return
+    piece = _piece_of(source, 0)
+    with private.writing_scratch(f"a private copy of {source.name}"), private.create(target) as writer:
+        while writer.write(piece) == _LOG_PIECE:
+            piece = _piece_of(source, writer.tell())
+
+
+def _piece_of(log: Path, offset: int) -> bytes:
+    with open_regular(log) as reader, as_unreadable():
+        reader.seek(offset)
+        return reader.read(_LOG_PIECE)
 
 
 def _beside(database: Path, suffix: str) -> Path:

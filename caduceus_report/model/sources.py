@@ -53,6 +53,7 @@ class Why(Word):
     TABLE_MISSING = "table-missing"
     NO_COLUMN = "no-column"
     NO_SESSION_ROW = "no-session-row"
+    NO_MESSAGES = "no-messages"
     NO_TASK = "no-task"
     NO_JOB_LIST = "no-job-list"
     REPEATED_JOB_ID = "repeated-job-id"

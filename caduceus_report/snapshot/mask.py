@@ -72,7 +72,7 @@ def _listed_lines(text: str) -> Iterator[str]:
 
 
 def conceal(
-    bundle: Bundle, masker: Masker, spool: Spool, suspects: Collection[str], progress: Progress = silently
+    bundle: Bundle, masker: Masker, spool: Spool, suspects: Collection[str] = (), progress: Progress = silently
 ) -> Bundle:
     """Mask a bundle that the masker has learnt from, and record where secrets stood.
 

@@ -1,7 +1,7 @@
 """Learning a home's secrets from everything that is read, without reading again what the archive shows to be clean."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -16,6 +16,7 @@ from caduceus_report.hermes.home import Reading
 from caduceus_report.lineage.altered_text import OUR_MASK
 from caduceus_report.masking import Masker, may_print_a_secret
 from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, Transcript, all_text, load
+from caduceus_report.model.bundle import Body
 from caduceus_report.snapshot.recall import recall
 
 _RUNNING_TOOLS = ("terminal", "execute_code")
@@ -61,11 +62,8 @@ class SecretScan:
         if self._previous is None or self._trusts_previous:
             return
         self._masker.learn(dict.fromkeys(all_text(self._previous.snapshot)))
-        for kind, bodies in ((Transcript, self._previous.transcripts), (Prompt, self._previous.prompts)):
-            for stored in bodies.values():
-                with suppress(CaduceusError):
-                    if stored.digest not in self._scanned:
-                        self._scan(load(stored, kind), stored.digest, set())  # type: ignore[type-var]
+        self._scan_archived(self._previous.transcripts.values(), Transcript)
+        self._scan_archived(self._previous.prompts.values(), Prompt)
 
     def seal(self, snapshot: Snapshot) -> None:
         """Record in the finished snapshot that the next scan may trust it."""
@@ -81,6 +79,12 @@ class SecretScan:
         """Recall what `archived` hides of `exact`, and return the texts that it shows to be clean."""
         recall(self._masker, archived, exact)
         return {text for text in all_text(archived) if OUR_MASK not in text} if self._trusts_previous else set()
+
+    def _scan_archived(self, bodies: Iterable[Stored], kind: type[Body]) -> None:
+        for stored in bodies:
+            if stored.digest not in self._scanned:
+                with suppress(CaduceusError):
+                    self._scan(load(stored, kind), stored.digest, set())
 
     def _scan(self, body: Transcript | Prompt, digest: str, clean: set[str]) -> None:
         self._scanned.add(digest)

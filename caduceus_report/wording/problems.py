@@ -101,6 +101,7 @@ _CAUSES = {
     Why.NO_TABLE: message("it has no table `{name}`"),
     Why.TABLE_MISSING: message("the table is missing"),
     Why.NO_COLUMN: message("it has no column {name}"),
+    Why.NO_MESSAGES: message("its row counts messages, but none is stored"),
     Why.NO_SESSION_ROW: message("it has messages but no row of its own"),
     Why.NO_TASK: message("belongs to no task"),
     Why.NO_JOB_LIST: message("it has no list of jobs"),
