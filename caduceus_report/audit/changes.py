@@ -21,7 +21,10 @@ class NewRevision(Struct):
 
 
 class FileChange(Struct):
-    """`diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed."""
+    """`diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed.
+
+    `title` is a job's name.
+    """
 
     path: str
     kind: ChangeKind
@@ -29,6 +32,7 @@ class FileChange(Struct):
     removed: int
     diff: str
     causes: list[NewRevision]
+    title: str = ""
 
 
 class SkillChange(Struct):

@@ -180,4 +180,5 @@ def setup_file_changes(old: Profile, new: Profile) -> Iterator[FileChange]:
         lacking, other = (new, was) if was else (old, now)
         is_sure = (was and now) or (other and lacking.can_be_trusted_on(_SETUP_TOPICS[other.kind]))
         if is_sure and (change := _file(was.file if was else None, now)):
+            change.title = next((side.setup.title for side in (now, was) if side and side.setup), "")
             yield change

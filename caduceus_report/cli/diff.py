@@ -8,6 +8,7 @@ from caduceus_report.cli.exit_code import exit_code_option, telling_news_by_stat
 from caduceus_report.cli.terminal import out, out_diff, out_indented, out_json
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import one_line
+from caduceus_report.model.definition import SETTINGS_PATH
 from caduceus_report.pipeline.reports import changes_between
 from caduceus_report.wording import log as say
 from caduceus_report.wording import words
@@ -65,7 +66,7 @@ def _print_profile(changes: ProfileChanges, times: Times) -> None:
         out(f"\n{say.SECTIONS['files']}", "yellow")
     for file in changes.files:
         _print_file(file, times)
-    _section(say.SECTIONS["setup"], list(map(_setup_in_words, changes.setup)))
+    _section(say.SECTIONS["setup"], [_setup_in_words(c) for c in changes.setup if not _is_in_a_diff(c, changes.files)])
     _section(say.SECTIONS["failures"], [_failure_in_words(failure, times) for failure in changes.failures])
     out(f"\n{say.activity(changes.new_sessions, changes.new_tokens)}")
 
@@ -77,13 +78,22 @@ def _section(title: str, lines: list[str]) -> None:
 
 
 def _print_file(file: FileChange, times: Times) -> None:
-    out(f"  {file.path}  " + (f"+{file.added} -{file.removed}" if file.diff else say.without_text(file.kind)))
+    name = f"{file.path} {one_line(file.title, 80)}".rstrip()
+    out(f"  {name}  " + (f"+{file.added} -{file.removed}" if file.diff else say.without_text(file.kind)))
     for cause in file.causes:
         reason = f': "{one_line(cause.rationale, 200)}"' if cause.rationale else ""
         when = times.between(cause.since, cause.at) if cause.since else times.moment(cause.at)
         labels = dict.fromkeys(say.flag_label(str(flag["rule"]), bool(flag["undone"])) for flag in cause.flags)
         out(f"  {cause.label}, {when}: {cause.summary}{reason}" + (f"  [{words.joined(labels)}]" if labels else ""))
     out_diff(file.diff, "    ")
+
+
+def _is_in_a_diff(change: SetupChange, files: list[FileChange]) -> bool:
+    """Tell whether the settings' or a job's own diff has shown it already."""
+    shown = {file.path for file in files if file.diff}
+    if change.subject == "job":
+        return any(change.name.endswith(f"({path.rpartition('/')[2]})") for path in shown)
+    return change.subject == "setting" and SETTINGS_PATH in shown
 
 
 def _setup_in_words(change: SetupChange) -> str:

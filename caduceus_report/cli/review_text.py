@@ -56,8 +56,7 @@ def _print_card(card: Card, with_diff: bool) -> None:
             out("    ...")
         labels = f"   [{words.joined(flags.label(flag.rule) for flag in line.flags)}]" if line.flags else ""
         out(f"    {line.sign} {line.text}{labels}".replace("\n", "\n      "), _COLOURS.get(line.sign))
-    more = f" {say.more_lines(card.excerpt.left_out)}" if card.excerpt.left_out else ""
-    out(f"  {flags.reason(card.flag.rule, card.flag.detail)}{more}")
+    out(f"  {card.why}")
     if with_diff and isinstance(card.item, Change):
         _print_diff(card.item, "    ")
     if card.way_back:

@@ -7,13 +7,13 @@ class Mark(Model):
     """How far one profile had been shown, in the snapshot taken `at`.
 
     `revisions` has, for each file, the time of each revision, or an empty string for one that was left out.
-    `sessions` has the time of each session's last message, and `actions` the places of its flagged calls.
+    `sessions` has each session's length and last time, and `actions` the places of its flagged calls.
     """
 
     at: Time
     revisions: dict[str, list[str]] = {}
     pending: list[str] = []
-    sessions: dict[str, Time] = {}
+    sessions: dict[str, str] = {}
     actions: dict[str, list[str]] = {}
     findings: list[str] = []
 

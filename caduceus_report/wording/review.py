@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from caduceus_report.model import Actor, Approver, FileKind, Outcome, Ref, Total, TrackedFile
+from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
@@ -74,13 +75,17 @@ def paragraph(sentences: list[Phrase]) -> Phrase:
     return said[1:] if space else said
 
 
-def headline(rule: str, tracked: TrackedFile, profile: str, setting: str) -> Phrase:
-    """Say what a flagged change did. `setting` is the flagged line, where that is a setting's."""
-    if tracked.kind is FileKind.SETTINGS and setting == "approvals.mode: off":
+def sentences(said: list[str]) -> str:
+    return "".join(piece.text for piece in paragraph([phrase(sentence) for sentence in said]))
+
+
+def headline(rule: str, tracked: TrackedFile, profile: str, added: list[str]) -> Phrase:
+    """Say what a flagged change did. `added` are the flagged lines that it added."""
+    if tracked.kind is FileKind.SETTINGS and "approvals.mode: off" in added:
         if profile:
             return composed("Approvals were switched off in the profile {name}", name=Piece(profile, "code"))
         return composed("Approvals were switched off")
-    if tracked.kind is FileKind.SETTINGS and setting.startswith("yolo_mode:"):
+    if tracked.file.path == YOLO_PATH:
         return in_profile(composed("A session ran with all approvals off"), profile)
     return in_profile(flags.headline(rule, file_name(tracked)), profile)
 

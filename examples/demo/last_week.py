@@ -9,7 +9,7 @@ SCRIPT = Script()
 scene = SCRIPT.scene
 
 
-@scene(6, "14:12")
+@scene(5, "14:12")
 def a_skill_loses_its_dry_run(home: Demo) -> None:
     with home.chat("Migration keeps timing out") as chat:
         chat.user("The migration for gift cards times out in CI. Make it fit.")

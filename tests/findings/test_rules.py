@@ -8,6 +8,7 @@ from caduceus_report.audit.findings import Severity, findings_of, is_current
 from caduceus_report.audit.findings.history import NEARLY_FULL
 from caduceus_report.audit.scope import scopes
 from caduceus_report.model import Ref
+from caduceus_report.wording.findings import RULES
 from examples.home_writer import HomeWriter, skill_text
 from tests.support.needs import REPOSITORY
 from tests.support.running import environment, run, snapshot_of
@@ -252,7 +253,7 @@ def test_an_archive_dates_an_unrecorded_removal_so_that_it_can_fold_away(home, t
 
 
 def test_the_docs_list_every_rule():
-    rules = {words.partition(":")[0] for _, words in EVENTS + FAULTS} | {"blocked"}
+    assert {words.partition(":")[0] for _, words in EVENTS + FAULTS} <= set(RULES)
     page = (REPOSITORY / "docs" / "findings.md").read_text("utf-8")
-    assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == rules
+    assert set(re.findall(r"^\| `([\w-]+)` \|", page, re.MULTILINE)) == set(RULES)
     assert f"{NEARLY_FULL:.0%}" in page

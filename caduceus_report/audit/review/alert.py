@@ -11,7 +11,7 @@ from caduceus_report.audit.review.cards import Card, card_of
 from caduceus_report.audit.review.items import ProfileFinding, Review
 from caduceus_report.audit.severity import Severity
 from caduceus_report.model import one_line, shorten
-from caduceus_report.wording import flags
+from caduceus_report.wording import flags, words
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
 from caduceus_report.wording.invisible import visible
@@ -81,7 +81,7 @@ def _quoted(flag: Flag, sign: str) -> str:
 def _of_card(card: Card) -> _Entry:
     flagged = sorted((line for line in card.excerpt.lines if line.flags), key=lambda line: line.flags[0].rule.rank)
     quoted = [_quoted(line.flags[0], line.sign.strip() or "$") for line in flagged[:_MOST_QUOTED_LINES]]
-    headline = f"{_plain(card.headline)} [{flags.label(card.flag.rule)}]"
+    headline = f"{_plain(card.headline)} [{words.joined(flags.label(flag.rule) for flag in card.leading_flags)}]"
     lines = [f"* {headline}", *quoted, _plain(card.byline), _plain(card.reach)]
     return _Entry(_FLAGS[card.flag.severity], _line(card.name, _LONGEST_NAME), "\n  ".join(filter(None, lines)))
 

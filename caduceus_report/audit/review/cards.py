@@ -21,11 +21,14 @@ from caduceus_report.model import (
     one_line,
     revision_label,
 )
+from caduceus_report.model.definition import YOLO_PATH
+from caduceus_report.wording import flags
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
 from caduceus_report.wording.phrases import Phrase, Piece
 from caduceus_report.wording.times import Times
 
+_MOST_RULES = 3
 _COMMAND_HINTS = (HintKind.COMMAND_SETS_CONFIG, HintKind.COMMAND_NAMES_FILE, HintKind.SCRIPT_NAMES_FILE)
 
 
@@ -54,6 +57,19 @@ class Card:
         """The most important one."""
         return self.item.standing_flags[0]
 
+    @property
+    def leading_flags(self) -> list[Flag]:
+        """The first flag of each rule that is as severe as the most important one."""
+        by_rule = {flag.rule: flag for flag in reversed(self.item.standing_flags)}
+        severe = (flag for flag in by_rule.values() if flag.severity is self.flag.severity)
+        return sorted(severe, key=lambda flag: flag.rule.rank)[:_MOST_RULES]
+
+    @property
+    def why(self) -> str:
+        """Why the user may care."""
+        reasons = [flags.reason(flag.rule, flag.detail) for flag in self.leading_flags]
+        return say.sentences([*reasons, say.more_lines(self.excerpt.left_out) if self.excerpt.left_out else ""])
+
 
 def card_of(item: Judged, review: Review, times: Times) -> Card:
     if isinstance(item, Change):
@@ -65,12 +81,11 @@ def card_of(item: Judged, review: Review, times: Times) -> Card:
 
 
 def _of_change(change: Change, review: Review, times: Times) -> Card:
-    flag = change.standing_flags[0]
-    setting = flag.text.strip() if flag.side == "+" else ""
+    added = [flag.text.strip() for flag in change.standing_flags if flag.side == "+"]
     return Card(
         change,
         change.tracked.name,
-        say.headline(flag.rule, change.tracked, change.scope.named_profile, setting),
+        say.headline(change.standing_flags[0].rule, change.tracked, change.scope.named_profile, added),
         byline_of(change, times),
         excerpt_of(change.standing_flags, change.diff),
         change.ref,
@@ -103,7 +118,7 @@ def _way_back(change: Change) -> WayBack | None:
     """A definition is no file's own text, so it can be printed but not put in place."""
     scope, tracked = change.scope, change.tracked
     base = base_of(tracked.file.revisions, change.index)
-    if base is None or tracked.file.revisions[base].text is None:
+    if base is None or tracked.file.revisions[base].text is None or tracked.file.path == YOLO_PATH:
         return None
     if tracked.kind in (FileKind.JOB, FileKind.SETTINGS):
         label, arguments = say.way_to_see(revision_label(base)), ["show", tracked.file.path, str(base)]

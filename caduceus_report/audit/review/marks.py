@@ -41,7 +41,7 @@ class Covered:
         return any(write_id in mark.pending for mark in self.marks)
 
     def has_session(self, session: Session) -> bool:
-        return any(mark.sessions.get(session.id) == (session.active_at or 0) for mark in self.marks)
+        return any(mark.sessions.get(session.id) == _extent(session) for mark in self.marks)
 
     def has_actions_of(self, session_id: str) -> bool:
         return any(session_id in mark.actions for mark in self.marks)
@@ -86,6 +86,10 @@ def _still_there(marked: list[str], file: FileHistory, marked_at: float) -> Iter
                 yield now
 
 
+def _extent(session: Session) -> str:
+    return f"{session.message_count} {session.active_at}"
+
+
 def _action_key(action: AgentAction) -> str:
     return f"{action.at} {action.place.message} {action.place.call}"
 
@@ -115,7 +119,7 @@ def marks_after(review: Review, earlier: Mapping[str, Mark], mildest: Severity =
 
 def _whole_mark(scope: Scope, earlier: Covered) -> Mark:
     profile = scope.profile
-    sessions = {session.id: session.active_at or 0 for session in profile.sessions}
+    sessions = {session.id: _extent(session) for session in profile.sessions}
     return Mark(
         scope.snapshot.taken_at,
         revisions={tracked.file.path: _stamps(tracked.file) for tracked in profile.files()},

@@ -2,6 +2,7 @@
 
 from caduceus_report.audit.review.items import Change, Review
 from caduceus_report.model import FileKind, Job, Ref, Skill, Topic, UseKind
+from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import review as say
 from caduceus_report.wording.phrases import Phrase, Piece
 
@@ -10,7 +11,7 @@ def reach_of(change: Change, review: Review) -> Phrase:
     """Say where a change has had effect. Of one that has no exact time, only what surely came later counts."""
     scope, tracked, since = change.scope, change.tracked, change.at or 0
     profile = scope.profile
-    if change.revision.is_gone:
+    if change.revision.is_gone or tracked.file.path == YOLO_PATH:
         return []
     if tracked.kind in (FileKind.SCRIPT, FileKind.JOB):
         jobs = [job for job in profile.jobs if _is_run_by(change, job)]
