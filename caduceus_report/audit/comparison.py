@@ -11,7 +11,6 @@ from caduceus_report.audit.changes import (
     SetupChange,
 )
 from caduceus_report.audit.file_comparison import (
-    has_setup_history,
     kind_of_change,
     memory_changes,
     setup_file_changes,
@@ -85,7 +84,7 @@ def _new_findings(old: Scope, new: Scope) -> list[Finding]:
 
 def _setup(old: Profile, new: Profile) -> Iterator[SetupChange]:
     before, after = _setup_of(old), _setup_of(new)
-    if not all(map(has_setup_history, (old, new))):
+    if old.is_of_format_1 or new.is_of_format_1:
         before, after = (
             {key: value for key, value in side.items() if key not in _NEW_IN_FORMAT_2} for side in (before, after)
         )

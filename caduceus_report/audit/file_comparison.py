@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from caduceus_report.audit.changes import (
     ChangeKind,
     FileChange,
@@ -10,17 +12,17 @@ from caduceus_report.audit.changes import (
     SkillChange,
 )
 from caduceus_report.audit.findings.finding import earliest, revision_marks
-from caduceus_report.audit.flags import flags_of
-from caduceus_report.lineage.altered_text import unmasked_values
+from caduceus_report.audit.flags import Flag, flags_of
+from caduceus_report.lineage.altered_text import OUR_MASK, could_be, unmasked_values
 from caduceus_report.lineage.diff import TextDiff
 from caduceus_report.lineage.pairing import paired_files, paired_skills
 from caduceus_report.masking import Masker
 from caduceus_report.model import (
+    Action,
     FileHistory,
     FileKind,
     Presence,
     Profile,
-    SourceKind,
     Topic,
     TrackedFile,
     plain,
@@ -57,12 +59,21 @@ def _texts_of(old: FileHistory | None, new: FileHistory | None) -> tuple[str | N
         if not is_readable_again:
             return None, None
     before, after = _text(old), _text(new)
-    if before and after and before != after:
+    if old and new and before and after and before != after:
+        before = _as_masked_now(before, old, new)
         masker = Masker()
         for label, value in (*unmasked_values(before, after), *unmasked_values(after, before)):
             masker.add_if_distinctive(value, label)
         return masker.mask(before), masker.mask(after)
     return before, after
+
+
+def _as_masked_now(text: str, old: FileHistory, new: FileHistory) -> str:
+    """Find the old text in the later history, which may mask more of it. Today's counts only if it was not written."""
+    is_untouched = (old.modified_at, old.size) == (new.modified_at, new.size)
+    known = [plain(r.text) for r in (new.revisions if is_untouched else new.revisions[:-1]) if r.text is not None]
+    masked = (other for other in reversed(known) if OUR_MASK in other and could_be(other, text))
+    return text if text in known else next(masked, text)
 
 
 def _file(old: FileHistory | None, new: TrackedFile | None) -> FileChange | None:
@@ -74,7 +85,12 @@ def _file(old: FileHistory | None, new: TrackedFile | None) -> FileChange | None
     if before != after:
         diff = TextDiff(before, after)
         return FileChange(
-            file.path, kind_of_change(before, after), diff.added, diff.removed, diff.unified(), _told(new, causes)
+            file.path,
+            kind_of_change(before, after),
+            diff.added,
+            diff.removed,
+            diff.unified(),
+            _told(new, causes, before),
         )
     if any(side and side.presence is Presence.UNREADABLE for side in (old, now)):
         return None
@@ -86,7 +102,7 @@ def _file(old: FileHistory | None, new: TrackedFile | None) -> FileChange | None
         kind = "changed" if (was != is_now if has_digests else was.size != is_now.size) else None
     if kind is None and not (old and now and _has_unseen_change(old, now, causes)):
         return None
-    return FileChange(file.path, kind or "changed", 0, 0, "", _told(new, causes))
+    return FileChange(file.path, kind or "changed", 0, 0, "", _told(new, causes, before))
 
 
 def _binary(file: FileHistory | None) -> Binary | FileHistory | None:
@@ -113,10 +129,20 @@ def _new_revisions(old: FileHistory | None, new: TrackedFile) -> list[int]:
     ]
 
 
-def _told(tracked: TrackedFile | None, indexes: list[int]) -> list[NewRevision]:
+def _flags_after(before: str | None, tracked: TrackedFile) -> list[list[Flag]]:
+    """Judge a history whose first text is new. With no archive it does not know the text before, but we do."""
+    first, *rest = tracked.file.revisions
+    if first.action is not Action.FIRST_SEEN:
+        return flags_of(tracked)
+    earlier = [] if before is None else [replace(first, text=before)]
+    file = replace(tracked.file, revisions=[*earlier, replace(first, action=Action.UNEXPLAINED), *rest])
+    return flags_of(tracked._replace(file=file))[len(earlier) :]
+
+
+def _told(tracked: TrackedFile | None, indexes: list[int], before: str | None) -> list[NewRevision]:
     if not (tracked and indexes):
         return []
-    flags = flags_of(tracked)
+    flags = _flags_after(before, tracked) if indexes[0] == 0 else flags_of(tracked)
     return [
         NewRevision(
             label=revision_label(index),
@@ -168,13 +194,9 @@ def memory_changes(old: Profile, new: Profile) -> Iterator[MemoryChange]:
                 yield MemoryChange(change.path, gained, lost)
 
 
-def has_setup_history(profile: Profile) -> bool:
-    """A snapshot of format 1 did not look at code and definitions, so it says nothing about them."""
-    return any(source.kind is SourceKind.SCRIPTS for source in profile.sources)
-
-
 def setup_file_changes(old: Profile, new: Profile) -> Iterator[FileChange]:
-    if not all(map(has_setup_history, (old, new))):
+    """A snapshot of format 1 did not look at these files, so it says nothing about them."""
+    if old.is_of_format_1 or new.is_of_format_1:
         return
     for was, now in _of_kinds(old, new, *_SETUP_TOPICS):
         lacking, other = (new, was) if was else (old, now)

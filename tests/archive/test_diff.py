@@ -3,6 +3,8 @@ import json
 import pytest
 
 from caduceus_report import diff_snapshots
+from caduceus_report.audit.comparison import compare
+from caduceus_report.model import SourceKind
 from examples.home_writer import skill_text
 from tests.archive.keeping import error_of
 from tests.support.running import run
@@ -22,7 +24,7 @@ def diff(request, keeper, tmp_path):
             run(*keeper.command[:3], "-o", file, SOURCE_DATE_EPOCH=keeper.home.wait(minutes=1))
         keeper.home.wait(days=1)
 
-    def compare():
+    def compared():
         take(files[1])
         names = [keeper.archive] if request.param == "archive" else files
         done = run("diff", *names, "--exit-code", status=None)
@@ -32,9 +34,9 @@ def diff(request, keeper, tmp_path):
         assert run("diff", *names) == (0, done.out, "")
         return done.out, changes["profiles"][0]
 
-    compare.mark = lambda: take(files[0])
-    compare.mark()
-    return compare
+    compared.mark = lambda: take(files[0])
+    compared.mark()
+    return compared
 
 
 def test_new_sessions_and_tokens_alone_are_not_news(keeper, diff):
@@ -108,7 +110,7 @@ def test_the_setup_is_compared_without_any_secret_value(keeper, diff):
     assert {change["subject"] for change in changes["setup"]} == {
         *("setting", "env key", "plugin", "tool", "hook", "MCP server", "job")
     }
-    assert "setting approvals.mode changed: manual -> off" in text
+    assert "+approvals.mode: off" in text
     assert "env key ANTHROPIC_API_KEY added" in text
     assert KEY not in text + str(changes)
 
@@ -194,3 +196,29 @@ def test_a_script_a_job_and_a_setting_each_come_once_with_their_diff_and_flags(k
     assert f"cron/jobs/{job.id} Digest  +2 -2" in text
     assert "runs a download" in text
     assert [text.count(part) for part in ("Sum up the week.", "manual")] == [1, 1]
+
+
+def test_a_word_that_is_masked_only_now_is_no_news_and_is_not_shown(keeper, tmp_path):
+    home, listed = keeper.home, tmp_path / "words.txt"
+    home.skills.add("door", skill_text("door", "Knock.\nmarmalade\n"))
+    home.memory.write("marmalade")
+    keeper.snap()
+    listed.write_text("marmalade\n")
+    home.append("skills/door/SKILL.md", "Enter.\n")
+    keeper.snap("--mask-from", listed)
+    [changes] = diff_snapshots(keeper.archive)["profiles"]
+    assert [(file["added"], file["removed"]) for skill in changes["skills"] for file in skill["files"]] == [(1, 0)]
+    assert changes["memory"] == []
+    assert "marmalade" not in json.dumps(changes)
+
+
+def test_a_setting_that_format_1_did_not_audit_is_no_news_after_an_upgrade(keeper):
+    keeper.home.config(security={"tirith_enabled": False})
+    keeper.snap()
+    old, new = keeper.newest, keeper.newest
+    profile = old.profiles[0]
+    del profile.settings["security.tirith_enabled"]
+    assert compare(old, new).changed
+    profile.setup = []
+    profile.sources = [source for source in profile.sources if source.kind is not SourceKind.SCRIPTS]
+    assert not compare(old, new).changed

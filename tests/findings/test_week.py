@@ -25,7 +25,7 @@ def test_it_links_to_the_only_skill_and_to_the_jobs_that_failed(home):
     home.job("Digest").run(error="No network.")
     links = {piece.text: piece.ref for piece in week_of(home)}
     assert links["1 skill"] == Ref("skill", "skills/devops/deploy")
-    assert links["1 run failed"] == Ref("view", "tasks#jobs")
+    assert links["1 run"] == Ref("view", "tasks#jobs")
 
 
 def test_it_does_not_call_the_week_idle_or_the_soul_unchanged_when_sessions_cannot_be_read(home):
