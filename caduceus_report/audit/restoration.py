@@ -106,9 +106,8 @@ class Past:
         texts = list(dict.fromkeys(entry.text for entry in lost))
         separator = ENTRY_SEPARATOR.replace("\n", "\r\n") if "\r\n" in today else ENTRY_SEPARATOR
         text = separator.join([today.rstrip("\r\n"), *texts] if kept else texts)
-        lives = [file.revisions[entry.appeared : entry.vanished] for entry in lost]
-        is_replayed = any(all(revision.certainty is Certainty.REPLAYED for revision in life) for life in lives if life)
-        remarks = [Remark.REPLAYED] * is_replayed + [Remark.MASKED] * (text.count(OUR_MASK) > today.count(OUR_MASK))
+        # Even where the file around it is only replayed, an entry has the words of the call that wrote it.
+        remarks = [Remark.MASKED] * (text.count(OUR_MASK) > today.count(OUR_MASK))
         files = [PastFile(file.path.rpartition("/")[2], text.encode(), False, remarks)] if texts else []
         used = len(ENTRY_SEPARATOR.join(kept + texts))
         return Restoration(file.path, files, entries_put_back=len(texts), used=used, limit=memory.limit)

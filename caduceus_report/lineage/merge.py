@@ -79,7 +79,8 @@ def take_in(older: FileHistory, history: FileHistory) -> None:
             return False
         if revision.state is None or revision.certainty is Certainty.REPLAYED:  # a better text may have come since
             return revision.at not in times and (revision.is_gone or bool(revision.keys) or LOST in history.revisions)
-        return revision.state not in states and not any(could_be_same(known, revision) for known in masked)
+        is_masked_since = (known.at == revision.at or could_be_same(known, revision) for known in masked)
+        return revision.state not in states and not any(is_masked_since)
 
     whole = [revision for revision in history.revisions if revision != LOST]
     for revision in (lacking := list(filter(is_lacking, older.revisions))):

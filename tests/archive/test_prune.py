@@ -92,10 +92,37 @@ def test_a_missed_secret_is_taken_out_of_every_snapshot_and_history_goes_on(keep
     assert files_in(keeper.archive) == before
     assert MISSED not in run("prune", keeper.archive, "--mask-from", secrets).out
     assert [len(opened(entry)[1]) for entry in keeper.entries] == [2, 4, 5]
-    keeper.snap("--mask-from", secrets)
+    keeper.snap()
     assert MISSED.encode() not in unpacked(keeper.archive)
     assert [len(keeper.skill(name).main.revisions) for name in ("deploy", "door")] == [2, 1]
     assert "No snapshot that is kept holds" in run("prune", keeper.archive, "--mask-from", secrets).out
+
+
+def test_pruning_does_not_bring_back_what_older_snapshots_hold_in_clear(keeper, tmp_path):
+    chat = keeper.patch("30s", f"for {MISSED}", why=f"It is {MISSED}.")
+    keeper.home.job("Digest").run(f"Said {MISSED}.")
+    keeper.days(1)
+    chat.user("And one more thing.")
+    keeper.home.soul(f"Say {MISSED}.\n")
+    keeper.days(1)
+    chat.prune()
+    keeper.home.soul("Say nothing.\n")
+    keeper.home.env(VAULT_PASSWORD=f'"{MISSED}"')
+    keeper.snap()
+    assert "took in" not in run("prune", keeper.archive, "--keep-daily", 1).out
+    assert MISSED.encode() not in unpacked(keeper.archive)
+
+
+def test_a_binary_that_holds_a_secret_is_kept_only_as_a_digest(keeper, tmp_path):
+    keeper.home.skills.add("door", files={"cache.db": b"\0\1" + MISSED.encode() + b"\0"})
+    keeper.days(2)
+    assert MISSED.encode() in unpacked(keeper.archive)
+    (secrets := tmp_path / "secrets").write_text(MISSED)
+    run("prune", keeper.archive, "--mask-from", secrets)
+    assert MISSED.encode() not in unpacked(keeper.archive)
+    keeper.snap()
+    assert MISSED.encode() not in unpacked(keeper.archive)
+    assert keeper.skill("door").supporting[0].revisions[0].binary.size == len(MISSED) + 3
 
 
 def test_a_list_of_secrets_that_cannot_be_read_stops_the_prune(keeper, tmp_path):

@@ -1,6 +1,7 @@
 """`restore memory`: an earlier file, or today's with the entries that it lost."""
 
 from caduceus_report.model import ENTRY_SEPARATOR
+from tests.support.running import run
 
 OFFICE, TEA, BIKE, CAT = "The office is in Lyon.", "Prefers green tea.", "Rides a blue bicycle.", "Has a cat, Miso."
 
@@ -53,3 +54,12 @@ def test_a_deleted_file_gets_all_its_entries_back(keeper):
 def test_with_nothing_lost_nothing_is_written(keeper):
     done, written = keeper.restore("memory", "--forgotten")
     assert (written, "nothing was written" in done.out) == ({}, True)
+
+
+def test_an_entry_that_only_its_call_shows_is_put_back_without_an_archive(keeper, tmp_path):
+    with keeper.home.session() as chat:
+        chat.remember(TEA)
+    keeper.home.wait(days=1)
+    keeper.home.memory.write(OFFICE, CAT)
+    run("restore", "memory", "--forgotten", "--home", keeper.home.root, "-o", tmp_path / "back")
+    assert (tmp_path / "back/MEMORY.md").read_text("utf-8").split(ENTRY_SEPARATOR) == [OFFICE, CAT, TEA]
