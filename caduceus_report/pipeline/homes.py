@@ -91,7 +91,6 @@ def reading(
     archives: bool = False,
     for_history: bool = False,
     masks: bool = True,
-    workers: int = 1,
 ) -> Iterator[Taken]:
     """With `archives` the snapshot is added to the archive. `for_history` reads one profile and no messages."""
     archive = None if home.archive is None else Archive(Path(home.archive))
@@ -104,7 +103,7 @@ def reading(
         with ExitStack() as writing:
             if archive and archives:
                 writing.enter_context(archive.locked())
-            request = _request(home, layout, for_history, masks, workers)
+            request = _request(home, layout, for_history, masks)
             known = knowledge_of(archive, spool) if archive else Knowledge()
             previous = known.bundle
             if home.demo:
@@ -147,7 +146,7 @@ def _layout(home: Home, stack: ExitStack) -> Layout:
     return stack.enter_context(unpacked_home(found.home)) if found.home.is_file() else found
 
 
-def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
+def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Request:
     return Request(
         layout=layout,
         now=now(),
@@ -159,7 +158,6 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers
         transcripts_since=home.transcripts_start,
         keeps_transcripts=not for_history,
         masks=masks,
-        workers=workers,
     )
 
 

@@ -15,6 +15,7 @@ from caduceus_report.pipeline.moments import now
 from caduceus_report.snapshot.catch_up import take_in
 from caduceus_report.snapshot.forget import forget
 from caduceus_report.snapshot.mask import add_listed_values, conceal
+from caduceus_report.snapshot.secret_scan import SecretScan
 from caduceus_report.store.archive import Archive, Opened, SnapshotName
 from caduceus_report.store.objects import Damaged
 from caduceus_report.store.retention import Policy, Reason, reasons_to_keep
@@ -147,7 +148,10 @@ class _Rewriter:
     def _masked(self, whole: Bundle) -> Bundle | None:
         """None if it holds nothing to mask."""
         suspect = Bundle(whole.snapshot, self._unseen(whole.transcripts), self._unseen(whole.prompts), whole.binaries)
-        masked = conceal(suspect, self.masker, self.spool)
+        scan = SecretScan(self.masker, suspect)
+        if not whole.snapshot.masked_by:  # as in format 1, whose rules missed more
+            scan.add_previous()
+        masked = conceal(suspect, self.masker, self.spool, scan.suspects)
         for before, after in ((suspect.transcripts, masked.transcripts), (suspect.prompts, masked.prompts)):
             self.clean.update(body for key, body in before.items() if _is_same(body, after.get(key)))
         is_clean = self.clean.issuperset((*suspect.transcripts.values(), *suspect.prompts.values()))

@@ -34,6 +34,8 @@ def merge(
     conceal: Callable[[Bundle], Bundle] | None,
 ) -> None:
     """Add to `current` all that only `previous` has. `conceal` masks that with today's secrets, if masking is on."""
+    if conceal and not is_salvaged(previous.snapshot):
+        _keep_withholding(previous, current)
     previous = worth_keeping(previous, current)
     note_damage(current.snapshot, drop_damaged(previous))
     previous = conceal(previous) if conceal else previous
@@ -51,6 +53,14 @@ def merge(
             merge_records(earlier, removed, previous, current, spool)
     current.snapshot.forgotten = previous.snapshot.forgotten
     merge_shared(previous, current)
+
+
+def _keep_withholding(previous: Bundle, current: Bundle) -> None:
+    """A binary whose bytes the archive declined holds a secret, which nothing may name any more."""
+    for file, *_ in (named for profile in previous.snapshot.profiles for named in profile.files()):
+        for binary in filter(None, (revision.binary for revision in file.revisions)):
+            if binary.sha256 not in previous.binaries:
+                current.binaries.pop(binary.sha256, None)
 
 
 def merge_records(earlier: Profile, profile: Profile, previous: Bundle, current: Bundle, spool: Spool) -> None:

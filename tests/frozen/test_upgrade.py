@@ -86,6 +86,15 @@ def test_a_credential_that_format_1_let_through_is_taken_out_of_all_its_snapshot
     assert len([opened(path) for path in archive.glob("snapshots/*")]) == 3
 
 
+def test_masking_an_archive_of_format_1_applies_today_s_rules_too(tmp_path):
+    archive, token = shutil.copytree(FROZEN / "after-hermes-pruned", tmp_path / "archive"), "ghp_" + "R7d2Kq9Xw4Zt" * 3
+    first = min(archive.glob("snapshots/*"))
+    first.write_bytes(gzip.compress(gzip.decompress(first.read_bytes()).replace(b"Seven herons.", token.encode())))
+    (tmp_path / "values").write_text("something else")
+    run("prune", archive, "--mask-from", tmp_path / "values")
+    assert token.encode() not in unpacked(archive)
+
+
 def revision(action, text, *keys, **fields):
     return Revision(Action(action), Certainty.OBSERVED, text, keys=list(keys), **fields)
 
