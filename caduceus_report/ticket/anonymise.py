@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from itertools import chain
 from typing import TypeVar
 
+from babel.core import get_global
+
 from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker
-from caduceus_report.model import Personal, Profile, Snapshot, all_text, map_text
+from caduceus_report.model import FileKind, Personal, Profile, Snapshot, all_text, map_text
 
 T = TypeVar("T")
 
@@ -16,13 +19,16 @@ _MASK = re.compile(r"\[masked:([\w-]+)\]")
 
 
 class Scrubber:
-    def __init__(self, whole: Snapshot, allowed: frozenset[Personal], masker: Masker) -> None:
+    """Masks the parts of a ticket that is cut from `whole`, and counts the masks by kind."""
+
+    def __init__(self, whole: Snapshot, allowed: frozenset[Personal], masker: Masker, logins: Collection[str]) -> None:
         profiles = whole.profiles
         homes = {whole.home, *(path for profile in profiles for path in (profile.path, *profile.known_as))}
         roots = {re.sub(r"/profiles/[^/]+$", "", home) for home in homes}
         ids = [item for profile in profiles for item in _ids(profile)]
         ids += [task.id for board in whole.boards for task in board.tasks]
-        self._anonymiser = Anonymiser(roots, _people(whole), ids)
+        country = get_global("zone_territories").get(whole.timezone)
+        self._anonymiser = Anonymiser(roots, _people(whole).union(logins), ids, country)
         self._masker = masker
         self.masks: Counter[str] = Counter()
         for profile in profiles:
@@ -51,7 +57,18 @@ class Scrubber:
 
 
 def _ids(profile: Profile) -> list[str]:
-    return [profile.name, *(session.id for session in profile.sessions), *(job.id for job in profile.jobs)]
+    """What joins the parts of a snapshot, and the names of tools."""
+    digests = [r.binary.sha256 for file, *_ in profile.files() for r in file.revisions if r.binary]
+    tools = {tool for session in profile.sessions for tool in session.tools}
+    definitions = [part.file.path for part in profile.setup if part.kind is FileKind.JOB]
+    return [
+        profile.name,
+        *(s.id for s in profile.sessions),
+        *(j.id for j in profile.jobs),
+        *definitions,
+        *digests,
+        *tools,
+    ]
 
 
 def _home_folders(text: str) -> int:

@@ -1,10 +1,10 @@
-"""What a ticket holds and what it leaves out, in the same words on its pages and in the terminal."""
+"""What a ticket holds and what it leaves out, in the same words on its first page and in the terminal."""
 
 from typing import NamedTuple
 
-from caduceus_report.model import FileHistory, Personal, Snapshot
-from caduceus_report.ticket.extract import USERS_WORDS
-from caduceus_report.wording.counts import counted
+from caduceus_report.model import Bundle, FileHistory, FileKind, Personal, Ticket, Voice
+from caduceus_report.wording.language import tr, trn
+from caduceus_report.wording.tickets import PERSONAL
 
 
 class Inventory(NamedTuple):
@@ -12,36 +12,60 @@ class Inventory(NamedTuple):
     left_out: list[str]
 
 
-def inventory_of(cut: Snapshot, transcript_count: int, prompt_count: int) -> Inventory:
-    profiles = cut.profiles
-    files = [file for profile in profiles for file, *_ in profile.files()]
-    counts = [
-        (sum(len(profile.skills) for profile in profiles), "skill", ""),
-        (sum(revision.text is not None for file in files for revision in file.revisions), "revision", "in full"),
-        (sum(map(_quotes_in, files)), "reason", "quoted word for word"),
-        (sum(len(profile.sessions) for profile in profiles), "session title", "(with model, tokens and cost)"),
-        (transcript_count, "transcript", ""),
-        (prompt_count, "system prompt", ""),
-        (sum(len(board.tasks) for board in cut.boards), "task", ""),
-        (sum(len(profile.jobs) for profile in profiles), "job", ""),
-        (sum(len(profile.plugins) for profile in profiles), "plugin", ""),
-        (sum(len(profile.mcp_servers) for profile in profiles), "MCP server", ""),
-        (sum(len(profile.hooks) for profile in profiles), "hook", ""),
-        (sum(len(profile.pending) for profile in profiles), "staged write", ""),
-        (sum(len(profile.settings) for profile in profiles), "setting", ""),
-    ]
-    inside = [f"{counted(count, noun)} {detail}".strip() for count, noun, detail in counts if count]
+def inventory_of(ticket: Bundle) -> Inventory:
+    holds = (ticket.snapshot.ticket or Ticket()).holds
+    personal = (Personal.MEMORY, Personal.SOUL)
+    inside = [text for count, text in _counts(ticket) if count] + [PERSONAL[kind] for kind in personal if kind in holds]
     left_out = [
-        what for what, count in (("transcripts", transcript_count), ("system prompts", prompt_count)) if not count
+        *([] if ticket.transcripts else [tr("transcripts")]),
+        *([] if ticket.prompts else [PERSONAL[Personal.SYSTEM_PROMPT]]),
+        *(PERSONAL[kind] for kind in personal if kind not in holds),
     ]
-    for name, kind in (("memory", Personal.MEMORY), ("the soul", Personal.SOUL)):
-        if cut.ticket and kind in cut.ticket.holds:
-            inside.append(name)
-        else:
-            left_out.append(name)
-    return Inventory([*inside, "the list of sources"], left_out)
+    return Inventory([*inside, tr("the list of sources")], left_out)
 
 
-def _quotes_in(file: FileHistory) -> int:
-    reasons = [revision.rationale for revision in file.revisions] + [attempt.rationale for attempt in file.attempts]
-    return sum(reason is not None and reason.text != USERS_WORDS for reason in reasons)
+def _counts(ticket: Bundle) -> list[tuple[int, str]]:
+    profiles = ticket.snapshot.profiles
+    tracked = [(file, kind, profile.name) for profile in profiles for file, kind, *_ in profile.files()]
+    shown = {(key.profile, key.id) for key in ticket.transcripts}
+
+    def total(part: str) -> int:
+        return sum(len(getattr(profile, part)) for profile in profiles)
+
+    scripts = sum(kind in (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK) for _, kind, _ in tracked)
+    revisions = sum(revision.text is not None for file, *_ in tracked for revision in file.revisions)
+    quotes = sum(_quotes_in(file, profile, shown) for file, _, profile in tracked)
+    tasks = sum(len(board.tasks) for board in ticket.snapshot.boards)
+    return [
+        (n := total("skills"), trn("{count} skill", "{count} skills", n)),
+        (scripts, trn("{count} script", "{count} scripts", scripts)),
+        (revisions, trn("{count} revision in full", "{count} revisions in full", revisions)),
+        (quotes, trn("{count} reason quoted word for word", "{count} reasons quoted word for word", quotes)),
+        (
+            n := total("sessions"),
+            trn(
+                "{count} session title (with model, tokens and cost)",
+                "{count} session titles (with model, tokens and cost)",
+                n,
+            ),
+        ),
+        (n := len(ticket.transcripts), trn("{count} transcript", "{count} transcripts", n)),
+        (n := len(ticket.prompts), trn("{count} system prompt", "{count} system prompts", n)),
+        (tasks, trn("{count} task", "{count} tasks", tasks)),
+        (n := total("jobs"), trn("{count} job", "{count} jobs", n)),
+        (n := total("plugins"), trn("{count} plugin", "{count} plugins", n)),
+        (n := total("mcp_servers"), trn("{count} MCP server", "{count} MCP servers", n)),
+        (n := total("hooks"), trn("{count} hook", "{count} hooks", n)),
+        (n := total("pending"), trn("{count} staged write", "{count} staged writes", n)),
+        (n := total("settings"), trn("{count} setting", "{count} settings", n)),
+    ]
+
+
+def _quotes_in(file: FileHistory, profile: str, shown: set[tuple[str, str]]) -> int:
+    """The user's own words are quoted only from a session whose messages are shown."""
+    records = [(record.rationale, record.place) for records in (file.revisions, file.attempts) for record in records]
+    return sum(
+        reason.voice is not Voice.USER or (place is not None and (profile, place.session_id) in shown)
+        for reason, place in records
+        if reason
+    )

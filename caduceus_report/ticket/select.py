@@ -10,15 +10,19 @@ from caduceus_report.model import (
     Choice,
     ChoiceKind,
     FileHistory,
+    FileKind,
     Job,
     JobRun,
     Personal,
     Profile,
     Session,
+    SetupFile,
     Snapshot,
     Task,
     task_key,
 )
+
+_CODE = (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +33,16 @@ class Wanted:
     sessions: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
     jobs: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()
     since: float | None = None
     everything: bool = False
     transcripts: bool = False
     transcripts_since: float | None = None
     personal: frozenset[Personal] = frozenset()
+    note: str = ""
 
     def __bool__(self) -> bool:
-        return bool(
-            self.everything or self.since is not None or self.skills or self.sessions or self.tasks or self.jobs
-        )
+        return bool(self.choices())
 
     def covers(self, *moments: float | None) -> bool:
         """Whether `--all` or `--since` takes in something that happened then."""
@@ -49,6 +53,10 @@ class Wanted:
     def names(self, job: Job) -> bool:
         return job.id in self.jobs or job.title in self.jobs
 
+    def names_code(self, part: SetupFile) -> bool:
+        """Code is the user's own work, and so goes in only by name."""
+        return part.kind in _CODE and not set(self.scripts).isdisjoint(script_names(part.file.path))
+
     def messages_of(self, session: Session) -> bool:
         return (self.transcripts or session.id in self.sessions) and not session.is_older_than(self.transcripts_since)
 
@@ -56,19 +64,31 @@ class Wanted:
         return [run for run in job.runs if self.names(job) or self.covers(run.at)]
 
     def choices(self) -> list[Choice]:
-        if self.everything:
-            return [Choice(ChoiceKind.EVERYTHING)]
-        named = {"skill": self.skills, "session": self.sessions, "task": self.tasks, "job": self.jobs}
-        since = [] if self.since is None else [Choice(ChoiceKind.SINCE, at=max(self.since, 0))]
-        return [Choice(ChoiceKind(kind), name) for kind, names in named.items() for name in names] + since
+        named = {
+            ChoiceKind.SKILL: self.skills,
+            ChoiceKind.SESSION: self.sessions,
+            ChoiceKind.TASK: self.tasks,
+            ChoiceKind.JOB: self.jobs,
+            ChoiceKind.SCRIPT: self.scripts,
+        }
+        return [
+            *(Choice(kind, name) for kind, names in named.items() for name in dict.fromkeys(names)),
+            *([] if self.since is None else [Choice(ChoiceKind.SINCE, at=max(self.since, 0))]),
+            *([Choice(ChoiceKind.EVERYTHING)] if self.everything else []),
+        ]
+
+
+def script_names(path: str) -> tuple[str, ...]:
+    return path, path.removeprefix("scripts/")
 
 
 @dataclass
 class Chosen:
-    """In one profile. `transcripts` are those of the `sessions` whose messages go in too."""
+    """In one profile. `setup` has paths; `transcripts` are those of the `sessions` whose messages go in too."""
 
     skills: set[str] = field(default_factory=set)
     jobs: set[str] = field(default_factory=set)
+    setup: set[str] = field(default_factory=set)
     plugins: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
     transcripts: set[str] = field(default_factory=set)
@@ -76,7 +96,7 @@ class Chosen:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.skills or self.jobs or self.plugins or self.sessions)
+        return not (self.skills or self.jobs or self.setup or self.plugins or self.sessions)
 
 
 @dataclass
@@ -105,11 +125,11 @@ def select(snapshot: Snapshot, wanted: Wanted) -> Selection:
     }
     if not wanted.everything and not tasks and all(part.is_empty for part in chosen.values()):
         raise CaduceusError("nothing changed or ran since then, so there is nothing to share; give an earlier --since")
-    first = snapshot.profiles[0].name  # it goes in even when empty, for its pages hold the boards
-    concerned = [name for name, part in chosen.items() if wanted.everything or not part.is_empty] or [first]
+    concerned = [name for name, part in chosen.items() if wanted.everything or not part.is_empty]
+    concerned = concerned or [snapshot.profiles[0].name]  # some profile's pages must hold the boards
     for name in concerned:
         chosen[name].personal = wanted.personal
-    return Selection({name: chosen[name] for name in (first, *concerned)}, set(tasks))
+    return Selection({name: chosen[name] for name in concerned}, set(tasks))
 
 
 def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Iterable[Task]) -> Chosen:
@@ -120,7 +140,10 @@ def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Ite
     ]
     jobs = [job for job in profile.jobs if wanted.everything or wanted.names(job) or wanted.runs_of(job)]
     named_files = [file for skill in skills if skill.path in named_skills for file in skill.files]
-    explaining: set[str | None] = {session_id for file in named_files for session_id in _sessions_behind(file)}
+    code = [part.file for part in profile.setup if wanted.names_code(part)]
+    job_ids = {job.id for job in jobs}
+    definitions = [part.file for part in profile.setup if part.kind is FileKind.JOB and part.owner in job_ids]
+    explaining: set[str | None] = {session_id for file in named_files + code for session_id in _sessions_behind(file)}
     explaining |= {run.session_id for task in tasks for run in task.runs}
     explaining |= {run.session_id for job in jobs for run in wanted.runs_of(job)}
     sessions = [
@@ -133,7 +156,8 @@ def _choose(profile: Profile, wanted: Wanted, named_skills: set[str], tasks: Ite
     called = {tool for session in sessions if session.id in wanted.sessions for tool in session.tools}
     return Chosen(
         skills={skill.path for skill in skills},
-        jobs={job.id for job in jobs},
+        jobs=job_ids,
+        setup={file.path for file in code + definitions},
         plugins={plugin.key for plugin in profile.plugins if wanted.everything or called.intersection(plugin.tools)},
         sessions={session.id for session in sessions},
         transcripts={session.id for session in sessions if wanted.messages_of(session)},
@@ -153,10 +177,12 @@ def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
     tasks = [name for board in snapshot.boards for task in board.tasks for name in (task.id, task_key(board, task))]
     jobs = [name for profile in snapshot.profiles for job in profile.jobs for name in (job.id, job.title)]
     sessions = [session.id for profile in snapshot.profiles for session in profile.sessions]
+    code = [part.file.path for profile in snapshot.profiles for part in profile.setup if part.kind in _CODE]
     for kind, names, known in (
         ("session", wanted.sessions, sessions),
         ("task", wanted.tasks, tasks),
         ("job", wanted.jobs, jobs),
+        ("script", wanted.scripts, [name for path in code for name in script_names(path)]),
     ):
         for name in names:
             if name not in known:

@@ -1,121 +1,86 @@
-"""The few lines of Markdown that go into the ticket itself."""
+"""The few lines of Markdown that go into the ticket itself. No text from the home is let loose in them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from zoneinfo import ZoneInfo
+import re
 
-import msgspec
-
-from caduceus_report.model import Component, Outcome, Profile, Snapshot, Task, Transcript, one_line, revision_label
+from caduceus_report.model import Component, Snapshot, one_line
+from caduceus_report.ticket.brief import Brief, Line
 from caduceus_report.wording import problems, setup, tickets, words
+from caduceus_report.wording.invisible import visible
+from caduceus_report.wording.language import tr
+from caduceus_report.wording.phrases import Phrase, Piece, composed
 from caduceus_report.wording.times import Times
 
 MOST_LINES = 15
-_LONGEST_QUOTE = 200
+_LONGEST_CODE = 300
+_TAG = re.compile(r"<(?=[A-Za-z/!?])")
+# A word that this release does not know comes as it is written, and so may stand among our own.
+_MARKUP = re.compile(r"[\\`\[\]]|(?<![\w.])[@#](?=\w)|://|\bwww\.")
+_VERSION = re.compile(r"\d[\w.+-]{0,30}", re.ASCII)
 
 
-def tool_errors(transcript: Transcript) -> list[str]:
-    failed = (call for message in transcript.messages for call in message.calls if call.outcome is Outcome.FAILED)
-    return [
-        f"{_code(call.name)} failed in session {_code(transcript.id)}{_quoted(_complaint(call.result or ''))}"
-        for call in failed
-    ]
-
-
-def _complaint(result: str) -> str:
-    """Most results are JSON, of which only the error is worth reading."""
-    with suppress(msgspec.DecodeError, RecursionError):
-        fields = msgspec.json.decode(result, type=dict[str, object])
-        return str(fields.get("error") or fields.get("output") or result)
-    return result
-
-
-def summary_of(cut: Snapshot, failed_calls: list[str], zone: ZoneInfo) -> str:
-    times = Times(zone, cut.taken_at)
-    errors = [
-        *(error for board in cut.boards for task in board.tasks for error in _task_errors(task)),
-        *(error for profile in cut.profiles for error in _profile_errors(profile)),
-        *failed_calls,
-    ]
+def summary_of(cut: Snapshot, brief: Brief, times: Times) -> str:
     sources = [*cut.sources, *(source for profile in cut.profiles for source in profile.sources)]
+    facts = [
+        "- " + tr("**{name}:** {value}", name=name, value=_markdown(value))
+        for name, value in facts_of(cut, times).items()
+    ]
+    errors = [_markdown(line.text) for line in brief.errors]
     sections = [
-        "## Hermes report\n\n" + "\n".join(f"- **{name}:** {value}" for name, value in _facts(cut, times).items()),
-        _section("Errors", errors) or "### Errors\n\nNone in what is attached.",
-        _section("Changes to skills, newest first", _changes(cut, times)),
-        _section("Could not be read in full", [_code(problems.source_place(s)) for s in sources if s.is_faulty]),
-        "Unzip the attachment and open `index.html` for the rest.",
+        "## " + tr("Hermes report"),
+        "\n".join(f"> {_inert(line)}".rstrip().replace("![", "!\\[") for line in brief.note.splitlines()),
+        "\n".join(facts),
+        _section(tr("Asked for"), [_markdown(line.text) for line in (*brief.asked_for, *brief.missing)]),
+        _section(tr("Errors"), errors) or f"### {tr('Errors')}\n\n{tr('None in what is attached.')}",
+        _section(tr("Changes, newest first"), [_dated(line, times) for line in brief.changes]),
+        _section(tr("Could not be read in full"), [_code(problems.source_place(s)) for s in sources if s.is_faulty]),
+        tr("Unzip the attachment and open `index.html` for the rest."),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _facts(cut: Snapshot, times: Times) -> dict[str, str]:
-    settings = cut.profiles[0].settings
-    versions = {Component.HERMES: "unknown"} | cut.profiles[0].versions
-    used = sorted({session.model for profile in cut.profiles for session in profile.sessions if session.model})
-    models = used or filter(None, [settings.get("model.default") or settings.get("model")])
-    provider = f" (provider {_code(settings['model.provider'])})" if "model.provider" in settings else ""
+def facts_of(cut: Snapshot, times: Times) -> dict[str, Phrase]:
+    """What a maintainer asks first."""
+    profile, unknown = cut.profiles[0], tr("unknown")
+    versions = {Component.HERMES: ""} | profile.versions
+    used = sorted({session.model for part in cut.profiles for session in part.sessions if session.model})
+    chosen = profile.settings.get("model.default") or profile.settings.get("model")
+    model = [Piece(models, "code") if (models := ", ".join(used) or chosen) else Piece(unknown)]
+    if provider := profile.settings.get("model.provider"):
+        model = composed("{model} (provider {provider})", model=model, provider=Piece(provider, "code"))
+    taken = composed("{time}, by {program}", time=times.full(cut.taken_at), program=Piece(cut.generator, "code"))
+    named = words.joined(f"{setup.component(name)} {version or unknown}" for name, version in versions.items())
     return {
-        "Versions": ", ".join(f"{setup.component(name)} {version}" for name, version in versions.items()),
-        "System": cut.system or "unknown",
-        "Model": (", ".join(map(_code, models)) or "unknown") + provider,
-        "Snapshot": f"{times.full(cut.taken_at)}, by {cut.generator}" + (", of invented data" if cut.is_demo else ""),
-        "Holds": ", ".join(map(_code, map(tickets.choice, cut.ticket.asked_for if cut.ticket else []))),
+        tr("Versions"): [Piece(named, "" if all(map(_VERSION.fullmatch, profile.versions.values())) else "code")],
+        tr("System"): [Piece(cut.system, "code") if cut.system else Piece(unknown)],
+        tr("Model"): model,
+        tr("Profile"): [Piece(", ".join(part.name for part in cut.profiles), "code")],
+        tr("Snapshot"): composed("{snapshot}, of invented data", snapshot=taken) if cut.is_demo else taken,
     }
-
-
-def _task_errors(task: Task) -> list[str]:
-    failures = [(words.outcome(run.outcome), run.error) for run in reversed(task.runs) if run.failed]
-    if task.last_error and not failures:
-        failures = [("failed", task.last_error)]
-    return [f"Task {_named(task.id, task.title)} {outcome}{_quoted(error)}" for outcome, error in failures]
-
-
-def _profile_errors(profile: Profile) -> Iterator[str]:
-    for job in profile.jobs:
-        for error in [run.error for run in reversed(job.runs) if run.failed] or filter(None, [job.last_error]):
-            yield f"Job {_named(job.id, job.title)} failed{_quoted(error)}"
-        if job.delivery_error:
-            yield f"Job {_named(job.id, job.title)} could not deliver its result{_quoted(job.delivery_error)}"
-    for plugin in profile.plugins:
-        if plugin.is_unconfigured:
-            yield f"Plugin {_code(plugin.key)} is on, but .env lacks {_code(', '.join(plugin.missing_keys))}"
-    for file, *_ in profile.files():
-        for error in filter(None, (attempt.error for attempt in reversed(file.attempts))):
-            yield f"A change to {_code(file.path)} failed{_quoted(error)}"
-
-
-def _changes(cut: Snapshot, times: Times) -> list[str]:
-    changes = [
-        (
-            revision.moment or 0,
-            index,
-            f"{times.of(revision)}, {_code(skill.folder_name)} {_code(revision_label(index))}: {words.deed(revision)}",
-        )
-        for profile in cut.profiles
-        for skill in profile.skills
-        for index, revision in enumerate(skill.main.revisions)
-        if revision.is_change
-    ]
-    return [line for *_, line in sorted(changes, reverse=True)]
 
 
 def _section(title: str, lines: list[str]) -> str:
     lines = list(dict.fromkeys(lines))
-    more = [f"and {len(lines) - MOST_LINES:,} more"] if len(lines) > MOST_LINES else []
+    more = [tickets.and_more(len(lines) - MOST_LINES)] if len(lines) > MOST_LINES else []
     return f"### {title}\n\n" + "\n".join(f"- {line}" for line in lines[:MOST_LINES] + more) if lines else ""
 
 
-def _named(identifier: str, title: str) -> str:
-    return f"{_code(title)} ({_code(identifier)})" if title else _code(identifier)
+def _dated(line: Line, times: Times) -> str:
+    return words.joined([times.moment(line.at) if line.at else "", _markdown(line.text)])
 
 
-def _quoted(error: str) -> str:
-    """Its first paragraph, for the rest is mostly advice to the model; but a traceback's last line."""
-    error = error.strip()
-    gist = error.rpartition("\n")[2] if "Traceback (most recent call last)" in error else error.partition("\n\n")[0]
-    return f": {_code(gist)}" if gist else ""
+def _markdown(sentence: Phrase) -> str:
+    return "".join(_code(piece.text) if piece.style else _prose(piece.text) for piece in sentence)
 
 
 def _code(text: str) -> str:
-    """Text from the home is never let loose as Markdown, where it could load an image or mention somebody."""
-    return "`" + (one_line(text, _LONGEST_QUOTE).replace("`", "'") or " ") + "`"
+    """As code, a text can neither load an image nor mention somebody."""
+    return "`" + (_inert(one_line(text, _LONGEST_CODE)).replace("`", "'") or " ") + "`"
+
+
+def _prose(text: str) -> str:
+    return _MARKUP.sub(" ", _inert(re.sub(r"\s", " ", text)))
+
+
+def _inert(text: str) -> str:
+    """Without control characters or HTML, for the summary is also read in terminals and pasted into other trackers."""
+    return _TAG.sub("‹", visible(text.expandtabs(4)))

@@ -9,6 +9,8 @@ from msgspec import inspect
 from caduceus_report import model
 from caduceus_report.masking import Masker
 from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Transcript, all_text
+from caduceus_report.model.base import Value
+from caduceus_report.model.home import Forgotten
 from caduceus_report.snapshot.mask import conceal
 from caduceus_report.store.file import write_file
 from caduceus_report.store.spool import open_spool
@@ -19,10 +21,12 @@ from tests.support.running import run
 
 BY_CHOICE = {
     model.Snapshot: "ticket profiles boards sources",
-    model.Ticket: "asked_for holds transcripts",
-    model.Profile: "settings soul memories skills pending sessions jobs plugins mcp_servers hooks sources",
+    model.Ticket: "asked_for holds transcripts note",
+    model.Choice: "kind name at",
+    model.SetupFile: "file",
+    model.Profile: "settings soul memories skills pending sessions jobs plugins mcp_servers hooks sources setup",
     model.Source: "problems warnings",
-    model.Session: "opening prompt_id",
+    model.Session: "opening prompt_id cwd",
     model.Transcript: "messages",
     model.Message: "text calls",
     model.ToolCall: "arguments result",
@@ -35,17 +39,19 @@ BY_CHOICE = {
     model.Memory: "file",
     model.Board: "tasks",
     model.Task: "log_tail",
-    model.Job: "runs",
+    model.Job: "runs deliver",
     model.JobRun: "output",
 }
 NEVER = {
+    model.Snapshot: "archive package baseline forgotten masked_by",
+    Forgotten: "before sessions",
     model.Profile: "known_as env_keys identities exposures",
     model.Exposure: "kind path place at",
     model.ToolCall: "id",
     model.Skill: "linked_to",
     model.Shipped: "folder",
-    model.FileHistory: "size",
-    model.Revision: "keys",
+    model.FileHistory: "size seam",
+    model.Revision: "keys commit",
     model.Attempt: "keys",
     model.Hint: "detail",
     model.Board: "description",
@@ -53,13 +59,17 @@ NEVER = {
     model.Plugin: "author",
     model.McpServer: "target",
 }
-KINDS = [kind for kind in model.Model.__subclasses__() if kind.__module__.startswith(model.__name__)]
+KINDS = [
+    kind
+    for kind in (*model.Model.__subclasses__(), *Value.__subclasses__())
+    if kind.__module__.startswith(model.__name__)
+]
 EVERYTHING = ("--all", "--transcripts", "--memory", "--soul", "--system-prompts")
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_every_field_has_one_decision_on_whether_a_ticket_may_hold_it(kind):
-    """If this fails, put the new field in `audit/ticket/allowing.py`, in `Cut` and BY_CHOICE, or in NEVER."""
+    """If this fails, put the new field in `ticket/allowlist.py`, in `Cut` and BY_CHOICE, or in NEVER."""
     decided = [*ALLOWED.get(kind, []), *BY_CHOICE.get(kind, "").split(), *NEVER.get(kind, "").split()]
     assert sorted(decided) == sorted(kind.__struct_fields__)
 
@@ -70,6 +80,8 @@ def filled(shape, text_for, chance, field=""):
         case inspect.StructType():
             name = shape.cls.__name__
             return shape.cls(*(filled(f.type, text_for, chance, f"{name}.{f.name}") for f in shape.fields))
+        case inspect.UnionType() if field == "Cause.cause":
+            return None
         case inspect.UnionType():
             return filled(shape.types[0], text_for, chance, field)
         case inspect.Metadata():
@@ -92,6 +104,7 @@ def planted(text_for, spool, seed=0):
         filled(inspect.type_info(k), text_for, chance) for k in (Snapshot, Transcript, Prompt)
     )
     [profile], snapshot.ticket, snapshot.timezone = snapshot.profiles, None, "UTC"
+    snapshot.format = model.FORMAT
     [session] = profile.sessions
     transcript.profile = prompt.profile = profile.name
     transcript.id = prompt.id = session.prompt_id = session.id
