@@ -17,9 +17,10 @@ _LONGEST_NAME = 64
 _SIGN = rb"""(?P<sign>
       :[ ](?:str|string)[ ]=                                          # password: str = ...
     | \\{0,15}+(?:["'`]\]?)?\*{0,2}[ \t]{0,40}+(?: := | => | =(?!=) | :(?!:) | \xef\xbc\x9a )
-    | \\{0,15}+["']?,?[\s\\]{1,40}+["']?value\\{0,15}+["']?[:=]       # name: DB_PASSWORD, value: ...
+    | \\{0,15}+["']?(?:,\s{0,40}+\\*"type\\*":[ ]?\\*"\w+\\*")?
+      (?:,[\s\\]{0,40}+|[\s\\]{1,40}+)["']?value\\{0,15}+["']?[:=]    # name: DB_PASSWORD, value: ...
     | >(?=[^<\s]{4,200}+</)                                           # <password>...</password>
-    | </key>\s{0,40}+<string>
+    | </key>[\s\\]{0,40}+<string>
     )(?![ ](?:[A-Za-z_.]{1,80}+\(|\[))                                # but not before a call or a list
 """
 _WORDING = r"""(?P<wording>
@@ -29,18 +30,20 @@ _WORDING = r"""(?P<wording>
     | [ ](?:\|\||\?\?)[ ] | \((?=\\{0,15}+["'])
     | \\{0,15}+["']?\r?\n[ ]{0,40}+-[ ]                                          # the next item of a list
     | [ ]++\|?[ ]*+
-    )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[a-z]{16}|[\\"'`])                        # which a plain word does not follow
+    )(?=[^\s\d\0]{0,40}+\d|[^\s\0]{20}|[a-z]{16}|[^\s\0]{0,20}[!@#$%^&*]\w|[\\"'`])  # which no plain word follows
 """.encode()
 _KEYWORDS = Needles(
     [
-        *b"pass pwd auth key token cookie secret credential psk rootpw bindpw _pat=".split(),
+        *b"pass pwd auth key token cookie secret credential psk rootpw bindpw _pat= salt sessdata bduss".split(),
         *((word + sign).encode() for word in ("sk", "ak", "pw") for sign in (":", "=", " =", '":', '\\":', "：")),
     ]
 )
 _AFTER_KEYWORD = re.compile(rb"[\w-]{0,48}+(?:%b|%b)" % (_SIGN, _WORDING), re.VERBOSE)
 _AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
 _LOOKUP = re.compile(r"(?:get|read|load|fetch|find|has|is|check|require|resolve|delete|remove)(?![a-z])|_", re.I)
-_COIN_ADDRESS = re.compile(rb"[^\W0OIl_]{43,44}\b")
+_PUBLIC_WORD = re.compile(rb"[^\W0OIl_]{43,44}\b|AAAA|[0-9A-F]{40}\b|SHA256:")  # a coin's address, a public key
+_OWN_KEY = re.compile(rb"(?:\b(?:my|our|this|new|use)|[\x80-\xbf]|\A)[ ]?\Z", re.IGNORECASE)
+_LISTED_DIGEST = re.compile(rb"[0-9a-f]{32}[\\\r\n]")  # `github-auth:1f3e…` in Hermes's list of its skills
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|key)[ \t]+")
 _COOKIE = re.compile(rb"""(?:;[ ]?)?(?:[\w.%$-]{1,100}+=)?([^\s;"'`\\\0]{0,8192}+)""")
 _QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
@@ -83,6 +86,8 @@ class Assignments:
             return [], position
         if (sign == b"(" and _LOOKUP.match(name)) or (sign.endswith(b"- ") and not is_option):
             return [], position
+        if sign == b":" and name.endswith("-auth") and _LISTED_DIGEST.match(text, position):
+            return [], position
         if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
             return _header(text, position, name)
         if name.lower() in ("key", "token") and (qualifier := _QUALIFIER.search(before[-8:])):
@@ -91,13 +96,18 @@ class Assignments:
         in_env = name in self._env_keys
         is_noun = secrecy <= Secrecy.WEAK or name.lower() == "secret"
         is_mention = is_noun and not is_option and sign.isspace()  # "rotate the secret db-2026" names one
-        if is_mention and name.lower() in ("token", "secret") and not _COIN_ADDRESS.match(text, position):
+        if is_mention and _may_introduce_a_key(name, before) and not _PUBLIC_WORD.match(text, position):
             secrecy, is_mention = Secrecy.WEAK, False  # but not with a long random word
         if is_mention or not (secrecy or in_env):
             return [], position
         form = Form.PROSE if is_wording and not is_option else _form(before, written, sign)
         opens_line = not before or before.endswith(_LINE_OPENINGS)
         return value_at(text, position, Site(judgement.label_for(name), secrecy, form, in_env, opens_line))
+
+
+def _may_introduce_a_key(noun: str, before: bytes) -> bool:
+    is_own = _OWN_KEY.search(before[-8:].rpartition(b"\n")[2]) is not None
+    return noun.lower() in ("token", "secret", "privkey") or (noun.lower() == "key" and is_own)
 
 
 def _form(before: bytes, name: str, sign: bytes) -> Form:

@@ -15,16 +15,17 @@ _LINE = re.compile(rb"[^\r\n\0]+")
 _WALLET_WORD = rb"(?!(?:the|and|for|with|are|from|your|not|but|was|has|its|which|should)\b)[a-z]{3,8}+(?![\w-])"
 _BETWEEN_WORDS = rb"""[\s,"'\\]{1,16}+(?:\d{1,2}[.):]?[ ]?)?"""
 _PHRASE = re.compile(rb"(?<![\w-])%b(?:%b%b){11,27}" % (_WALLET_WORD, _BETWEEN_WORDS, _WALLET_WORD))
-_PHRASE_ALONE = re.compile(rb"(?:%b[ ]){11}(?:(?:%b[ ]){12})?%b(?=[\r\n]|\\*\")" % ((_WALLET_WORD,) * 3))
-_LONG_LINE_OF_WORDS = re.compile(rb"\n(?=[a-z ]{47})")
+_PHRASE_ALONE = re.compile(rb"(?:%b[ ]){11}(?:(?:%b[ ]){12})?%b(?=\\*[\r\n\"])" % ((_WALLET_WORD,) * 3))
+_BEFORE_MANY_WORDS = [re.compile(opening + rb"(?=[a-z ]{47})") for opening in (b"\n", b": ")]
 _WORDS_IN_LINE = re.compile(rb"[a-z][^\r\n]*(?<=[a-z])")
 _INFLECTED = re.compile(rb"(?:[^su]s|[^e]ed|ing|ly)\b")
 _MOST_INFLECTED = 0.2  # few of the words that wallets use end so
 _BYTE_LIST = re.compile(rb"[^\[\0]{0,80}+\[((?:\s{0,16}+\d{1,3},){31,127}+\s{0,16}+\d{1,3})\s{0,16}+\]")
 _NUMBERS_IN_LINE = re.compile(rb"\d[\d, ]*(?<![, ])")
 
+_KIND_IS_SECRET = re.compile(rb"""kind\\*"?: ?\\*"?Secret(?![A-Za-z])""")
 _DOCUMENT_BREAK = re.compile(rb"\n---|\0")
-_YAML_DATA = re.compile(rb"(?m)^(?:\d+\|)?( *)(?:stringData|data):\r*\n((?:(?:\d+\|)?\1 +[^\n]*\n?)+)")
+_YAML_DATA = re.compile(rb"(?m)^(?:\d+\|)?( *)(?:stringData|data):\\?\r*\n((?:(?:\d+\|)?\1 +[^\n]*\n?)+)")
 _JSON_DATA = re.compile(rb"""(")(?:stringData|data)\\*": ?\{([^}]*)""")
 _DATA_ENTRY = re.compile(rb"""([\w.-]+)\\*"?: ?\\*["']?([^\s"'\\]{4,})""")
 
@@ -32,8 +33,8 @@ _RULE_LINE = re.compile(rb"[\s|+:=-]+")
 
 
 def wallet_phrases_alone(text: bytes) -> Iterator[Span]:
-    """A line of just 12 or 24 such words needs nothing to say what it is."""
-    for start in (0, *(line.end() for line in _LONG_LINE_OF_WORDS.finditer(text))):
+    """Just 12 or 24 such words, on a line of their own or after a colon, need nothing to say what it is."""
+    for start in (0, *(found.end() for opening in _BEFORE_MANY_WORDS for found in opening.finditer(text))):
         if phrase := _PHRASE_ALONE.match(text, start):
             yield from _phrase_spans(text, phrase)
 
@@ -61,7 +62,7 @@ def _byte_list(text: bytes, start: int, end: int) -> Found:
 
 def _kubernetes_secret(text: bytes, start: int, end: int) -> Found:
     """Every value in it is a secret, whatever its name. `kubectl` prints the data before the kind."""
-    if text[end : end + 1].isalpha():
+    if not _KIND_IS_SECRET.search(text, max(start - 30, 0), end + 1):
         return [], end
     first = start - len(_DOCUMENT_BREAK.split(text[max(start - _LONGEST_BLOCK, 0) : start])[-1])
     last = end + len(_DOCUMENT_BREAK.split(text[end : end + _LONGEST_BLOCK], maxsplit=1)[0])
@@ -100,8 +101,12 @@ def _end_of_text(text: bytes, start: int, reach: int) -> int:
 
 
 BLOCKS: list[tuple[str, Finder]] = [
-    ("mnemonic,phrase,seed,wallet,metamask,12 words,24 words,recovery words,助记词,助記詞,短语,钱包", _wallet_phrase),
+    (
+        "mnemonic,phrase,seed,wallet,metamask,12 words,24 words,recovery words,backup words,restore from,"
+        "种子,私钥,助记词,助記詞,短语,钱包",
+        _wallet_phrase,
+    ),
     ("secretkey,secret_key,privatekey,private_key,private key,keypair,id.json,私钥", _byte_list),
-    ('kind: secret,"kind": "secret,"kind":"secret,kind\\": \\"secret,kind\\":\\"secret', _kubernetes_secret),
+    (': secret,secret\\,secret"', _kubernetes_secret),
     ("password,密码", _password_column),
 ]

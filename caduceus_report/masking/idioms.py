@@ -56,9 +56,9 @@ def _is_password(value: str) -> bool:
     return len(value) >= 4 and not is_stock_word(value)
 
 
-def _looks_like_a_password(value: str) -> bool:
-    is_mixed = any(map(str.isdigit, value)) and not value.islower() and not value.isupper()
-    return is_mixed and not value.isdigit() and judgement.stands_out(value, Secrecy.PASSWORD)
+def _is_session_cookie(value: str) -> bool:
+    """Programs also log the ids of their own sessions, which are mostly UUIDs."""
+    return judgement.looks_like_a_key(value) and not re.fullmatch(_UUID, value)
 
 
 def _option(letters: str, site: Site = _PASSWORD) -> Finder:
@@ -69,11 +69,12 @@ _password_in = partial(_around_value, label="password", is_secret=_is_password)
 _key_in_path = partial(_around_value, label="webhook-token", is_secret=judgement.has_random_part)
 _ECHO = r"(?:echo|printf)[ ](?:-[ne][ ]|QUOTE%s[\\rn\s]*QUOTE[ ])?(?:QUOTE)?"
 _INTO_A_PIPE = r"(PLAIN{1,200}+)[\r\n]*(?:QUOTE)?[ ]?\|[^|\n\0]*"
-_LINKING = r"""[ ]?(?:(?: 是 | 为 | 為 | 用 | 就是 | 改成 | 改为 | 换成 | 设为 | 设置为 | 设置成
+_LINKING = r"""[ ]?(?:(?: 是 | 为 | 為 | 用 | 就是 | 改成(?:了)? | 改为 | 换成 | 设为 | 设置为 | 设置成
                         | は | 는 | est? | é | là | (?:—|-)(?=[ ]) )[ ]?(?::|：)?)?[ ]?"""
 _PASSWORD_NOUNS = (
     "密码,密碼,口令,授权码,授權碼,提取码,パスワード,비밀번호,пароль,Пароль,contraseña,mot de passe,senha,mật khẩu"
 )
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _KEY_NOUNS = "密钥,秘钥,私钥,密鑰,金鑰,私鑰,令牌,權杖,凭证,凭据,加签"
 
 # Each finder is tried wherever one of its cues stands. Cues are parted by commas.
@@ -83,8 +84,19 @@ IDIOMS: list[tuple[str, Finder]] = [
     ("sshpass", _before_value("GAP (?:QUOTE)? -p (?:GAP)?")),
     (
         "docker login,podman login,registry login,az login,oc login,mongo ,mongosh,mongodump,mongorestore",
-        _option(r"p GAP (?![\d.]+:\d)"),
+        _option(r"p (?:GAP|(?=[A-Z])) (?![\d.]+:\d)"),
     ),
+    ("useradd ,usermod ", _option("p GAP")),
+    ("plink,pscp,putty", _option("pw GAP")),
+    ("snmpwalk,snmpget", _option("[AX] GAP")),
+    ("xfreerdp", _before_value("OPTIONS /p:")),
+    ("net use ", _before_value(r"(?:\w:[ ])?WORD", _LIKELY_PASSWORD)),
+    ("enable secret ,enable password ", _before_value(r"(?:\d[ ])?", _LIKELY_PASSWORD)),
+    ("http -a ,https -a ", _before_value(r"(?:QUOTE)?[\w.@-]{1,64}:")),
+    ('"-p",\'-p\',"-p\\"', _before_value(r",\s{0,40}+(?=QUOTE(?-i:[A-Z][a-z]))", _LIKELY_PASSWORD)),
+    ("wandb login ,vault login ,cloudflared service install ", _before_value("", _LIKELY_KEY)),
+    ("gh secret set ", _before_value(r"OPTIONS (?:-b|--body)[ =]")),
+    ("--from-literal", _before_value(r"[ =][\w.-]{1,64}=", _LIKELY_KEY._replace(secrecy=Secrecy.WEAK))),
     ("sqlcmd,mosquitto_,zip ,ipmitool,bcp ", _option("P GAP")),
     ("redis-cli,valkey-cli", _option("a GAP")),
     ("ldapsearch,ldapadd,ldapmodify,ldapwhoami,add-generic-password", _option("w GAP")),
@@ -98,14 +110,22 @@ IDIOMS: list[tuple[str, Finder]] = [
     ("mc alias set ", _before_value("WORD WORD WORD")),
     ("convertto-securestring ", _before_value(r"(?:-String[ ])?(?=QUOTE)")),
     (
-        "-password-stdin,--with-token,sudo -s,passwd --stdin,--passphrase-fd",
+        "-password-stdin,--with-token,sudo -s,passwd --stdin,--passphrase-fd,"
+        "docker secret create,gh secret set,vncpasswd",
         _password_in(_ECHO + _INTO_A_PIPE, looks_back=True),
     ),
+    (
+        "| passwd,|passwd,sudo passwd",
+        _password_in(_ECHO + r"(PLAIN{4,200}+)[\r\n]+\1 QUOTE[ ]?(?:\|[ ]?)?", looks_back=True),
+    ),
     ("chpasswd", _password_in(_ECHO + r"[\w.-]{1,32}:" + _INTO_A_PIPE, looks_back=True)),
-    ("sudo -s,-password-stdin,--with-token", _before_value(r"OPTIONS <<<[ ]?")),
+    ("sudo -s,-password-stdin,--with-token,passwd", _before_value(r"OPTIONS <<<[ ]?")),
     ("identified ", _before_value(r"(?:with[ ]\w+[ ])?by[ ]", _LIKELY_PASSWORD)),
     ("identified ", _before_value(r"(?:with[ ]\w+[ ])?by[ ](?=QUOTE)")),
-    ("\nauth ,> auth ", _around_value(r"(?:\w+[ ])?(PLAIN+)(?=[\r\n]|QUOTE)", "password", _looks_like_a_password)),
+    (
+        "\nauth ,> auth ",
+        _around_value(r"(?:\w+[ ])?(PLAIN+)(?=[\r\n]|QUOTE)", "password", judgement.looks_like_a_password),
+    ),
     # Calls in code
     (
         "login(,auth(,auth=(,auth = (,auth.basic(,credential(,credentials(",
@@ -115,6 +135,8 @@ IDIOMS: list[tuple[str, Finder]] = [
         "connect(,connection(,mysqli(,pdo(,ftp(,sequelize(",
         _before_value("ARGUMENT ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD),
     ),
+    ("smtp(,smtp_ssl(", _before_value("ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD)),
+    (".sendline(", _around_value(r"QUOTE([\w!@#$%^&*]{6,64})QUOTE", "password", judgement.looks_like_a_password)),
     (".auth(", _before_value(r"(?=QUOTE PLAIN+ QUOTE \))", _LIKELY_PASSWORD)),
     ("define(", _before_value(r"[ ]?QUOTE\w*(?:password|_pass|secret|_key|_salt)QUOTE,[ ]?(?=QUOTE)")),
     # Connection strings
@@ -124,20 +146,32 @@ IDIOMS: list[tuple[str, Finder]] = [
     (":5432:,:5433:,:6432:,*:*:", _password_in(r"[\w*-]{1,64}:[\w.@*-]{1,64}:(PLAIN{1,200})")),
     ("trojan://,hysteria2://,hy2://,anytls://", _password_in(r"([^\s\0@/:]{1,200})@")),
     ("vmess://,ssr://,ss://", _around_value(r"([A-Za-z0-9+/_-]{24,}+=*+)(?![.\w])", "proxy-link", judgement.is_random)),
+    (
+        "connect ,conn ",
+        _around_value(r"\w{1,32}/([\w!#$%*]{6,64}+)(?![/.])", "password", judgement.looks_like_a_password),
+    ),
+    ("sessionid=,session=,jsessionid=,phpsessid=", _around_value(r"([\w.%-]{24,}+)", "cookie", _is_session_cookie)),
+    (
+        "alterid,cipher: auto",
+        _around_value(rf"\b(?:uu)?id(?:QUOTE)?:[ ]?(?:QUOTE)?({_UUID})[\s\\,\"']*", "proxy-id", bool, looks_back=True),
+    ),
     # Addresses that are their own key
     (
-        "/hook/,/hooks/,/webhook/,/webhooks/,/with/key/,/api/push/",
+        "hook/,/hooks/,/webhooks/,/with/key/,/api/push/",
         _key_in_path(r"(?:catch/\d+/)?([\w-]{16,}+)(?!\.\w)"),
     ),
     ("hooks.zapier.com/hooks/catch/", _around_value(r"\d+/(\w{5,})", "webhook-token", bool)),
     ("/webhookb2/,slack.com/triggers/,slack.com/workflows/", _key_in_path(r"([\w@/-]{32,})")),
-    ("api.day.app/,hc-ping.com/,.ftqq.com/,.make.com/,.pushplus.plus/send/", _key_in_path(r"([\w-]{16,})")),
     (
-        "alchemy.com/,alchemyapi.io/,infura.io/,quiknode.pro/,rpc.ankr.com/",
+        "api.day.app/,hc-ping.com/,.ftqq.com/,.make.com/,.pushplus.plus/send/,qmsg.zendee.cn/send/",
+        _key_in_path(r"([\w-]{16,})"),
+    ),
+    (
+        "alchemy.com/,alchemyapi.io/,infura.io/,quiknode.pro/,rpc.ankr.com/,getblock.io/,nodereal.io/,p2pify.com/,chainstack.com/",
         _key_in_path(r"(?:\w{1,12}/){0,2}([\w-]{20,})"),
     ),
     (
-        "?sig=,&sig=,;sig=,-signature=,&signature=,?signature=",
+        "?sig=,&sig=,;sig=,-signature=,&signature=,?signature=,?appid=,&appid=,?code=,&code=",
         _before_value("", Site("signature", Secrecy.WEAK, Form.URL)),
     ),
     # Phrases
@@ -153,9 +187,9 @@ IDIOMS: list[tuple[str, Finder]] = [
     (
         "login,log in,credentials,creds,账号,帐号,账户,用户名",
         _around_value(
-            r"[^\r\n\0/]{0,40}?(?<![!-9;-~])[\w.@-]{2,40}[ ]?[/:][ ]?([!#-&*+0-9?-Z^_a-z-]{6,64}+)(?![/(]|\.\w)",
+            r"[^\r\n\0/\[]{0,40}?(?<![!-9;-~])[\w.@-]{2,40}[ ]?[/:][ ]?([!#-&*+0-9?-Z^_a-z-]{6,64}+)(?![/(]|\.\w)",
             "password",
-            _looks_like_a_password,
+            judgement.looks_like_a_password,
         ),
     ),
 ]

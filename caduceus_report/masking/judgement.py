@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from caduceus_report.masking.placeholders import is_default, is_placeholder, is_stock_word
+from caduceus_report.masking.placeholders import describes_a_key, is_default, is_placeholder, is_stock_word
 
 
 class Secrecy(IntEnum):
@@ -20,8 +20,13 @@ _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LABEL = re.compile(r"[\w-]+", re.ASCII)
 _PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "psk", "masterauth")
 _PASSWORD_OPTIONS = {"requirepass", "storepass", "keypass", "rootpw", "bindpw", "dbpass"}
-_STRONG_WORDS = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authtoken", "apitoken", "accesstoken")
-_WEAK_WORDS = {"key", "token", "auth", "credential", "credentials", "cookie", "pass", "pwd", "pw", "sk", "ak", "pat"}
+_STRONG_WORDS = tuple(
+    """
+    accesskey accesstoken apikey apitoken authkey authtoken bduss identitytoken privatekey pushkey secret secretkey
+    sessdata
+    """.split()
+)
+_WEAK_WORDS = set("ak auth cookie credential credentials key pass pat privkey pw pwd salt sk skey token".split())
 _QUALIFIERS = set(
     """
     access account admin api app auth bearer bot client consumer deploy encryption license master private refresh
@@ -56,7 +61,15 @@ _LOCATION = re.compile(
     r"[.~@]{0,2}/[\w./-]*\.\w+|@[\w-]+\.\w+|\w+://[^@?]*"
     r"|(?:~|\.\.?|/[a-z]+|/Users|/Volumes)/[\w ./-]*|[A-Z]:[\\/][\w .\\/-]*"
 )
-_CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[].*|[A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!?")
+_CODE = re.compile(
+    r"""[A-Za-z_][\w.:]*[(\[].* | [A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!? | !![\w.]+ | _0x[0-9a-f]{4,6}\b.*
+      | \w+(?:::\w+)+ | [a-z_]+!\(.* | &(?:str|mut) | (?:Option|Vec|Result|Promise|Secret)<.* | [A-Z]+-SHA\d+\(.*""",
+    re.VERBOSE,
+)
+_MADE_UP_RUN = re.compile(r"abcdefghij|1234567890|0123456789a|(.)\1{11}|EXAMPLE(?:KEY)?$", re.IGNORECASE)
+_MADE_UP_WORD = re.compile(
+    r"(?:^|[\W_])(?:test|fake|mock|dummy|wrong|invalid)(?:[\W_]|$)|^(?:secret|test|pass(?:word)?)1234?$"
+)
 _SNAKE_CASE = re.compile(r"[a-z]*\d?(?:_[a-z]+\d{0,3})+|[A-Z]+\d?(?:_[A-Z]+\d?)+")
 _QUANTITY = re.compile(r"[~≈<>]?\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?(?:[-–~/]\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?)?")
 _NO_SECRET = re.compile(r"--.*|0x[0-9a-fA-F]{40}|(?:Test|test_|Example|Benchmark)\w*[a-z]{3}\w*(?:/.*)?")
@@ -82,7 +95,9 @@ def secrecy(name: str) -> Secrecy:
     is_variable = name.isupper() and len(words) > 1
     if last.endswith(_PASSWORD_WORDS) or last in _PASSWORD_OPTIONS:
         return Secrecy.PASSWORD
-    if last in ("pass", "pwd", "pw") and (is_variable or before in ("db", "smtp", "ssh", "become", "admin", "root")):
+    if last in ("pass", "pwd", "pw") and (
+        is_variable or before in ("db", "smtp", "ssh", "become", "admin", "root", "auth")
+    ):
         return Secrecy.PASSWORD
     if last.endswith(_STRONG_WORDS):
         return Secrecy.STRONG
@@ -172,6 +187,26 @@ def is_opaque(value: str) -> bool:
     )
 
 
+def looks_like_a_password(word: str) -> bool:
+    is_mixed = any(map(str.isdigit, word)) and not word.islower() and not word.isupper()
+    return is_mixed and not word.isdigit() and stands_out(word, Secrecy.PASSWORD)
+
+
+def looks_like_a_key(word: str) -> bool:
+    is_name = is_variable(word) or _MODEL.fullmatch(word) or HERMES_ID.fullmatch(word) or is_no_secret(word)
+    return not (is_name or is_placeholder(word)) and any(map(is_random, (word, *re.split("[-_]", word))))
+
+
+def is_made_up(label: str, value: str) -> bool:
+    """Whether it reads like the secret of a test or an example. It is masked all the same, but needs no warning."""
+    if len(value) >= 16 and _MADE_UP_RUN.search(value):
+        return True
+    if any(map(is_random, re.split(r"[\W_]", value))):
+        return False
+    is_about_a_key = secrecy(label) in (Secrecy.WEAK, Secrecy.STRONG) and len(value) <= 20 and is_words(value)
+    return is_about_a_key or _MADE_UP_WORD.search(value) is not None
+
+
 def stands_out(word: str, secrecy: Secrecy) -> bool:
     """Whether a word in a sentence about a secret is that secret."""
     if "=" in word.rstrip("=") or is_variable(word) or is_no_secret(word):
@@ -180,8 +215,10 @@ def stands_out(word: str, secrecy: Secrecy) -> bool:
         return len(word) >= 20 and is_opaque(word) and has_random_part(word)
     if secrecy is Secrecy.STRONG:
         return is_opaque(word) and not is_index(word)
-    if len(word) == 16 and word.isalpha() and word.islower():  # as mail providers make them for apps
-        return sum(map(word.count, "aeiou")) <= 5
+    if len(word) == 16 and word.isalpha() and (word.islower() or word.isupper()):  # as mail providers make them
+        return sum(map(word.lower().count, "aeiou")) <= 5
+    if word.islower() and word.count("-") >= 2 and len(word) >= 20 and is_words(word):  # a passphrase
+        return _SMALL_WORDS.isdisjoint(word.split("-"))
     return is_opaque(word) or (len(word) >= 6 and word.isascii() and word.isalnum() and not word.isalpha())
 
 
@@ -220,6 +257,8 @@ def is_credential(name: str, value: str, is_listed: bool = False) -> bool:
 
 def was_secret(label: str, value: str) -> bool:
     """Whether what an earlier mask hid still counts as a secret. An older release masked some placeholders."""
+    if is_no_secret(value) or (describes_a_key(value) and secrecy(label) is not Secrecy.PASSWORD):
+        return False
     return is_credential(label, value) if secrecy(label) > Secrecy.WEAK else spreads_from(label, value)
 
 

@@ -46,8 +46,9 @@ _NEXT_FIELD = re.compile(rb"[,;&](?=[A-Za-z_][\w ]{0,40}=)|,(?=[A-Za-z-]{4,40}:)
 _LINE_END = re.compile(
     rb"""[ \t]*(?:\\*[\r\n\0]|\\*"|\#|\Z|\xef\xbc[\x88\x8c\x9b]|\xe3\x80\x82)"""
 )  # also Chinese punctuation
-_NEXT_LINE = re.compile(rb"[ \t]*(?:\r?\n){1,2}(?:```\w*\r?\n)?[ \t]*(?=[^\s\0:]{6,}+[ \t]*[\r\n\"])")
+_NEXT_LINE = re.compile(rb"[ \t]*(?:\\?\r?\n){1,2}(?:```\w*\\?\r?\n)?[ \t]*(?=[^\s\0:]{6,}+[ \t]*[\r\n\"])")
 _WORDS = re.compile(rb"[A-Za-z]+(?: [A-Za-z]+){2,23}(?=" + _LINE_END.pattern + rb")")
+_APP_PASSWORD = re.compile(rb"[a-z]{4}(?: [a-z]{4}){3}(?![ ]?[A-Za-z])")
 _INDENTED_BLOCK = re.compile(rb"[|>][+-]?((?:\\*\r?\n(?:\d+\|)?[ \t]+[^\s:\"\\\0]+(?=[\s\"\\]))+)")
 _UNCLOSED = re.compile(rb"""[^\s"'\\\0]+(?:\\*\r?\n(?:\d+\|)?[\w+/=-]{16,})*""")
 _VALUE_LINE = re.compile(rb"(?:(?<=\n) *\d+\|)?[ \t]*((?:[^\r\n\\]|\\++(?!\r))++)")
@@ -73,6 +74,8 @@ def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
         return start, _closing(text, start, quote, over_lines), True
     if block := _INDENTED_BLOCK.match(text, start):
         return *block.span(1), False
+    if site.secrecy is Secrecy.PASSWORD and (groups := _APP_PASSWORD.match(text, start)) and _is_unspoken(groups[0]):
+        return *groups.span(), True
     if site.is_literal and start > position:
         return start, start, False  # `NAME= word` assigns nothing
     if (
@@ -84,6 +87,10 @@ def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
     ):
         return start, words.end(), False  # .env needs no quotes around a passphrase
     return start, _bare_end(text, start, site), False
+
+
+def _is_unspoken(letters: bytes) -> bool:
+    return judgement.stands_out(letters.decode().replace(" ", ""), Secrecy.PASSWORD)
 
 
 def _closing(text: bytes, start: int, quote: bytes, over_lines: bool) -> int:
@@ -151,6 +158,8 @@ def _suits_a_secret_name(value: str, site: Site, is_literal: bool, stands_alone:
     if not (judgement.is_words(value) or (value.isalpha() and not value.isascii() and site.form is Form.CODE)):
         return True
     if not is_password and (is_default(value) or describes_a_key(value) or len(value) < 6):
+        return False
+    if not is_password and value.isupper() and judgement.is_variable(value):
         return False
     names_a_secret = judgement.secrecy(value) > Secrecy.NONE
     if is_literal:

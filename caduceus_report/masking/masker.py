@@ -12,6 +12,7 @@ from caduceus_report.masking.assignments import Assignments
 from caduceus_report.masking.blocks import BLOCKS, wallet_phrases_alone
 from caduceus_report.masking.cues import CuedRules
 from caduceus_report.masking.idioms import IDIOMS
+from caduceus_report.masking.nearby import NEARBY
 from caduceus_report.masking.printed import printed_secrets
 from caduceus_report.masking.reserved import is_reserved
 from caduceus_report.masking.shapes import find_shapes, has_shape
@@ -27,7 +28,7 @@ _RARER_ESCAPE = re.compile(rb"\\[rtu]")
 _ESCAPED_IDEOGRAPH = re.compile(rb"\\u[2-9a-f][0-9a-f]{3}")
 _SIX_BYTES_OF_IDEOGRAPHS = "〇〇".encode()
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
-_CUED_RULES = CuedRules([*IDIOMS, *BLOCKS])
+_CUED_RULES = CuedRules([*IDIOMS, *BLOCKS, *NEARBY])
 
 
 class Masked(NamedTuple):
@@ -106,7 +107,8 @@ class Masker:
     def learn_printed(self, command: str, output: str) -> None:
         """Note what a command such as `echo $API_TOKEN` printed."""
         for name, value in printed_secrets(command, output):
-            self.add_if_distinctive(value, judgement.label_for(name))
+            if judgement.is_credential(name, value) or judgement.spreads(value):
+                self.add(value, judgement.label_for(name))
 
     def telling(self, texts: Iterable[str]) -> list[str]:
         """Those of the texts from which `learn` would learn anything."""
@@ -196,4 +198,8 @@ def _with_masks(text: str, spans: list[Span], suffix: str) -> Masked:
         pieces += [data[position : span.start], mask_for(span.label).encode()]
         position = span.end
     masked = b"".join([*pieces, data[position:]]).decode(errors="replace")
-    return Masked(masked + suffix, [span.label for span in spans if span.is_secret])
+    return Masked(masked + suffix, [span.label for span in spans if _is_real(span, data)])
+
+
+def _is_real(span: Span, data: bytes) -> bool:
+    return span.is_secret and not judgement.is_made_up(span.label, data[span.start : span.end].decode(errors="replace"))

@@ -6,6 +6,8 @@ _PLACEHOLDER = re.compile(
     r"""[<{\[(«…]\D.* | \$[({].* | \$(?:(?-i:[A-Z0-9_]+)|[a-z_]+)(?:[/:.@\[-].*)? | %\w+% | %[sdr] | %\(.*
       | [\W_]+ | .*(?:\.\.\.|…|\*\*\*|xxxx|[-_]xxx(?:\.\.\.\w*)?|[-_]\*) | (?:\w+[-_])?x{3,}
       | .*(?:\$\{|\{\{|<\w[\w -]*>).* | redacted\W.* | [\w -]*[-_ ]here
+      | [a-z]{1,8}(?:[-_][a-z]{1,8})?[-_]
+      | os\.(?:environ|getenv)\b.* | base64\(.* | \w+:\{\w+\}? | change[-_ ]?(?:me|this)(?:[-_ ][a-z]+)+
       | .*(?:你的|您的|请填|填写|填入|替换|在此|这里).*
       | (?:.*[_ -])?(?:your|my|example|placeholder|dummy|sample|redacted|insert|replace)(?:[_ -][a-z_ -]*)?
       | (?:your|my|the|some|new|old|test|fake)(?:api|secret)?(?:key|token|secret|pass(?:word)?)
@@ -14,7 +16,7 @@ _PLACEHOLDER = re.compile(
 )
 _STOCK_WORD = re.compile(
     r"""true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a|test
-      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any
+      | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any|pat|uuid
       | change[-_ ]?(?:me|it|this)\w{0,3}""",
     re.IGNORECASE | re.VERBOSE,
 )

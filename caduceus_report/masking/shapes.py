@@ -14,6 +14,7 @@ _SHAPES = {
     "api-key": r"sk-[\w-]{16,}(?:\.[\w-]{4,})*|sk-[\w-]{1,15}(?:\.[\w-]+){0,6}\.[\w-]{19,}(?:\.[\w-]{4,})*"
     r"|(?:gsk|r8|hf|fal|syt|ntn|mem0|brv|exa|hsk|csk|pcsk|fw|fpk|retaindb|lsv2|jina|sbp|sb_secret|rnd|nfp|rpa|tgp_v1"
     r"|phx|glsa|glc|figd|apify_api|sntry[su]|pscale_pw|lin_api|ops|e2b|bb_live|napi)_[\w-]{16,}"
+    r"|(?:as_sk_|tp-)[a-z0-9]{32,}|BSA[\w-]{28}\b"
     r"|(?:pplx|xai|fc|tvly|nvapi|hsk|csk|fw|pk-lf|xkeysib|PMAK|NRAK|pat-(?:na|eu)\d)-[\w-]{16,}|sk_[A-Za-z0-9]{24,}"
     r"|am_(?:org_|us_)?[A-Za-z0-9]{20,}|(?:tk|re_\w{8})_[A-Za-z0-9]{24,}|dapi[0-9a-f]{32}|secret_[A-Za-z0-9]{40,}"
     r"|(?:app|dataset)-[A-Za-z0-9]{24}\b|pat_[A-Za-z0-9]{60,}|pat\w{14}\.[0-9a-f]{64}|(?:ms|ark)-[0-9a-f]{8}-[0-9a-f-]{27,}"
@@ -70,7 +71,9 @@ _LAST_KEY_LINES = re.compile(
     rb"DNE-----[\s\\|\d+-]*+[A-Za-z0-9+/=]*+(?:[\s\\|\d+-]++[A-Za-z0-9+/=]{40,}+)++"
 )  # backwards
 _KEY_LINE = re.compile(rb"[A-Za-z0-9+/=]{16,}+|(?<=[\s|])[A-Za-z0-9+/=]++(?=[\s\\+-]*+(?:\d+\|)?$)")
-_URL_PASSWORD = re.compile(rb"""://([^\s/:@"'\\\0]{0,200}+)(?::([^\s/"'\\\0]{1,200}))?@(?=[\w\[])""")
+_URL_PASSWORD = re.compile(
+    rb"""://(?!\[masked:[\w-]+\]@)(\[masked:[\w-]+\]|[^\s/:@"'\\\0]{0,200}+)(?::((?:(?!\d+/)[\w!#$%&*+-]{1,40}/)?[^\s/"'\\\0]{1,200}))?@(?=[\w\[])"""
+)
 
 
 def find_shapes(text: bytes) -> Iterator[Span]:

@@ -77,6 +77,7 @@ AWKWARD = [
         "?key=",
     ],
     *["password=<a ", "password='\\", "authorization: basic ", " -p", "curl -u ", "chat_id ", "key value", "bearer "],
+    *["1 ", "1-", "12.", "2001:", "(1", "api(", "ssh ", "密码", "a:b@c:80 ", "phone ", "abc "],
     *[line + "\n" for line in key_block().split("\n")[::5]],
 ]
 MASK_STANDARD_INPUT = """

@@ -23,6 +23,11 @@ FORMS = {
         *"口令：§ 服务器密码是§，别忘了 密码改为§ 密码为：§".split(),
         *"wifi密码§ 用户名：admin，密码：§ **密码**：`§` 账号admin/§".split(),
         *"パスワードは§です|비밀번호: §|пароль: §|contraseña: §|Passwort: §|mot de passe : §".split("|"),
+        *"我的密码改成了§ 密码（临时）：§ 密码是“§” 密码：「§」".split(),
+        "Password for root: §",
+        "A temporary password is generated for root@localhost: §",
+        "the pw is §",
+        "admin / § (the router)",
         "pw: §",
         "login: admin / §",
         "Credentials are ops:§ for now",
@@ -39,6 +44,8 @@ FORMS = {
         "kind: Secret\nstringData:\n  admin: §",
         "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-§}",
         "masterauth §",
+        '{"name":"DB_PASSWORD","value":"§"}',
+        '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "§"}',
         # Commands and lists of arguments
         '["mysql", "-u", "root", "-p§"]',
         '["sshpass", "-p", "§", "ssh"]',
@@ -57,6 +64,12 @@ FORMS = {
         "keytool -list -storepass §",
         "nmcli dev wifi connect Home password §",
         "wpa_passphrase Home §",
+        "plink -pw § nas",
+        "xfreerdp /u:me /p:§ /v:nas",
+        "useradd -p § me",
+        "vncpasswd <<< §",
+        "http -a me:§ example.org",
+        "SET PASSWORD FOR 'me' = '§';",
         "net user me § /add",
         "rabbitmqctl add_user me §",
         "mc alias set s3 https://s3.example me §",
@@ -68,6 +81,9 @@ FORMS = {
         "HTTPBasicAuth('me', '§')",
         'ftp.login(user, "§")',
         'source.setPassword("§");',
+        'page.find("password").send_keys("§")',
+        "child.sendline('§')",
+        "yagmail.SMTP('me', '§')",
         'redis.auth("§")',
         'mysqli_connect("db", "me", "§", "shop");',
         'DriverManager.getConnection(url, "me", "§")',
@@ -81,11 +97,24 @@ FORMS = {
         "host=db user=me password=§ dbname=shop",
         "mongodb+srv://me:§@cluster.example/shop",
         "*:*:*:me:§",
+        "me:§@proxy.example:1080",
+        "CONNECT me/§",
         "trojan://§@proxy.example:443",
         'network={ psk="§" }',
     ],
     WORD: [
         *"通义的key是§ token为§ 访问令牌：§ 秘钥是§ 凭证：§ SecretKey：§ APIKey：§ EncodingAESKey：§".split(),
+        *"应用密钥（AppSecret）：§ 激活码：§ SESSDATA=§ sessionid=§ ENCRYPTION_SALT=§".split(),
+        "用这个 key §",
+        "use my key § for it",
+        'Github("§")',
+        'jwt.encode(claims, "§", algorithm="HS256")',
+        "Fernet(b'§')",
+        'hmac.new(b"§", body)',
+        "wandb login §",
+        "gh secret set DEPLOY --body §",
+        "kubectl create secret generic a --from-literal=api=§",
+        "https://go.getblock.io/§",
         "Encrypt Key: §",
         "here is the token §",
         "API key:\n```\n§\n```",
@@ -111,6 +140,9 @@ FORMS = {
         "豆包的 API Key 是 §",
     ],
     HEX: ["kubeadm join --certificate-key §", "my private key is §", "钱包私钥是§"],
+    "0x" + HEX: ['new ethers.Wallet("§")', 'accounts: ["§"]', "PK=§"],
+    "pa/" + PASS: ["mysql://me:§@db/shop"],
+    "bqzk wnfh trmd gcxa": ["app password: §"],
     ENCODED: [
         "apiVersion: v1\ndata:\n  url: §\nkind: Secret\nmetadata:\n  name: db",
         '{"data": {"url": "§"}, "kind": "Secret"}',
@@ -119,7 +151,14 @@ FORMS = {
         "Recovery Key 3: §",
         "vmess://§",
     ],
-    PHRASE: ["§", "Recovery phrase:\n§\nKeep it safe", 'MNEMONIC="§"', "Wallet.fromPhrase('§')", "钱包助记词是 §"],
+    PHRASE: [
+        "§",
+        "here: §",
+        "Recovery phrase:\n§\nKeep it safe",
+        'MNEMONIC="§"',
+        "Wallet.fromPhrase('§')",
+        "钱包助记词是 §",
+    ],
     PHRASE.replace(" ", ", "): ["my 12 words: §"],
     "bqzkwnfhtrmdgcxa": ["邮箱授权码是§", "the app password is §."],
     "4071": ["PIN: §", "SIM_PIN=§"],
@@ -163,6 +202,19 @@ ORDINARY = [
     "| Field | Password |\n|---|---|\n| Required | yes |",
     "task: deploy2026x, disk=sda12345678",
     "sk-learn-compatible-estimators-2",
+    'GITHUB_TOKEN: "ghp_..."',
+    "refresh_token: Option<String>,",
+    "let secret = oauth2::ClientSecret::default();",
+    "const hasSecret = !!process.env.NODE_SECRET;",
+    "KEY=os.environ['ACME_API_KEY']",
+    'JWT_SECRET: "change-me-in-production"',
+    "https://user:PAT@git.example/a.git and http://localhost:8080/people/@ada",
+    "Authorization: Basic base64(user:pass)",
+    "github-auth:" + hexadecimal(32) + "\n",
+    "the cache key " + hexadecimal(32),
+    "hash the password with: Argon2Hasher",
+    "transaction 0x" + HEX,
+    'Client("claude-sonnet-4-5-20250929")',
     "密码：8位以上，密钥：见文档",
 ]
 
@@ -170,12 +222,33 @@ ORDINARY = [
 @depths
 @pytest.mark.parametrize(("form", "secret"), [(form, secret) for secret, forms in FORMS.items() for form in forms])
 def test_the_secret_is_masked_and_nothing_beside_it(form, secret, depth):
-    if form == "§" and depth:
-        form = "It is\n§\n"
+    form = "It is\n§\n" if form == "§" and depth else form
     result = masked(as_stored(form.replace("§", secret), depth))
-    before, _, after = as_stored(form, depth).partition("§")
+    before, _, after = as_stored(form.replace("§", "HOLE"), depth).partition("HOLE")
     assert result.startswith(before + "[masked:")
     assert result.partition("[masked:")[2].partition("]")[2] == after
+
+
+def test_the_rules_find_nothing_in_what_they_have_masked():
+    """So a body that the archive holds can be used again as it is."""
+    texts = [f"{form.replace('§', secret)}, see: Build7x2Kq9" for secret, forms in FORMS.items() for form in forms]
+    assert Masker().mask_all(Masker().mask(text) for text in texts) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_real"),
+    [
+        ("--password=secret123", False),
+        ('"refresh_token": "stored_refresh"', False),
+        ('client_secret = "GOCSPX-test"', False),
+        ("ghp" + "_" + string.ascii_lowercase, False),
+        (f"--password={PASS}", True),
+        ("sk" + "_test_" + WORD, True),
+    ],
+)
+def test_the_secret_of_an_example_is_masked_but_not_reported(text, is_real):
+    [result] = Masker().mask_all([text]).values()
+    assert bool(result.secrets) == is_real
 
 
 @pytest.mark.parametrize(
