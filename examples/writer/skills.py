@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import os
 import tarfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -108,8 +109,8 @@ class Skills:
             self._disk.move(self.folder(name), f"skills/.archive/{name}")
         self.usage(name, state="archived", archived_at=self._disk.clock.iso())
 
-    def back_up(self, reason: str = "pre-curator-run") -> None:
-        """The curator's tarball of the whole tree."""
+    def back_up(self, reason: str = "pre-curator-run") -> str:
+        """The curator's tarball of the whole tree. Returns its name."""
         clock, packed = self._disk.clock, io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w") as tar:
             for path, data in self._disk.contents("skills").items():
@@ -121,6 +122,35 @@ class Skills:
         folder = f"skills/.curator_backups/{stamp}"
         self._disk.write(f"{folder}/skills.tar.gz", gzip.compress(packed.getvalue(), mtime=0))
         self._disk.write_json(f"{folder}/manifest.json", {"id": stamp, "reason": reason, "created_at": clock.iso()})
+        return stamp
+
+    def fail_batch(self, calls: list[Json], actor: str = "curator", session_id: str = "") -> None:
+        """Carry out the calls, then undo them as a later call's failure does. The ledger and the counters keep them."""
+        files = (file for file in self._disk.root.glob("skills/*/**/*") if file.is_file())
+        before = {file: (file.read_bytes(), file.stat().st_mtime) for file in files}
+        for call in calls:
+            self.manage(call, actor, session_id)
+        for folder in {self.folder(call["name"]) for call in calls}:
+            self._disk.remove(folder)
+        for file, (data, modified_at) in before.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+            os.utime(file, (modified_at, modified_at))
+
+    def roll_back(self, name: str, text: str) -> None:
+        """`hermes curator rollback` of one entry, which the ledger puts down to the agent."""
+        with self._in_ledger("pre-rollback", name, "agent", {}):
+            pass
+        with self._in_ledger("rollback", name, "agent", {}):
+            self._disk.write(self.path(name), text)
+
+    def roll_back_all(self, stamp: str) -> None:
+        """`hermes curator rollback` to a tarball. It brings back the files' times, and writes no ledger entry."""
+        self.back_up(f"pre-rollback to {stamp}")
+        for folder in list(self._disk.root.glob("skills/[!.]*")):
+            self._disk.remove(f"skills/{folder.name}")
+        with tarfile.open(self._disk.root / f"skills/.curator_backups/{stamp}/skills.tar.gz") as tar:
+            tar.extractall(self._disk.root / "skills", filter="data")
 
     def view(self, name: str, file_path: str | None = None) -> Json:
         """What `skill_view` answers."""

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from examples.home_writer import HomeWriter
+from examples.home_writer import HomeWriter, skill_text
 from tests.lineage.reading import LEDGER, deploy, only_skill, problems, profile_of, rewrite_ledger, story, texts
 
 
@@ -165,3 +165,35 @@ def test_a_copied_profile_with_the_ledger_of_its_original_has_each_skill_once(tm
     assert (skill.path, skill.former_paths) == ("skills/deploy", [])
     assert texts(skill.main) == [deploy("one"), deploy("two"), deploy("three")]
     assert skill.main.revisions[-1].tool == "patch"
+
+
+@pytest.mark.parametrize("is_call_kept", [True, False])
+def test_an_entry_with_only_a_supporting_file_is_placed_by_its_paths(ledgered, is_call_kept):
+    ledgered.skills.add("ops/deploy", skill_text("Ship It"), {"references/why.md": "Old.\n"})
+    chat = ledgered.session()
+    chat.write_skill_file("deploy", "references/why.md", "New.\n")
+    if not is_call_kept:
+        chat.prune()
+
+    def as_newer_releases_write_it(entries):
+        [entry] = entries
+        entry["skill"] = "Ship It"
+        for side in ("before", "after"):
+            entry[side] = [file for file in entry[side] if not file["path"].endswith("SKILL.md")]
+
+    rewrite_ledger(ledgered, as_newer_releases_write_it)
+    [file] = only_skill(ledgered).supporting
+    assert (texts(file), file.revisions[1].actor) == (["Old.\n", "New.\n"], "agent")
+
+
+@pytest.mark.parametrize("root", ["skills/learned", "learned"])
+def test_a_batch_that_creates_a_skill_in_the_create_dir_leaves_no_twin(any_home, root):
+    any_home.config(skills={"create_dir": any_home.absolute(root)})
+    call = {"action": "create", "name": "deploy", "content": deploy("one")}
+    any_home.skills.manage(call, session_id=(chat := any_home.session()).id)
+    any_home.move("skills/deploy", f"{root}/deploy")
+    if any_home.exists(LEDGER):
+        any_home.replace(LEDGER, "/skills/deploy/", f"/{root}/deploy/")
+    chat.call("skill_manage", {"operations": [call]}, {"success": True, "operations_applied": 1})
+    skill = only_skill(any_home)
+    assert (skill.path.endswith(f"{root}/deploy"), story(skill.main)) == (True, ["created observed"])

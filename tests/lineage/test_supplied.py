@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from caduceus_report.hermes.skills.hashes import folder_hashes
+from caduceus_report.hermes.skills.hashes import has_hash
 from tests.lineage.reading import deploy, only_skill, problems, profile_of, story, texts
 
 PATH = "skills/deploy/SKILL.md"
@@ -12,11 +12,12 @@ MANIFEST = "skills/.bundled_manifest"
 
 
 def test_a_folder_is_hashed_by_every_recipe():
-    hashes = folder_hashes({"a.md": b"1", "a/b.md": b"2", "SKILL.md": b"3"})
+    files = {"a.md": b"1", "a/b.md": b"2", "SKILL.md": b"3"}
+    assert not has_hash(files, "", hashlib.md5(b"321").hexdigest())
     for fed in b"SKILL.md3a/b.md2a.md1", b"a\\b.md2a.md1SKILL.md3":
-        assert hashlib.md5(fed).hexdigest() in hashes
+        assert has_hash(files, hashlib.md5(fed).hexdigest())
     for fed in b"321", b"SKILL.md|3a/b.md|2a.md|1", b"SKILL.md|3a.md|1a/b.md|2":
-        assert "sha256:" + hashlib.sha256(fed.replace(b"|", b"\0")).hexdigest()[:16] in hashes
+        assert has_hash(files, "sha256:" + hashlib.sha256(fed.replace(b"|", b"\0")).hexdigest()[:16])
 
 
 def test_a_newer_shipped_text_is_not_taken_for_the_baseline(home):

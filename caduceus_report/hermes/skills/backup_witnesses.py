@@ -47,9 +47,10 @@ def _add(backup: Backup, registry: Registry) -> None:
 def _add_folder(draft: Draft, folder: Folder, backup: Backup) -> None:
     once_held = {name: ABSENT for earlier in draft.backed_up for name in earlier.files} if backup.is_whole else {}
     draft.backed_up.append(folder)
+    as_shipped = folder.has_hash(backup.manifest.get(folder.name, ""))
     for name, copy in (once_held | folder.files).items():
         if witness := copy.witness(backup.at, Proof.BACKUP):
-            witness.as_shipped = backup.manifest.get(folder.name) in folder.hashes
+            witness.as_shipped = as_shipped
             draft.file(name).add(witness)
 
 

@@ -87,7 +87,7 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
         skill = Folder(f"skills/{path}", copies, is_whole=backup.is_whole)
         backup.folders.append(skill)
         if skill.name in backup.manifest or is_supplied(skill):
-            skill.fingerprint({name: member.data for name, member in files.items() if member.data is not None})
+            skill.data = {name: member.data for name, member in files.items() if member.data is not None}
     return backup
 
 

@@ -11,7 +11,7 @@ from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.git_history import GitHistory, Version
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS, Folder, by_skill, frontmatter_name, is_tracked
-from caduceus_report.hermes.skills.hashes import folder_hashes
+from caduceus_report.hermes.skills.hashes import has_hash
 from caduceus_report.hermes.skills.registry import Draft, Registry
 from caduceus_report.hermes.skills.sidecars import counters_of, parse_manifest
 from caduceus_report.model import SKILL_FILE, Counters, Proof
@@ -115,5 +115,5 @@ def _supplied_states(
     for at, committed in islice(groupby(changes, key=lambda change: change[0]), _MOST_STATES_HASHED):
         files |= {name: versions[name][index] for _, name, index in committed}
         data = {name: version.data for name, version in files.items() if version.data is not None}
-        if not hashes.isdisjoint(found := folder_hashes(data)):
-            yield at, Folder(draft.path, {name: files[name].copy for name in data}, hashes=found, proof=Proof.GIT)
+        if has_hash(data, *hashes):
+            yield at, Folder(draft.path, {name: files[name].copy for name in data}, data=data, proof=Proof.GIT)

@@ -56,6 +56,7 @@ class SkillEvidence:
         sight_backed_up(backups, self.registry)
         notes = sight_recorded(notes, ledger, self.registry, self._places)
         self.registry.settle()
+        self.supply.choose_holders(self.registry.drafts)
 
         commits.add(self.registry, self.supply.hashes)
         self._add_archived(backups)
@@ -97,9 +98,9 @@ class SkillEvidence:
             self._log.found(folder.main.modified_at)
 
     def _read(self, place: Path, path: str) -> Folder:
-        folder, data = read_folder(place, path, self._context.guard, self._log)
-        if self.supply.covers(folder) or any(folder.path == shipped.path for shipped in self.supply.shipped.values()):
-            folder.fingerprint(data)
+        folder = read_folder(place, path, self._context.guard, self._log)
+        if not self.supply.covers(folder):
+            folder.data = {}
         if folder.main.decoded is None and not folder.main.problem:
             self._log.problem(f"{path}/{SKILL_FILE}", Cause(Why.BINARY))
         return folder

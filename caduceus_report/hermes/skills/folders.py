@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,7 +14,7 @@ from caduceus_report.hermes.file_evidence import ABSENT, Copy, read_copy
 from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
-from caduceus_report.hermes.skills.hashes import folder_hashes, is_litter
+from caduceus_report.hermes.skills.hashes import has_hash, is_litter
 from caduceus_report.model import SKILL_FILE, Cause, Presence, Proof, Why
 
 EXCLUDED_FOLDERS = frozenset(
@@ -36,7 +36,7 @@ T = TypeVar("T")
 class Folder:
     """A skill at one moment. `path` is its place in the home, `place` where it was read.
 
-    `hashes` are all that Hermes may have recorded for it. `is_whole` says that no file was missed.
+    `data` has the bytes of all its files, if Hermes may have hashed it. `is_whole` says that no file was missed.
     `seen_at` has the times at which a backup or a commit shows an archived folder in its place.
     """
 
@@ -45,8 +45,7 @@ class Folder:
     place: str = ""
     linked_to: str = ""
     is_whole: bool = True
-    hashes: set[str] = field(default_factory=set)
-    hashes_before_additions: set[str] = field(default_factory=set)
+    data: dict[str, bytes] = field(default_factory=dict)
     proof: Proof = Proof.BACKUP
     seen_at: list[float] = field(default_factory=list)
 
@@ -58,17 +57,23 @@ class Folder:
     def name(self) -> str:
         return frontmatter_name(self.main.text) or self.path.rpartition("/")[2]
 
-    def fingerprint(self, data: dict[str, bytes]) -> None:
-        """Files that were added later do not make the others any less the shipped ones."""
-        self.hashes = folder_hashes(data)
-        if sum(map(len, data.values())) >= MEGABYTE:
-            return  # hashing it again and again would take too long
-        newest_first = sorted(data, key=lambda name: -((self.files.get(name) or ABSENT).modified_at or 0))
-        additions = [name for name in newest_first if name != SKILL_FILE][:_MOST_ADDED_FILES]
-        for count in range(1, len(additions) + 1):
-            self.hashes_before_additions |= folder_hashes({n: data[n] for n in data if n not in additions[:count]})
+    def has_hash(self, recorded: str) -> bool:
+        return bool(self.data) and has_hash(self.data, recorded)
+
+    def had_hash(self, recorded: str) -> bool:
+        """Before its newest files were added, which do not make the others any less the shipped ones."""
+        if sum(map(len, self.data.values())) >= MEGABYTE:
+            return False  # hashing it again and again would take too long
+        older = dict(self.data)
+        newest_first = sorted(older, key=lambda name: -((self.files.get(name) or ABSENT).modified_at or 0))
+        for name in [name for name in newest_first if name != SKILL_FILE][:_MOST_ADDED_FILES]:
+            del older[name]
+            if has_hash(older, recorded):
+                return True
+        return False
 
 
+@lru_cache(maxsize=512)  # each backup holds the same texts again
 def frontmatter_name(text: str) -> str:
     return Record(split_frontmatter(text)[0]).text("name").strip()
 
@@ -132,14 +137,12 @@ def find_skills(root: Path, log: SourceLog) -> Search:
     return Search(sorted(found), [*filter(is_folder, unsearched), *folders, *links])
 
 
-def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[Folder, dict[str, bytes]]:
-    """The folder, and the bytes of its files for `fingerprint`."""
+def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> Folder:
     result = Folder(path, {}, display(folder), proof=Proof.DISK)
     size = 0
-    data: dict[str, bytes] = {}
     problems_before = log.problem_count
     for name, file, is_nested in _walk(folder, path, log):
-        if len(data) >= MOST_FILES or size > MOST_BYTES:
+        if len(result.data) >= MOST_FILES or size > MOST_BYTES:
             log.problem(path, Cause(Why.TOO_MANY_FILES, count=MOST_FILES, limit=MOST_BYTES // MEGABYTE))
             break
         if name != SKILL_FILE and file.is_symlink() and not real(file).is_relative_to(real(folder)):
@@ -149,11 +152,11 @@ def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> tuple[
         else:
             copy, content = read_copy(file, f"{path}/{name}", guard, log)
         if content is not None:
-            data[name], size = content, size + len(content)
+            result.data[name], size = content, size + len(content)
         if not is_nested and not is_litter(name):
             result.files[name] = copy
     result.is_whole = log.problem_count == problems_before
-    return result, data
+    return result
 
 
 def _walk(folder: Path, path: str, log: SourceLog) -> Iterator[tuple[str, Path, bool]]:

@@ -1,8 +1,9 @@
 """The hashes that Hermes keeps of a skill's whole folder, by every recipe that it has used."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 
+_HUB = "sha256:"
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".pyc", ".swp", "~")
 
 
@@ -10,15 +11,22 @@ def is_litter(path: str) -> bool:
     return path.endswith(_LITTER)
 
 
-def folder_hashes(files: Mapping[str, bytes]) -> set[str]:
+def has_hash(files: Mapping[str, bytes], *recorded: str) -> bool:
+    """Whether any recipe gives one of these hashes. The usual one is tried first, as hashing is most of the work."""
+    recipes = {_hub_hashes if digest.startswith(_HUB) else _manifest_hashes for digest in recorded if digest}
+    return any(digest in recorded for form in _forms(files) for recipe in recipes for digest in recipe(form))
+
+
+def _forms(files: Mapping[str, bytes]) -> Iterator[Mapping[str, bytes]]:
     """With and without litter, and with and without what a Windows editor does to a text."""
-    clean = {path: data for path, data in files.items() if not is_litter(path)}
-    unix = {path: _as_unix(data) for path, data in clean.items()}
-    forms = [files, *(form for earlier, form in ((files, clean), (clean, unix)) if form != earlier)]
-    return {digest for form in forms for digest in (*_manifest_hashes(form), *_hub_hashes(form))}
+    yield files
+    if (clean := {path: data for path, data in files.items() if not is_litter(path)}) != files:
+        yield clean
+    if (unix := {path: _as_unix(data) for path, data in clean.items()}) != clean:
+        yield unix
 
 
-def _manifest_hashes(files: Mapping[str, bytes]) -> Iterable[str]:
+def _manifest_hashes(files: Mapping[str, bytes]) -> Iterator[str]:
     by_segments = sorted(files, key=lambda path: path.split("/"))
     on_windows = sorted(files, key=lambda path: path.lower().split("/"))
     for order, separator in ((by_segments, "/"), (on_windows, "\\")):
@@ -26,11 +34,11 @@ def _manifest_hashes(files: Mapping[str, bytes]) -> Iterable[str]:
         yield hashlib.md5(b"".join(pieces), usedforsecurity=False).hexdigest()
 
 
-def _hub_hashes(files: Mapping[str, bytes]) -> Iterable[str]:
+def _hub_hashes(files: Mapping[str, bytes]) -> Iterator[str]:
     by_segments = sorted(files, key=lambda path: path.split("/"))
     for order, is_named in ((by_segments, False), (by_segments, True), (sorted(files), True)):
         pieces = ((path.encode() + b"\0" if is_named else b"") + files[path] for path in order)
-        yield "sha256:" + hashlib.sha256(b"".join(pieces)).hexdigest()[:16]
+        yield _HUB + hashlib.sha256(b"".join(pieces)).hexdigest()[:16]
 
 
 def _as_unix(data: bytes) -> bytes:

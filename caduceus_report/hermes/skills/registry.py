@@ -9,6 +9,7 @@ from caduceus_report.hermes.file_evidence import Copy, FileEvidence
 from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
 from caduceus_report.model import SKILL_FILE, Counters, Skill, Use
+from caduceus_report.model.skills import is_named_as_copy
 
 
 @dataclass(eq=False)
@@ -115,11 +116,15 @@ class Registry:
     def best(self, name: str, at: float, fact: Fact | None = None, file: str = SKILL_FILE) -> Draft | None:
         """Of several skills with one name, that which existed at the time and whose text agrees with the fact."""
 
-        def likelihood(draft: Draft) -> tuple[bool, bool, bool, float]:
+        def likelihood(draft: Draft) -> tuple[bool, bool, bool, bool, float]:
             is_born = not draft.was_created_here or draft.first_seen <= at
-            return is_born, _agrees(draft, file, fact), draft.last_seen >= at, draft.first_seen
+            is_alive = draft.last_seen >= at
+            return is_born, _agrees(draft, file, fact), is_alive, draft.folder_name == name, draft.first_seen
 
         candidates = self.named(name)
+        originals = [draft for draft in candidates if not is_named_as_copy(draft.folder_name, name)]
+        if any(draft.last_seen >= at for draft in originals):
+            candidates = originals
         return candidates[0] if len(candidates) == 1 else max(candidates, key=likelihood, default=None)
 
     def add_unplaced(self, name: str, at: float) -> Draft:

@@ -6,7 +6,7 @@ from pathlib import Path
 from caduceus_report.fs.files import display, is_folder
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.skills.folders import Folder, find_skills, read_folder
-from caduceus_report.hermes.skills.hashes import folder_hashes
+from caduceus_report.hermes.skills.hashes import has_hash
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.hermes.skills.sidecars import HubEntry, read_hub, read_manifest
 from caduceus_report.lineage.evidence import BEFORE_ALL, Clue
@@ -27,6 +27,7 @@ from caduceus_report.model import (
     Tool,
     plain,
 )
+from caduceus_report.model.skills import is_named_as_copy
 
 
 class Supply:
@@ -37,6 +38,7 @@ class Supply:
         self._log = context.sources.open(SourceKind.SHIPPED_SKILLS, display(context.baseline or "hermes-agent/skills"))
         self.shipped = self._read(context.baseline) if context.baseline else {}
         self._optional: dict[str, Folder] = {}
+        self._holders: dict[str, Draft] = {}
         if context.baseline and any(entry.source.startswith("official") for entry in self.hub.values()):
             self._optional = self._read(context.baseline.parent / "optional-skills")
 
@@ -46,8 +48,7 @@ class Supply:
         folders = {}
         for place in find_skills(root, self._log).skills:
             path = display("skills", place.relative_to(root))
-            folder, data = read_folder(place, path, self._context.guard, self._log)
-            folder.hashes = folder_hashes(data)
+            folder = read_folder(place, path, self._context.guard, self._log)
             folders[folder.name] = folder
             self._log.found()
         return folders
@@ -58,7 +59,30 @@ class Supply:
         return self.manifest | {path: entry.content_hash for path, entry in self.hub.items()}
 
     def covers(self, folder: Folder) -> bool:
-        return folder.name in self.manifest or folder.path in self.hub or folder.name in self.shipped
+        """Whether Hermes may have recorded a hash for it."""
+        is_named = folder.name in self.manifest or folder.name in self.shipped
+        return is_named or folder.path in self.hub or any(folder.path == f.path for f in self.shipped.values())
+
+    def choose_holders(self, drafts: list[Draft]) -> None:
+        """Of the live folders that claim a shipped skill's name, one is that skill."""
+
+        def claim(draft: Draft, name: str) -> tuple[bool, bool, bool]:
+            is_in_place = name in self.shipped and self.shipped[name].path == draft.path
+            return is_in_place, draft.folder_name == name, self._is_as_listed(draft, name)
+
+        for draft in drafts:
+            if draft.live and (name := draft.live.name) in self.manifest:
+                holder = self._holders.setdefault(name, draft)
+                if holder is not draft and claim(draft, name) > claim(holder, name):
+                    self._holders[name] = draft
+
+    def _is_as_listed(self, draft: Draft, name: str) -> bool:
+        return draft.live is not None and draft.live.has_hash(self.manifest.get(name, ""))
+
+    def _is_second_folder(self, draft: Draft, name: str) -> bool:
+        """Such as a copy, or what a move to another category left behind. The manifest says nothing of it."""
+        has_rival = draft.live is not None and self._holders.get(name, draft) is not draft
+        return (has_rival or is_named_as_copy(draft.folder_name, name)) and not self._is_as_listed(draft, name)
 
     def prepare(self, draft: Draft) -> tuple[Origin, Shipped | None]:
         """Give the draft's files their shipped texts as evidence."""
@@ -70,14 +94,14 @@ class Supply:
             return self._unlisted(draft, today if name else None)
         live = draft.live
         candidates = filter(None, [today, live, draft.archived, *reversed(draft.backed_up)])
-        original = next((f for f in candidates if expected in f.hashes | f.hashes_before_additions), None)
+        original = next((f for f in candidates if f.has_hash(expected) or f.had_hash(expected)), None)
         if not expected:
             original = live  # an old line has no hash, and Hermes takes whatever is on the disk
         if original:
-            self._give(draft, original, today, is_exact=expected in original.hashes or not expected)
+            self._give(draft, original, today, is_exact=not expected or original.has_hash(expected))
         elif today:
             draft.file(SKILL_FILE).evidence.guess = today.main.witness(BEFORE_ALL, Proof.SHIPPED)
-        intact = expected in live.hashes if live and live.is_whole and expected else None
+        intact = live.has_hash(expected) if live and live.is_whole and expected else None
         shipped = _describe(hub, today, verified=bool(original and expected), intact=intact)
         return Origin.HUB if hub else Origin.BUNDLED, shipped
 
@@ -93,7 +117,7 @@ class Supply:
             skill.origin = Origin.BUNDLED  # the manifest lacks it, but its chain starts from the shipped text
         if revisions[0].action is Action.CREATED and revisions[0].tool is Tool.WRITE_FILE:
             revisions[0].action = Action.REWRITTEN
-        if not shipped.verified and (first := _first_texts(skill)) and self._expected(draft) in _hashes_of(first):
+        if not shipped.verified and (first := _first_texts(skill)) and _have_hash(first, self._expected(draft) or ""):
             shipped.verified = True
             for revision in first.values():
                 revision.action, revision.actor = Action.SHIPPED, Actor.HERMES
@@ -114,7 +138,8 @@ class Supply:
         """Its name among the shipped skills. A skill that merely shares that name with one of them has none."""
         for name in (*draft.names, draft.folder_name):
             today = self.shipped.get(name)
-            is_namesake = today and today.path not in draft.paths and draft.was_created_here
+            is_made_elsewhere = today and today.path not in draft.paths and draft.was_created_here
+            is_namesake = is_made_elsewhere or self._is_second_folder(draft, name)
             if not is_namesake and (name in self.manifest or (today and today.path in draft.paths)):
                 return name
         return next((folder.name for folder in self.shipped.values() if folder.path in draft.paths), "")
@@ -155,8 +180,8 @@ def _first_texts(skill: Skill) -> dict[str, Revision]:
     return {name: revision for name, revision in firsts.items() if not revision.is_change}
 
 
-def _hashes_of(files: dict[str, Revision]) -> set[str]:
-    return folder_hashes({name: revision.content or b"" for name, revision in files.items()})
+def _have_hash(files: dict[str, Revision], recorded: str) -> bool:
+    return has_hash({name: revision.content or b"" for name, revision in files.items()}, recorded)
 
 
 def _add_lost_baseline(skill: Skill, clues: list[Clue], now: float) -> None:
