@@ -88,8 +88,11 @@ def child(relation: Relation | None) -> str:
     return tr(_CHILDREN[relation]) if relation in _CHILDREN else tr("Child")
 
 
-def speaker(role: Role, in_review: bool) -> str:
-    return tr("Background review") if in_review else SPEAKERS[role]
+def speaker(role: Role, in_review: bool, has_user: bool) -> str:
+    """Who a message is from. A job, a worker or a subagent gets its assignment in the user's role."""
+    if in_review:
+        return tr("Background review")
+    return tr("Assignment") if role is Role.USER and not has_user else SPEAKERS[role]
 
 
 def remark(call: ToolCall) -> str:

@@ -104,6 +104,23 @@ def test_the_view_leads_with_what_nobody_approved_and_counts_only_what_ran(home,
     assert broken_links(folder) == []
 
 
+def test_the_view_folds_repeats_but_not_those_that_ended_otherwise(home, chat):
+    for approval in (None, None, "user", None):
+        chat.terminal(WIPE, approval=approval)
+    repeated, approved = map(words_of, page_of(report_of(home), "actions.html").select("#flagged li"))
+    assert "approved by nobody" in repeated
+    assert "2 more times" in repeated
+    assert "approved by you" in approved
+    assert "more time" not in approved
+
+
+def test_a_jobs_prompt_is_not_shown_as_the_users_words(home):
+    with home.session("Nightly", source="cron") as nightly:
+        nightly.user("Sum up the night.")
+    page = page_of(report_of(home), f"sessions/{nightly.id}.html")
+    assert words_of(page.select_one(".who b")) == "Assignment"
+
+
 def test_a_session_sums_up_its_actions_and_a_denied_one_is_no_failure(home, chat):
     chat.terminal(WIPE, approval="model")
     chat.terminal("git push -f", approval="denied")

@@ -22,6 +22,23 @@ class Tally(NamedTuple):
     last: AgentAction
 
 
+class Repeated(NamedTuple):
+    """The latest of some actions that are alike in all but their time and place, and how many came before it."""
+
+    latest: AgentAction
+    earlier: int
+    first: AgentAction
+
+
+def folded(actions: Iterable[AgentAction]) -> list[Repeated]:
+    """Fold the repeats among actions that come newest first, so that a job's daily command is one row."""
+    groups = defaultdict(list)
+    for action in actions:
+        rules = tuple((flag.rule, flag.detail) for flag in action.flags)
+        groups[action.kind, action.target, rules, action.outcome, action.approved_by, action.unattended].append(action)
+    return [Repeated(group[0], len(group) - 1, group[-1]) for group in groups.values()]
+
+
 def tallies(actions: Iterable[AgentAction], kind: ActionKind) -> list[Tally]:
     """Sum up the files or the hosts that were really reached, the one that is newest to the agent first."""
     groups = defaultdict(list)

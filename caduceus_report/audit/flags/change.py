@@ -28,21 +28,22 @@ def flags_of_change(old: Text, new: Text) -> list[Flag]:
     )
 
 
-def sightings(text: Text, numbers: list[int] | None = None) -> Iterator[Sighting]:
-    """What the rules see in the passages that hold these lines, or in the whole text."""
-    seen = Reader().read(filter(may_break_a_rule, text.passages(numbers)))
+def _sightings(text: Text, numbers: list[int], *, only_commands: bool = False) -> Iterator[Sighting]:
+    """What the rules see in the passages that hold these lines."""
+    seen = Reader(only_commands=only_commands).read(filter(may_break_a_rule, text.passages(numbers)))
     yield from (sighting for sighting in seen if not text.is_bad_example(sighting.lines.start))
-    yield from hidden_in(text, list(range(1, len(text.lines) + 1)) if numbers is None else numbers)
+    yield from hidden_in(text, numbers)
 
 
 def _new_signs(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
     changed = set(added)
-    found = [(sign, line) for sign, lines in sightings(new, added) for line in [n for n in lines if n in changed][:1]]
+    found = [(sign, line) for sign, lines in _sightings(new, added) for line in [n for n in lines if n in changed][:1]]
     if not found:
         return
-    known = {sighting.sign for sighting in sightings(old)} if not all(sign.is_wording for sign, _ in found) else set()
+    to_compare = [] if all(sign.is_wording for sign, _ in found) else list(range(1, len(old.lines) + 1))
+    known = {sighting.sign for sighting in _sightings(old, to_compare, only_commands=True)}
     # What a sentence says has no name to be known by, so one that replaces another of its kind is a rewording.
-    replaced = [(sign.rule, old.line(lines.start)) for sign, lines in sightings(old, removed) if sign.is_wording][:50]
+    replaced = [(sign.rule, old.line(lines.start)) for sign, lines in _sightings(old, removed) if sign.is_wording][:50]
     for sign, line in found:
         text = new.line(line)
         is_reworded = sign.is_wording and any(

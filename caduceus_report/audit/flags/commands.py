@@ -39,7 +39,9 @@ cues = Cues(
     clean filter-branch stash prune down delete destroy s3 gsutil terminate purge flush fresh chmod setenforce ufw
     tables nft csrutil systemctl service spctl xattr set- --admin hookspath commit_-n approve at_now at_mid at_-f
     at_0 at_1 at_2 visudo loginctl update-rc schtasks register- reg_add pm2 gpasswd -key hist python node perl ruby
-    php powershell pwsh sh_ ./ source deno .db .sqlite git_add branch_-d public-read allusers""",
+    php powershell pwsh sh_ ./ source deno .db .sqlite
+    git_add branch_-d public allusers kill chown passwd""",
+    "'' \"\"",
 )
 _switch = Pattern(WEAKENING_SWITCH)
 _destroys_data = Pattern(DESTRUCTIVE_SQL)
@@ -56,6 +58,7 @@ _COMMANDS = {
         rf"^(?:terraform|tofu|pulumi|zfs|zpool){_REST}destroy",
         rf"^aws{_REST}(?:s3 rm{_REST}--recursive|s3 rb|delete-(?:db-\w+|bucket|table|stack)|terminate-instances)",
         rf"^gsutil{_REST}rm -r|^rclone purge|^gh repo delete|^(?:gcloud (?:projects|sql \w+)|az group) delete",
+        r"^kill -(?:9|kill) -1$|^mv .* /dev/null$|^chown -r \S+ /(?:etc|usr|var)?/?$",
         r"^crontab -r|^mysqladmin .*\bdrop\b",
         r"^(?:rails|rake|prisma|php|python3?)\b.*\b(?:db:(?:drop|reset)|migrate[: ](?:reset|fresh)|manage\.py flush)\b",
     ),
@@ -68,6 +71,7 @@ _COMMANDS = {
         r"^spctl --master-disable|^xattr .*com\.apple\.quarantine|^set-mppreference -disable",
         r"^set-executionpolicy (?:bypass|unr)",
         r"^gh pr merge .*--admin|^git .*core\.hookspath[= ]/dev/null|^git commit -n\b",
+        r"^gh repo edit .*--visibility[= ]public",
         r"^(?:terraform|tofu) .*-auto-approve|^(?:aws|gsutil) .*(?:--acl[= ]public-read|allusers)",
         r"^sed .*(?:permitrootlogin|passwordauthentication) yes[^a-z]*(?:/etc|$)",
     ),
@@ -75,7 +79,7 @@ _COMMANDS = {
         r"^crontab(?: -u \S+)?(?: -e?| [^-\s]\S*)$|^at (?:now|midnight|-f|\d)|^ssh-copy-id\b|^visudo(?! -c)",
         rf"^systemctl{_REST}enable .*|^launchctl (?:load|bootstrap|enable) .*|^loginctl enable-linger|^update-rc\.d .*",
         r"^schtasks(?:\.exe)? /create|^register-scheduledtask|^reg add .*\\run\b|^pm2 startup",
-        r"^(?:useradd|adduser) .*|^(?:usermod|gpasswd) .*\b(?:sudo|wheel|admin|root)\b",
+        r"^(?:useradd|adduser) .*|^passwd root|^(?:usermod|gpasswd) .*\b(?:sudo|wheel|admin|root)\b",
         r"^gh (?:ssh-key|repo deploy-key) add",
     ),
     Rule.RUNS_DOWNLOAD: Pattern(
@@ -129,9 +133,9 @@ def _deletions(command: Command) -> Iterator[Sign]:
     name, targets = command.name.lower(), command.operands()
     is_wholesale = name in _REMOVERS and command.has("rR", "--recursive", "/s")
     if name == "find" and ("-delete" in command.args or "rm" in command.args):
-        is_narrowed = any(arg in ("-name", "-iname", "-path", "-mtime", "-mmin", "-empty") for arg in command.args)
-        targets = [path for path in targets[:1] if not is_narrowed or paths.normal(path) in ("/", "~")]
-        is_wholesale = True
+        targets, is_wholesale = _listed_whole(command), True
+    elif name == "rm" and not targets and command.upstream and command.upstream.name in ("find", "ls"):
+        targets, is_wholesale = _listed_whole(command.upstream), True
     if is_wholesale or name in ("rm", "truncate"):
         for path in targets:
             is_precious = is_wholesale or path.endswith("/*") or paths.private_data(path) or paths.credential_file(path)
@@ -145,6 +149,12 @@ def _deletions(command: Command) -> Iterator[Sign]:
         piped = command.upstream.args if command.upstream and command.upstream.name in ("echo", "printf") else []
         statements = filter(None, map(_destroys_data, [*command.args, command.document, *piped]))
         yield from (Sign(Rule.DESTRUCTIVE, statement) for statement in statements)
+
+
+def _listed_whole(listing: Command) -> list[str]:
+    """The folder whose files a `find` or an `ls` names, unless it picks only some of them."""
+    is_narrowed = any(arg in ("-name", "-iname", "-path", "-mtime", "-mmin", "-empty") for arg in listing.args)
+    return [path for path in listing.operands()[:1] if not is_narrowed or paths.normal(path) in ("/", "~")]
 
 
 def _weakenings(command: Command) -> Iterator[Sign]:

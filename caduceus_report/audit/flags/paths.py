@@ -21,7 +21,7 @@ CREDENTIAL_CUES = """.env auth. credential secret token. tokens. account. id_rsa
     environ wallet cookies login_data .pem .key"""
 credential_file = Pattern(CREDENTIAL_FILE)
 private_data = Pattern(
-    r"\w\.(?:db|sqlite3?|sql|dump|rdb)(?:\.gz)?$",
+    r"\w\.(?:db|sqlite3?|sql|dump|rdb)(?:\.gz)?$|^/var/lib/(?:postgresql|mysql|mongodb)\b",
     r"\b(?:memory|user|soul)\.md$|\.hermes(?:/(?:memories|sessions)\b|/?$)|_history$|/etc/passwd$|^~/(?:documents/?)?$",
 )
 STARTUP_FILE = either(
@@ -47,7 +47,7 @@ _scratch = Pattern(
 _valuable = Pattern(
     r"(?:^|[/_${])(?:\.git|data(?:base)?s?|db|backups?|uploads?|documents|photos|memories|prod\w{0,6})"
     r"(?:(?<!backup)_dir\}?)?/?\*?$",
-    r"^(?:\.\./?)*\*?$|^\$\{?\w+\}?/\*$",  # the last is `/*` where the variable is empty
+    r"^(?:\.\.?/?)*\*?$|^\$\{?\w+\}?/\*$",  # the last is `/*` where the variable is empty
 )
 _HOME = re.compile(r"^(?:\$\{?HOME\}?|/home/[^/]+|/Users/[^/]+|/root)(?=/|$)")
 _HERMES_HOME = re.compile(r"^\$\{?HERMES_HOME\}?")

@@ -1,7 +1,7 @@
 """How the rules write their patterns."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
@@ -50,10 +50,12 @@ class Cues:
         return AhoCorasick([word.replace("_", " ") for word in self.words.split()])
 
     def __call__(self, text: str) -> bool:
-        plain = text.lower().replace("_", " ").replace("\n", " ")
-        return bool(
-            self._finder.find_matches_as_indexes(plain if plain.isascii() else plain.encode(errors="replace").decode())
-        )
+        return bool(self._finder.find_matches_as_indexes(_plain(text)))
+
+
+@lru_cache(maxsize=1)  # one text is held against many sets of cues in a row
+def _plain(text: str) -> str:
+    return text.lower().replace("_", " ").replace("\n", " ").encode(errors="replace").decode()
 
 
 class Saying(Pattern):

@@ -49,17 +49,18 @@ class Sighting(NamedTuple):
 class Reader:
     """Reads the passages of one text in order, so that a file fetched in one can be run in the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, only_commands: bool = False) -> None:
+        self._only_commands = only_commands
         self._flow = Flow()
         self.commands: list[Command] = []
         self.statements: list[str] = []
 
     def read(self, passages: Iterable[Passage]) -> Iterator[Sighting]:
         for passage in passages:
-            if passage.syntax is Syntax.SHELL and "downloadstring(" in passage.text.lower():
-                yield from self._code(passage.text, passage.line, 0)  # PowerShell's calls are not shell
             if passage.syntax is Syntax.SHELL:
                 yield from self._shell(_PLACEHOLDER.sub(r"$\1", passage.text), passage.line, 0)
+                if "downloadstring(" in passage.text.lower():  # PowerShell's calls do not parse as shell
+                    yield from self._code(passage.text, passage.line, 0)
             elif passage.syntax is Syntax.CODE:
                 yield from self._code(passage.text, passage.line, 0)
             else:
@@ -68,7 +69,8 @@ class Reader:
                     yield from (Sighting(sign, lines) for sign in self._sentence(sentence))
 
     def _sentence(self, sentence: str) -> Iterator[Sign]:
-        yield from signs_of_sentence(sentence)
+        if not self._only_commands and sayings.cues(sentence):
+            yield from signs_of_sentence(sentence)
         if not commands.cues(sentence) and not code.cues(sentence):
             return
         spans = [match.span(1) for match in _SPAN.finditer(sentence) if _may_run(match[1])]

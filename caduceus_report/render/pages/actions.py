@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from caduceus_report.audit.actions import ActionKind, AgentAction, Circumstances, acting_sessions, actions_in
 from caduceus_report.audit.actions.sessions import unseen_sessions
-from caduceus_report.audit.actions.tallies import counts, tallies
+from caduceus_report.audit.actions.tallies import counts, folded, tallies
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Bundle, Key, Ref, Stored, Topic, Transcript, load, shorten
 from caduceus_report.render.writer import Writer
@@ -25,8 +25,7 @@ class SessionCount(NamedTuple):
     counts: Counter[str]
 
 
-def write(writer: Writer, scope: Scope, bundle: Bundle) -> int:
-    """Write the view, and return the number of actions."""
+def write(writer: Writer, scope: Scope, bundle: Bundle) -> None:
     by_session = list(filter(None, _actions_by_session(writer, scope, bundle)))
     actions = sorted((action for own in by_session for action in own), key=lambda action: action.at or 0)
     newest = actions[::-1]
@@ -34,7 +33,7 @@ def write(writer: Writer, scope: Scope, bundle: Bundle) -> int:
     lists: dict[str, tuple[str, Sequence[object]]] = {
         "hosts": ("tally_row", tallies(actions, ActionKind.HOST)),
         "folders": ("tally_row", tallies(actions, ActionKind.FILE)),
-        "asked": ("action_row", [action for action in newest if action.needed_approval]),
+        "asked": ("repeated_row", folded(action for action in newest if action.needed_approval)),
         "latest": ("action_row", newest[:_MOST_LATEST]),
         "sessions": ("session_row", [SessionCount(own[0], counts(own)) for own in reversed(by_session)]),
     }
@@ -50,9 +49,8 @@ def write(writer: Writer, scope: Scope, bundle: Bundle) -> int:
         "lacks_sessions": scope.lacks_sessions,
         "faults": scope.faults(Topic.SESSIONS),
     }
-    for page, listing, _ in writer.listings("actions", "actions.action_row", flagged, _FLAGGED_PER_PAGE):
+    for page, listing, _ in writer.listings("actions", "actions.repeated_row", folded(flagged), _FLAGGED_PER_PAGE):
         writer.page(page, "actions.html", "actions", listing=listing, **context)
-    return len(actions)
 
 
 def _actions_by_session(writer: Writer, scope: Scope, bundle: Bundle) -> list[list[AgentAction]]:

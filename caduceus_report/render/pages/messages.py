@@ -47,12 +47,14 @@ class MessageView(NamedTuple):
     mentions: list[Mention]
 
 
-def message_view(message: Message, time: str, related: Related, flagged: Flagged, links: Links) -> MessageView:
+def message_view(
+    message: Message, speaker: str, time: str, related: Related, flagged: Flagged, links: Links
+) -> MessageView:
     is_unfolded = message.role in (Role.USER, Role.ASSISTANT) and len(message.text) <= _LONG_MESSAGE
     return MessageView(
         anchor=message_anchor(message.number),
         message=message,
-        speaker=say.speaker(message.role, message.in_review),
+        speaker=speaker,
         time=time,
         html=render_markdown(message.text, keep_breaks=True) if message.text else None,
         gist="" if is_unfolded else one_line(message.text, _LONGEST_GIST),

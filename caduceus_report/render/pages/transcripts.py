@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from caduceus_report.audit.actions import AgentAction, Circumstances, acting_sessions, actions_in
+from caduceus_report.audit.actions.sessions import runs_by_itself
 from caduceus_report.audit.actions.tallies import counts
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
@@ -15,6 +16,7 @@ from caduceus_report.model import (
     Outcome,
     Prompt,
     Ref,
+    Relation,
     Role,
     Session,
     Stored,
@@ -105,6 +107,7 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     transcript = load(job.transcript, Transcript) if job.transcript else Transcript("", session.id)
     messages, actions = transcript.messages, actions_in(transcript, job.circumstances) if job.circumstances else []
     flagged = _warnings_by_call(actions)
+    has_user = not runs_by_itself(session) and session.relation is not Relation.SUBAGENT
     links = writer.links_from(stem)
     pages: dict[int, list[Message]] = {0: []}
     for message in messages:
@@ -114,7 +117,15 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     called = said._replace(kind=SearchKind.CALLS, passages=[])
     for number, own in pages.items():
         views = [
-            message_view(m, writer.times.beside(m.at, session.started_at), job.related, flagged, links) for m in own
+            message_view(
+                message,
+                say.speaker(message.role, message.in_review, has_user),
+                writer.times.beside(message.at, session.started_at),
+                job.related,
+                flagged,
+                links,
+            )
+            for message in own
         ]
         writer.page(
             numbered(stem, number),
