@@ -1,9 +1,14 @@
 """Bytes to text, in such a way that encoding the text gives the bytes back."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
+import chardet
+
 from caduceus_report.model import Cause, Why
+
+_ERA = chardet.EncodingEra.MODERN_WEB
+# Hermes reads these as the ASCII that they are, so reading them otherwise would hide what it was told.
+_LOOK_LIKE_ASCII = ("hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr", "utf-7")
 
 
 class Decoded(NamedTuple):
@@ -12,6 +17,7 @@ class Decoded(NamedTuple):
     text: str
     encoding: str = "utf-8"
     is_lossy: bool = False
+    is_binary: bool = False
 
     @property
     def warning(self) -> Cause | None:
@@ -21,25 +27,17 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    encoding = _encoding_of(data) or "utf-8"
+    guess = chardet.detect(
+        data, encoding_era=_ERA, exclude_encodings=_LOOK_LIKE_ASCII, max_bytes=len(data) or 1, compat_names=False
+    )["encoding"]
+    encoding = _codec_that_keeps_the_mark(guess or "utf-8", data)
     text = data.decode(encoding, "replace")
-    return Decoded(text, encoding, is_lossy=text.encode(encoding, "replace") != data)
+    is_lossy = text.encode(encoding, "replace") != data
+    return Decoded(text, encoding, is_lossy, is_binary=guess is None and (is_lossy or "\0" in text))
 
 
-def is_binary(data: bytes) -> bool:
-    return _encoding_of(data) is None
-
-
-def _encoding_of(data: bytes) -> str | None:
-    """What Hermes can read is UTF-8 and needs no guess, which would cost 0.2 s and then 0.7 ms a file."""
-    with suppress(UnicodeDecodeError):
-        if "\0" not in data.decode():
-            return "utf-8"
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB
-    name = chardet.detect(data, encoding_era=era, max_bytes=len(data), compat_names=False)["encoding"]
-    if name in ("utf-16", "utf-32"):  # only a codec that names its byte order keeps the mark
+def _codec_that_keeps_the_mark(name: str, data: bytes) -> str:
+    if name in ("utf-16", "utf-32"):
         return f"{name}-le" if data[0] == 0xFF else f"{name}-be"
     return "utf-8" if name in ("ascii", "utf-8-sig") else name
 

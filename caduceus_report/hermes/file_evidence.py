@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from caduceus_report.fs.decoding import Decoded, decode, is_binary
+from caduceus_report.fs.decoding import Decoded, decode
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import as_unreadable
 from caduceus_report.hermes.evidence.notes import Fact
@@ -36,9 +36,9 @@ class Copy:
 
     @classmethod
     def of(cls, data: bytes, modified_at: float | None = None, executable: bool | None = None) -> "Copy":
-        if is_binary(data):
+        if (decoded := decode(data)).is_binary:
             return cls(Presence.BINARY, None, len(data), modified_at, executable=executable, data=data)
-        return cls(Presence.PRESENT, decode(data), len(data), modified_at, executable=executable)
+        return cls(Presence.PRESENT, decoded, len(data), modified_at, executable=executable)
 
     @property
     def text(self) -> str:

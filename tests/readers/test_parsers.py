@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caduceus_report.fs.decoding import decode, is_binary
+from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import parse_json, parse_yaml, split_frontmatter
 from caduceus_report.hermes.cron.traces import parse_output
@@ -59,7 +59,7 @@ def test_decoded_bytes_can_be_had_back_or_are_said_to_be_lost(data):
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
 def test_utf_8_is_always_read_as_it_is(text):
-    assert (decode(text.encode()).text, is_binary(text.encode())) == (text, False)
+    assert ((decoded := decode(text.encode())).text, decoded.is_binary) == (text, False)
 
 
 @pytest.mark.parametrize("parse", [parse_json, parse_yaml])

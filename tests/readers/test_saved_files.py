@@ -68,7 +68,7 @@ def test_memory_in_a_local_encoding_gives_its_text_and_a_warning(home, text, enc
     assert "MEMORY.md: is not UTF-8" in seen.warnings[0]
 
 
-@pytest.mark.parametrize("text", ["a +AGE- b 1+AOk-", "\x1b[31mred\x1b[0m", "GIF89a is a format", "# coding: gbk\né"])
+@pytest.mark.parametrize("text", ["a +AGE- b 1+AOk-", "\x1b$B0!\x1b(B", "GIF89a is a format", "# coding: gbk\né"])
 def test_utf_8_that_looks_like_something_else_is_read_as_hermes_reads_it(home, text):
     home.write("SOUL.md", text)
     assert read(home).profile.soul.file.last_text == text
