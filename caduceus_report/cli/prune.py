@@ -58,7 +58,8 @@ def prune(
 
 
 def _report(pruned: Pruned, asked: Pruning) -> None:
-    warn_of(pruned.damage, [pruning.objects_kept()] if pruned.damage else [])
+    damage = (pruning.damaged(entry.path, cause) for entry, cause in pruned.damage.items())
+    warn_of(damage, [pruning.objects_kept()] if pruned.damage else [])
     for entry, reasons in pruned.reasons.items():
         out(pruning.snapshot_line(entry.stamp, reasons, entry in pruned.remasked))
     if pruned.has_taken_in:

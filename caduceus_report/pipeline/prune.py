@@ -9,7 +9,7 @@ from pathlib import Path
 from caduceus_report.audit.lookup import no_such
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.masking import Masker
-from caduceus_report.model import Bundle, Key, Snapshot, Stored
+from caduceus_report.model import Bundle, Cause, Key, Snapshot, Stored
 from caduceus_report.model.home import Forgotten
 from caduceus_report.pipeline.moments import now
 from caduceus_report.snapshot.catch_up import take_in
@@ -20,6 +20,7 @@ from caduceus_report.store.archive import Archive, Opened, SnapshotName
 from caduceus_report.store.objects import Damaged
 from caduceus_report.store.retention import Policy, Reason, reasons_to_keep
 from caduceus_report.store.spool import Spool, open_spool
+from caduceus_report.wording.pruning import damaged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +42,12 @@ class Pruning:
 class Pruned:
     """`reasons` has every snapshot; one with no reason is removed. `remasked` are those that held a listed value.
 
-    The counts of what is forgotten are the newest snapshot's. While there is `damage`, no object is deleted.
+    The counts of what is forgotten are the newest snapshot's. While a kept one has `damage`, no object is deleted.
     """
 
     reasons: dict[SnapshotName, list[Reason]]
     remasked: list[SnapshotName] = field(default_factory=list)
-    damage: list[str] = field(default_factory=list)
+    damage: dict[SnapshotName, Cause] = field(default_factory=dict)
     has_taken_in: bool = False
     forgotten_transcripts: int = 0
     forgotten_outputs: int = 0
@@ -67,9 +68,8 @@ def prune_archive(folder: Path, asked: Pruning) -> Pruned:
         newest = _gather(archive, pruned, spool)
         kept = [entry for entry, reasons in pruned.reasons.items() if reasons]
         if pruned.damage and (asked.mask_from or asked.forgets):
-            raise CaduceusError(
-                f"nothing was changed, since a damaged snapshot cannot be rewritten: {pruned.damage[0]}"
-            )
+            first = next(damaged(entry.path, cause) for entry, cause in pruned.damage.items())
+            raise CaduceusError(f"nothing was changed, since a damaged snapshot cannot be rewritten: {first}")
         rewriter = _Rewriter(archive, asked, masker, _to_forget(newest.bundle.snapshot, asked), spool, pruned)
         rewriter.rewrite(kept[-1], newest, is_newest=True)  # first, for it alone must know all
         for entry in kept[:-1] if asked.mask_from or asked.forgets else ():
@@ -89,21 +89,24 @@ def _gather(archive: Archive, pruned: Pruned, spool: Spool) -> Opened:
         raise CaduceusError(f"{error}; nothing was removed: take a new snapshot, then prune again") from error
     unread = set()
     for entry in reversed(older):
-        try:
-            opened = archive.open(entry)
-            faults = list(map(str, opened.damage))
-            if not take_in(opened.bundle, newest.bundle, spool):
-                faults.append("the archive is damaged: a transcript or file that no later snapshot has cannot be read")
-        except Damaged as error:
-            faults = [str(error)]
+        faults = _take_in_from(archive, entry, newest.bundle, spool)
         if faults and (entry.number in newest.unread or newest.format == 1):
             pruned.reasons[entry].append(Reason.DAMAGED)
             unread.add(entry.number)
         if faults and pruned.reasons[entry]:
-            pruned.damage.append(f"{faults[0]}; restore that from a backup, or delete the snapshot {entry.path}")
+            pruned.damage[entry] = faults[0]
     stored.snapshot.masked_by = newest.bundle.snapshot.masked_by  # which is cleared whether or not any text came
     pruned.has_taken_in = newest.bundle != stored
     return newest._replace(unread=sorted(unread))
+
+
+def _take_in_from(archive: Archive, entry: SnapshotName, newest: Bundle, spool: Spool) -> list[Cause]:
+    """Returns the damage that was met."""
+    try:
+        opened = archive.open(entry)
+    except Damaged as error:
+        return [error.cause]
+    return [error.cause for error in opened.damage] + [lost.cause for lost in take_in(opened.bundle, newest, spool)]
 
 
 def _to_forget(newest: Snapshot, asked: Pruning) -> Forgotten | None:

@@ -43,7 +43,7 @@ def knowledge_of(archive: Archive, spool: Spool) -> Knowledge:
             if known.bundle is None:
                 known.bundle = opened.bundle
                 set_damage(known.bundle.snapshot, list(map(entry.problem, damage)))  # not that of its own day
-            elif not take_in(opened.bundle, known.bundle, spool):
+            elif take_in(opened.bundle, known.bundle, spool):
                 known.unread.add(entry.number)
             goes_on = goes_on if damage else opened.format < FORMAT
         for fault in (fault for fault in damage if str(fault) not in faults):  # snapshots share objects
@@ -64,10 +64,10 @@ def correct_clock(snapshot: Snapshot, now: float) -> None:
         profile.read_at = max([profile.read_at, *(time for time in times if time and time < now)])
 
 
-def take_in(older: Bundle, newer: Bundle, spool: Spool) -> bool:
-    """Add to a stored snapshot what only an older one holds. Returns whether all of that could be read."""
+def take_in(older: Bundle, newer: Bundle, spool: Spool) -> list[Problem]:
+    """Add to a stored snapshot what only an older one holds. Returns what of that could not be read."""
     older = worth_keeping(_named_as_in(newer.snapshot, older), newer)
-    is_whole = not drop_damaged(older)
+    unreadable = drop_damaged(older)
     was_lost = is_salvaged(newer.snapshot)
     for earlier in older.snapshot.profiles:
         if profile := newer.snapshot.profile(earlier.name):
@@ -78,7 +78,7 @@ def take_in(older: Bundle, newer: Bundle, spool: Spool) -> bool:
     merge_shared(older, newer)
     if older.snapshot.masked_by != newer.snapshot.masked_by:
         newer.snapshot.masked_by = ""
-    return is_whole
+    return unreadable
 
 
 def _take_in_files(earlier: Profile, profile: Profile, was_lost: bool) -> None:

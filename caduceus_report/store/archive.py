@@ -33,6 +33,7 @@ from caduceus_report.store.objects import (
     write_packed,
 )
 from caduceus_report.store.versions import DECODING_ERRORS, decoded, format_of
+from caduceus_report.wording.language import tr
 
 MARKER = "caduceus-archive.json"
 LOCK_PATIENCE = 600.0
@@ -235,7 +236,7 @@ class Archive:
         listed = []
         for key, stored in bodies.items():
             listed.append(_Body(*key, stored.size, self._keep(objects, stored, JSON)))
-            progress("Archiving", len(listed), len(bodies))
+            progress(tr("Archiving"), len(listed), len(bodies))
         return listed
 
     def _keep(self, objects: Objects, stored: Stored, suffix: str) -> str:

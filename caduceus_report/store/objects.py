@@ -33,7 +33,7 @@ class Damaged(CaduceusError):
 
     def __init__(self, path: Path, fault: str) -> None:
         super().__init__(f"the archive is damaged: {path} {fault}")
-        self.cause = Cause(Why.ARCHIVE_DAMAGED, name=display(path), detail=str(self))
+        self.cause = Cause(Why.ARCHIVE_DAMAGED, name=display(path))
 
 
 def read_packed(path: Path) -> bytes:

@@ -1,8 +1,11 @@
 """What `prune` reports."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
+from caduceus_report.model import Cause
 from caduceus_report.wording.language import message, tr, trn
+from caduceus_report.wording.problems import cause
 
 _REASONS = {
     "newest": message("newest"),
@@ -49,6 +52,10 @@ def forgotten_outputs(count: int, is_dry_run: bool) -> str:
 
 def nothing_to_mask() -> str:
     return tr("No snapshot that is kept holds any of the listed values.")
+
+
+def damaged(snapshot: Path, why: Cause) -> str:
+    return tr("{damage}; restore that from a backup, or delete the snapshot {file}", damage=cause(why), file=snapshot)
 
 
 def objects_kept() -> str:

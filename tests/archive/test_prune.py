@@ -114,7 +114,7 @@ def test_pruning_does_not_bring_back_what_older_snapshots_hold_in_clear(keeper, 
 
 
 def test_a_binary_that_holds_a_secret_is_kept_only_as_a_digest(keeper, tmp_path):
-    keeper.home.skills.add("door", files={"cache.bin": b"\0\1" + MISSED.encode() + b"\0"})
+    keeper.home.skills.add("door", files={"cache.bin": bytes(range(256)) + b"\0" + MISSED.encode() + b"\0"})
     keeper.days(2)
     assert MISSED.encode() in unpacked(keeper.archive)
     (secrets := tmp_path / "secrets").write_text(MISSED)
@@ -122,7 +122,7 @@ def test_a_binary_that_holds_a_secret_is_kept_only_as_a_digest(keeper, tmp_path)
     assert MISSED.encode() not in unpacked(keeper.archive)
     keeper.snap()
     assert MISSED.encode() not in unpacked(keeper.archive)
-    assert keeper.skill("door").supporting[0].revisions[0].binary.size == len(MISSED) + 3
+    assert keeper.skill("door").supporting[0].revisions[0].binary.size == len(MISSED) + 258
 
 
 def test_a_list_of_secrets_that_cannot_be_read_stops_the_prune(keeper, tmp_path):
