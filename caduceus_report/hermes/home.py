@@ -8,6 +8,7 @@ from pathlib import Path
 
 from caduceus_report.fs.files import why_unlisted
 from caduceus_report.fs.git import Repositories
+from caduceus_report.hermes.channels import channel_identities
 from caduceus_report.hermes.config import Config, hermes_version
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.jobs import read_cron
@@ -120,7 +121,9 @@ class HomeReader:
         for job in cron.jobs:
             job.created_in = harvest.created_in.get(job.id)
         profile.jobs = cron.jobs
-        profile.identities = sorted(reader.identities | cron.identities)
+        profile.identities = sorted(
+            reader.identities | cron.identities | channel_identities(context.home, context.guard)
+        )
         profile.env_keys = self._env_keys[context.name] or {}
         profile.plugins = read_plugins(context, self._env_keys[context.name])
         read_histories(context, profile, harvest.notes)
