@@ -21,7 +21,6 @@ from caduceus_report.render.markdown import as_inline, render_markdown
 from caduceus_report.render.markup import as_text
 from caduceus_report.render.names import slug
 from caduceus_report.wording import hints, problems, setup, times, words
-from caduceus_report.wording.counts import counted
 from caduceus_report.wording.language import translations
 
 BUILT_IN = Path(str(files("caduceus_report.themes")))
@@ -86,7 +85,6 @@ def environment(theme: Path | None, **names: object) -> jinja2.Environment:
         markdown=render_markdown,
         inline=as_inline,
         slug=slug,
-        counted=counted,
         one_line=one_line,
         fields=in_one_line,
         label=revision_label,

@@ -1,7 +1,7 @@
 """Which colour says what. A tone is the name of a CSS class; most things have none."""
 
 from caduceus_report.audit.findings import Severity
-from caduceus_report.model import EnvKey, Status
+from caduceus_report.model import Status
 
 _STATUSES = {
     Status.CREATED: "sage",
@@ -28,12 +28,3 @@ def of_severity(severity: Severity) -> str:
 def of_state(state: str) -> str:
     """Of a task, a job, a source, an attempt or a change."""
     return _STATES.get(state, "soft")
-
-
-def of_env_key(key: EnvKey) -> tuple[str, str, str]:
-    """Its sign, the sign in words, and the tone."""
-    if key.configured is None:
-        return "?", "unknown, since .env could not be read", "soft"
-    if key.configured:
-        return "✓", "configured", "sage"
-    return ("✕", "required", "failed") if key.required else ("○", "optional", "soft")

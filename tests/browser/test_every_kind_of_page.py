@@ -31,6 +31,7 @@ KINDS = [
     "setup.html",
     "actions.html",
     "usage.html",
+    "usage/*.html",
     "jobs/*.html",
     "lineage/cron.jobs.*.html",
     "lineage/software.db-migrations.html",
