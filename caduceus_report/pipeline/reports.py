@@ -12,8 +12,8 @@ from caduceus_report.audit.review import review_of
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import outputs
 from caduceus_report.model import Bundle
-from caduceus_report.pipeline import outside
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
+from caduceus_report.pipeline.outside import refuse_inside_its_home
 from caduceus_report.pipeline.results import Result, result_of
 from caduceus_report.pipeline.review import archive_of, marks_in
 from caduceus_report.pipeline.stored import Location
@@ -23,6 +23,7 @@ from caduceus_report.render.site import Look, render_site
 from caduceus_report.render.theme import ECHARTS, check_theme, static_files
 from caduceus_report.store.file import write_file
 from caduceus_report.store.spool import open_spool
+from caduceus_report.wording.language import speaking
 from caduceus_report.wording.reports import no_charts
 from caduceus_report.wording.times import zone_named
 
@@ -53,13 +54,14 @@ def build_report(
     *,
     theme: PathLike | None = None,
     tz: str | None = None,
+    lang: str | None = None,
     workers: int = 1,
     progress: Progress = silently,
 ) -> Result:
     """Take a snapshot and render it into the folder `output`. The result's path is that of `index.html`."""
     home.refuse_inside(Path(output), "the output folder")
     _check_before_working(Path(output), theme, tz)
-    with reading(home, progress, archives=True) as taken:
+    with speaking(lang), reading(home, progress, archives=True) as taken:
         look = look_for(taken.bundle, theme, tz)
         return _render(taken.bundle, taken.entry, home.profile, Path(output), look, workers, progress)
 
@@ -71,15 +73,16 @@ def render_report(
     *,
     theme: PathLike | None = None,
     tz: str | None = None,
+    lang: str | None = None,
     workers: int = 1,
     progress: Progress = silently,
 ) -> Result:
     """Render a snapshot file, an archive's newest snapshot, or `ARCHIVE@DATE`."""
     _check_before_working(Path(output), theme, tz)
     location = Location.of(snapshot)
-    with open_spool() as spool:
+    with speaking(lang), open_spool() as spool:
         bundle = location.salvage(spool)
-        refuse_inside_its_home(bundle, Path(output), "the output folder")
+        refuse_inside_its_home(bundle.snapshot, Path(output), "the output folder")
         entry = location.entry.path if location.entry else None
         return _render(bundle, entry, None, Path(output), look_for(bundle, theme, tz), workers, progress)
 
@@ -103,17 +106,6 @@ def changes_between(old: PathLike, new: PathLike | None) -> Changes:
 
 def look_for(bundle: Bundle, theme: PathLike | None, tz: str | None) -> Look:
     return Look(zone_named(tz or bundle.snapshot.timezone), as_path(theme))
-
-
-def check_output_file(file: Path, home: Home | None) -> None:
-    if home:
-        home.refuse_inside(file, "the file")
-    if file.exists() and not file.is_file():
-        raise CaduceusError(f"{file} is not a regular file; give -o a file name")
-
-
-def refuse_inside_its_home(bundle: Bundle, path: Path, what: str) -> None:
-    outside.refuse_inside_its_home(bundle.snapshot, path, what)
 
 
 def _check_before_working(output: Path, theme: PathLike | None, tz: str | None) -> None:

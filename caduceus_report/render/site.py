@@ -28,6 +28,7 @@ from caduceus_report.render.pages import (
     soul_and_memory,
     sources,
     tasks,
+    ticket,
     timeline,
     usage,
 )
@@ -65,7 +66,7 @@ def render_site(
     workers: int = 1,
     progress: Progress = silently,
 ) -> None:
-    """Write every file of the report. A ticket has no review."""
+    """Write every file of the report. A ticket has no review, and a first page of its own."""
     profiles = scopes(bundle.snapshot)
     if not profiles:
         raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
@@ -83,6 +84,8 @@ def render_site(
                 shards += search.write_catalogue(writer, scope)
             if review:
                 write_review(writers, review)
+            else:
+                ticket.write(writers, bundle)
             shards += finish()
         for writer in writers.values():
             search.write_page(writer, shards)
@@ -98,7 +101,8 @@ def render_site(
 
 def _write_views(writer: Writer, scope: Scope, events: list[Event], review: Review | None) -> None:
     writer.write("frame.js", b"caduceus.showDaily(%s);\n" % msgspec.json.encode(writer.daily))
-    overview.write(writer, scope, events, review)
+    if review:
+        overview.write(writer, scope, events, review)
     timeline.write(writer, scope, events)
     for write in VIEWS:
         write(writer, scope)

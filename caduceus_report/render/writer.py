@@ -17,7 +17,6 @@ from caduceus_report.render.links import Links
 from caduceus_report.render.markup import finished
 from caduceus_report.render.names import numbered, slug
 from caduceus_report.render.output import Output, digest_of
-from caduceus_report.render.output import write_file as write_file
 from caduceus_report.render.reuse import makers_digest, reused
 from caduceus_report.render.theme import environment
 from caduceus_report.wording.invisible import INVISIBLE

@@ -261,10 +261,6 @@ def file_name(file: FileHistory, skill: Skill | None) -> str:
     return skill.folder_name if file is skill.main else f"{skill.folder_name}/{skill.relative(file)}"
 
 
-def outcome(word: str) -> str:
-    return word.replace("_", " ") or "running"
-
-
 def amount(count: int) -> str:
     """Round a large number to three digits, in the units that the language counts in."""
     if language() != ENGLISH:
