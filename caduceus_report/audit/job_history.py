@@ -41,20 +41,11 @@ class Used(NamedTuple):
 
 
 class RunEntry(NamedTuple):
-    """`position` is the run's place among the job's runs. `total` is None where it has no session on record."""
+    """`total` is None where the run has no session on record."""
 
-    job: Job
-    position: int
+    run: JobRun
     total: Total | None
     used: list[Used]
-
-    @property
-    def run(self) -> JobRun:
-        return self.job.runs[self.position]
-
-    @property
-    def at(self) -> float | None:
-        return self.run.at
 
 
 class ChangeEntry(NamedTuple):
@@ -124,10 +115,10 @@ class JobHistories:
 
     def runs(self, job: Job) -> list[RunEntry]:
         entries = []
-        for position, run in enumerate(job.runs):
+        for run in job.runs:
             sessions = self._families.get(run.session_id or "", [])
             used = list(self._used(job, run.at, sessions)) if run.at else []
-            entries.append(RunEntry(job, position, total_of(sessions) if sessions else None, used))
+            entries.append(RunEntry(run, total_of(sessions) if sessions else None, used))
         return entries
 
     def changes(self, job: Job) -> list[ChangeEntry]:

@@ -1,13 +1,18 @@
 """Did the change help? A job's runs beside the changes, and a skill's revisions beside what loaded them."""
 
+import shutil
+
 import pytest
 
 from caduceus_report.audit.job_history import JobHistories
 from caduceus_report.audit.skill_effect import Figures, Outcomes
 from caduceus_report.audit.skill_use import use_of
+from caduceus_report.render import links
 from caduceus_report.render.links import RUNS_PER_PAGE
+from caduceus_report.render.pages import job_runs
+from caduceus_report.render.writer import Writer
 from examples.home_writer import skill_text
-from tests.support.reports import broken_links, page_of, report_of, words_of
+from tests.support.reports import broken_links, files_of, page_of, report_of, words_of
 from tests.work.asking import command, daily_runs, findings, scope_of
 
 
@@ -135,6 +140,19 @@ def test_the_timeline_leads_to_the_very_run_however_many_there_are(home):
         name, _, anchor = link["href"].partition("#")
         assert page_of(out, name).find(id=anchor).pre.text == f"Run number {number}."
     assert broken_links(out) == []
+
+
+def test_a_new_run_redraws_only_the_jobs_last_page(home, prices, monkeypatch):
+    for module in (links, job_runs):
+        monkeypatch.setattr(module, "RUNS_PER_PAGE", 3)
+    report_of(home)
+    drawn, draw = [], Writer.page
+    monkeypatch.setattr(Writer, "page", lambda w, page, *a, **k: drawn.append(page) or draw(w, page, *a, **k))
+    daily_runs(home, prices, None)
+    warm = files_of(out := report_of(home))
+    assert [page for page in drawn if page.startswith("jobs/")] == [f"jobs/{prices.id}.p2.html"]
+    shutil.rmtree(out)
+    assert warm == files_of(report_of(home))
 
 
 def test_a_job_whose_runs_left_no_trace_is_not_said_to_have_had_none(home):

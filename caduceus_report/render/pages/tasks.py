@@ -7,7 +7,8 @@ from typing import NamedTuple
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Board, Ref, Task, Topic, task_key
 from caduceus_report.render.links import TASKS_PER_PAGE, task_anchor, tasks_in_order
-from caduceus_report.render.pages.jobs import LastRun, job_views, write_history
+from caduceus_report.render.pages.job_runs import write_history
+from caduceus_report.render.pages.jobs import LastRun, job_views
 from caduceus_report.render.writer import Excerpt, Writer
 from caduceus_report.wording.language import tr
 from caduceus_report.wording.work import STATES
@@ -64,7 +65,7 @@ class TaskDrawer(NamedTuple):
 
 
 def write(writer: Writer, scope: Scope) -> None:
-    tasks, jobs = _task_views(scope), job_views(scope)
+    tasks, jobs = _task_views(scope), job_views(scope, writer.times)
     shared = {
         "task_count": len(tasks),
         "job_count": len(jobs),
@@ -94,7 +95,7 @@ def write(writer: Writer, scope: Scope) -> None:
             **shared,
         )
     for view in jobs:
-        write_history(writer, view)
+        write_history(writer, view.job, view.history)
 
 
 def _task_views(scope: Scope) -> list[TaskView]:
