@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from caduceus_report.audit.families import run_failures
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.skill_use import loads_by_revision
 from caduceus_report.model import FileHistory, Session, Skill
@@ -32,11 +33,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, scope: Scope) -> "Outcomes":
-        failed = {
-            run.session_id: run.failed for job in scope.profile.jobs for run in job.runs if run.failed or run.succeeded
-        }
-        failed |= {run.session_id: run.failed for _, task in scope.tasks for run in task.runs if run.outcome}
-        return cls({session.id: session for session in scope.profile.sessions}, failed)
+        return cls({session.id: session for session in scope.profile.sessions}, run_failures(scope))
 
     def by_revision(self, file: FileHistory, skill: Skill) -> list[Figures]:
         """Oldest first. Any revision that was loaded comes with the one before it, and then with the latest."""

@@ -89,7 +89,13 @@ def _locate(root: Path, sources: Sources) -> Iterator[_Site]:
 
 
 def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
-    database.require(tasks=("id", "status"), task_runs=("task_id", "outcome"), task_events=("task_id", "kind"))
+    database.require(
+        tasks=("id", "status"),
+        task_runs=("task_id", "outcome"),
+        task_events=("task_id", "kind"),
+        task_comments=("task_id", "body"),
+        task_links=("child_id", "parent_id"),
+    )
     tasks = {task.id: task for task in map(_task, database.rows("tasks", _TASK_COLUMNS))}
 
     def rows_of(table: str, columns: tuple[str, ...]) -> Iterator[tuple[Task, Record]]:

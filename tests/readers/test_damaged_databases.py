@@ -109,3 +109,22 @@ def test_sessions_whose_messages_cannot_be_found_are_not_shown_as_empty(home, da
     seen = read(home)
     assert [session.unreadable for session in seen.profile.sessions] == [True] * SESSIONS
     assert seen.problems == [f"state.db: messages: {cause}"]
+
+
+@pytest.mark.parametrize(
+    ("file", "loss", "problem"),
+    [
+        ("state.db", "DROP TABLE system_prompts", "system_prompts: the table is missing"),
+        ("state.db", "ALTER TABLE sessions DROP COLUMN input_tokens", "no column `input_tokens`"),
+        ("state.db", "DELETE FROM messages", "none is stored"),
+        ("kanban.db", "DROP TABLE task_comments", "task_comments: the table is missing"),
+        ("kanban.db", "DROP TABLE task_links", "task_links: the table is missing"),
+    ],
+)
+def test_a_database_that_lacks_a_part_is_not_called_read(home, file, loss, problem):
+    home.session().user("Hello.")
+    home.board().task("Rotate")
+    with connect(home.root / file) as connection:
+        connection.execute(loss)
+    [found] = read(home).problems
+    assert problem in found

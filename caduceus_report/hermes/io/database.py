@@ -41,9 +41,13 @@ class Database:
         return self.has(table) and table not in self._damaged
 
     def require(self, **tables: Collection[str]) -> None:
-        """Report each of these tables and columns that is missing, and give up if all the tables are."""
+        """Expect these tables and columns, and give up if all the tables are missing."""
         if not any(map(self.has, tables)):
             raise Unreadable(Cause(Why.NO_TABLE, next(iter(tables))))
+        self.expect(**tables)
+
+    def expect(self, **tables: Collection[str]) -> None:
+        """Report each of these tables and columns that is missing."""
         for table, columns in tables.items():
             if not self.has(table):
                 self._log.problem(table, Cause(Why.TABLE_MISSING))

@@ -5,7 +5,8 @@ from msgspec.structs import astuple
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.model import ModelUsage, Pricing, Session, Tokens
 
-_COUNTERS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "reasoning_tokens")
+MAIN_COUNTERS = ("input_tokens", "output_tokens")
+_COUNTERS = (*MAIN_COUNTERS, "cache_read_tokens", "cache_write_tokens", "reasoning_tokens")
 COLUMNS = frozenset(
     (*_COUNTERS, "session_id", "model", "task", "estimated_cost_usd", "actual_cost_usd", "cost_status", "first_seen")
 )
@@ -21,7 +22,7 @@ def add_usage(session: Session, row: Record, usage_rows: list[Record]) -> None:
         rest_cost = None if own_cost is None else max(own_cost - listed_cost, 0)
         parts.append(ModelUsage(session.model, rest, cost=rest_cost))
     counts = [row.count(name) for name in _COUNTERS if name in row]
-    is_unknown = not counts or None in counts
+    is_unknown = not counts or None in counts or any(name not in row.fields for name in MAIN_COUNTERS)
     session.tokens = None if is_unknown and not parts else Tokens.sum(part.tokens for part in parts)
     session.usage = parts
     if own_cost is not None or listed_cost:

@@ -23,7 +23,10 @@ class State:
     """`records` are the rows of its sessions, by id. Call `index` before asking for more."""
 
     def __init__(self, database: Database) -> None:
-        database.require(sessions=("id", "started_at"), messages=("session_id", "role", "content", "tool_calls"))
+        database.require(
+            sessions=("id", "started_at", *spending.MAIN_COUNTERS),
+            messages=("session_id", "role", "content", "tool_calls"),
+        )
         self._database = database
         self.records = {
             row.text("id") or f"(row {row.text(ROWID)})": row for row in database.rows("sessions", _COLUMNS)
@@ -36,6 +39,8 @@ class State:
         """Find each session's rows, which takes a pass over all the messages."""
         for record in self._database.rows("session_model_usage", spending.COLUMNS):
             self._usage[record.text("session_id")].append(record)
+        if any(record.text("system_prompt_hash") for record in self.records.values()):
+            self._database.expect(system_prompts=("hash", "prompt"))
         self._prompt_ids = self._database.rowids_by("system_prompts", "hash")
         self._message_ids = self._database.rowids_by("messages", "session_id")
         if strays := self._message_ids.pop("", None):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from caduceus_report.audit.families import run_failures
 from caduceus_report.audit.scope import Scope
-from caduceus_report.audit.skill_effect import Outcomes
 from caduceus_report.audit.totals import by_tool, total_of
 from caduceus_report.audit.usage import jobs_by_session
 from caduceus_report.model import Job, Session, Topic, Total
@@ -29,7 +29,7 @@ class JobFold(NamedTuple):
 
 def write(writer: Writer, scope: Scope) -> None:
     sessions, jobs = scope.profile.sessions, jobs_by_session(scope.profile)
-    run_failed = Outcomes.of(scope).run_failed
+    run_failed = run_failures(scope)
     rows = [SessionRow(s, jobs.get(s.id), run_failed.get(s.id, False)) for s in reversed(sessions)]
     listed, scheduled = [row for row in rows if not row.job], [row for row in rows if row.job]
     shared = {
