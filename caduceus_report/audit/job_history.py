@@ -93,7 +93,7 @@ class _Input:
         self._earliest, self._latest = list(accumulate(earliest, max)), list(accumulate(latest, max))
 
     def used_at(self, at: float) -> Used | None:
-        """None where the file did not exist then."""
+        """Find the revision that was in place then, or None if the file did not exist."""
         first, last = bisect_right(self._latest, at) - 1, bisect_right(self._earliest, at) - 1
         is_absent = last < 0 or (first == last and self.tracked.file.revisions[last].is_gone)
         return None if is_absent else Used(self.tracked, first, last)
@@ -122,7 +122,10 @@ class JobHistories:
         return entries
 
     def changes(self, job: Job) -> list[ChangeEntry]:
-        """Oldest first. A file's first text is a change only if it was written after the job had begun to run."""
+        """List the changes to what the job runs on, oldest first.
+
+        A file's first text counts only if it was written after the job had begun to run.
+        """
         first_run = next(filter(None, (run.at for run in job.runs)), float("inf"))
         began = min(job.created_at or first_run, first_run)
         found = [
@@ -202,7 +205,7 @@ class JobHistories:
 
     @cached_property
     def _skills(self) -> dict[str, Skill]:
-        """By any of their names. A live one wins over one that is gone or hidden."""
+        """Index the skills by all their names. A live one wins over one that is gone or hidden."""
         ranked = sorted(self.profile.skills, key=lambda skill: not (skill.is_gone or skill.hidden_by))
         return {alias: skill for skill in ranked for alias in skill.aliases}
 
@@ -212,7 +215,7 @@ class JobHistories:
 
     @cached_property
     def _uses(self) -> dict[str, list[tuple[Skill, Use]]]:
-        """By session."""
+        """Index the uses of skills by session."""
         uses = defaultdict(list)
         for skill in self.profile.skills:
             for use in skill.uses:

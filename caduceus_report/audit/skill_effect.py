@@ -36,7 +36,7 @@ class Outcomes:
         return cls({session.id: session for session in scope.profile.sessions}, run_failures(scope))
 
     def by_revision(self, file: FileHistory, skill: Skill) -> list[Figures]:
-        """Oldest first. Any revision that was loaded comes with the one before it, and then with the latest."""
+        """Give the figures of each loaded revision, of the one before it and of the latest, oldest first."""
         loads = loads_by_revision(file, skill, with_reviews=False)
         texts = [position for position, revision in enumerate(file.revisions) if not revision.is_gone]
         every = [self._figures(position, (place.session_id for place in loads.get(position, []))) for position in texts]

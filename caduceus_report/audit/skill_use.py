@@ -41,7 +41,7 @@ class SkillUse:
 
 
 def use_of(skill: Skill, scope: Scope) -> SkillUse:
-    """A background review reading a skill in order to change it is not the skill being used."""
+    """Sum up a skill's uses. A background review that reads it in order to change it is none."""
     uses = [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
     changed_at = (skill.main.changes[-1].moment or 0) if skill.main.changes else None
     counters = skill.counters

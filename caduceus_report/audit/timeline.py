@@ -53,7 +53,7 @@ class Event:
 
 
 def events_of(scope: Scope) -> list[Event]:
-    """Those with no date come last."""
+    """List a profile's events, newest first, and those with no date last."""
     makers = (_sessions, _files, _tasks, _jobs, _plugins)
     events = [event for make in makers for event in make(scope)]
     return sorted(events, key=lambda event: event.at or -1)[::-1]

@@ -32,7 +32,7 @@ def total_of(sessions: list[Session], name: str = "") -> Total:
 
 
 def by_model(sessions: list[Session]) -> list[Total]:
-    """A session that used several models counts under each, with what that model spent."""
+    """Add up each model's spending. A session that used several counts under each, with what that one spent."""
     shares = defaultdict(list)
     for session in sessions:
         for share in _shares_by_model(session):

@@ -82,7 +82,7 @@ class Usage:
         return Usage([spending for spending in self.spendings if spending.profile == name])
 
     def by(self, grouping: Grouping) -> list[Group]:
-        """Days and months come in order and anything else dearest first, with the group that has no key last."""
+        """Group the sessions: days and months in order, anything else dearest first, and the keyless group last."""
         if grouping is Grouping.MODEL:
             groups = [Group(total.name, total) for total in by_model(self.sessions)]
         else:

@@ -22,7 +22,10 @@ class _End(Moment):
 
 
 def period(command: Command) -> Command:
-    """The command gets `since` and `until` in Unix seconds, or None. `until` is the first moment after the period."""
+    """Add `--since` and `--until`, which the command gets in Unix seconds, or as None.
+
+    `until` is the first moment after the period.
+    """
 
     @functools.wraps(command)
     def with_period(since: datetime | None, until: datetime | None, **values: Any) -> None:

@@ -14,7 +14,7 @@ _LONGEST_CELL = 32_000  # Excel spills a longer one into new rows
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Numbers stay numbers, and None is an empty cell."""
+    """Print a table, in which numbers stay numbers and None is an empty cell."""
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(header)

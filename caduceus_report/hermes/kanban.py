@@ -99,7 +99,7 @@ def _read_tasks(database: Database, log: SourceLog) -> list[Task]:
     tasks = {task.id: task for task in map(_task, database.rows("tasks", _TASK_COLUMNS))}
 
     def rows_of(table: str, columns: tuple[str, ...]) -> Iterator[tuple[Task, Record]]:
-        """The first column names the task."""
+        """Pair each row with its task, which the first column names."""
         for row in database.rows(table, columns):
             if task := tasks.get(row.text(columns[0])):
                 yield task, row
@@ -154,7 +154,10 @@ def _run(row: Record) -> TaskRun:
 
 
 def link_sessions(boards: list[Board], profiles: list[Profile], created_in: dict[str, Place]) -> None:
-    """A run that crashed never named its session. That is the worker's session that started while the run lasted."""
+    """Link tasks and runs to sessions.
+
+    A run that crashed never named its own, which is the worker's session that started while the run lasted.
+    """
     workers = defaultdict(list)
     for session in (session for profile in profiles for session in profile.sessions):
         if session.task_id and session.parent_id is None:

@@ -116,7 +116,7 @@ class Session(Model):
 
     @property
     def token_count(self) -> int:
-        """0 where `tokens` is unknown: for adding up and ranking, not for showing."""
+        """Its tokens for adding up and ranking, not for showing: 0 where they are unknown."""
         return self.tokens.total if self.tokens else 0
 
     @property

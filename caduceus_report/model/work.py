@@ -214,7 +214,7 @@ class Job(Model):
 
     @property
     def last_run_failed(self) -> bool:
-        """By its own record, which outlasts the traces of the run. A status new to us is judged by the error."""
+        """Whether the job's own record says so. A status that is new to us is judged by the error."""
         if self.last_status in ("", "ok", "delivery_failed", "delivery_queued"):
             return False
         return self.last_status in ("error", "blocked_config", "failed") or bool(self.last_error)
@@ -230,7 +230,7 @@ class Job(Model):
 
     @property
     def script_path(self) -> str:
-        """Relative to the home, whose `scripts/` is the only place that Hermes runs one from. Empty if it has none."""
+        """The script's path in the home, whose `scripts/` is the only place that Hermes runs one from; or empty."""
         script = self.script.replace("\\", "/").removeprefix("./")
         is_absolute = script.startswith(("/", "~")) or script[1:3] == ":/"
         return script and "scripts/" + (script.rpartition("/scripts/")[2].lstrip("/") if is_absolute else script)

@@ -94,7 +94,7 @@ def of_memory(revision: Revision, entry: str, is_forgotten: bool, others: int) -
 
 
 def _by(deed: Phrase, revision: Revision) -> Phrase:
-    """The agent goes without saying."""
+    """Add who did it. The agent goes without saying."""
     if revision.actor is Actor.AGENT:
         return deed
     return phrase(*deed, Piece(" " + tr("by {actor}", actor=words.ACTORS[revision.actor]), "quote"))

@@ -116,7 +116,7 @@ _LONGEST_NAME = 110
 
 
 def task_event(kind: str) -> str:
-    """Most other events are named for the outcome of a run."""
+    """Word a task's event. Most are named for the outcome of a run."""
     return OUTCOMES[kind] if kind and kind not in TASK_EVENTS else TASK_EVENTS[kind]
 
 

@@ -87,7 +87,10 @@ def _job_findings(
 
 
 def _spikes(samples: list[_Sample], since: float) -> Iterator[tuple[_Sample, Excess]]:
-    """`samples` are in order of time. One that spent nothing says nothing of what is usual."""
+    """Find the samples far above those before them, which come in order of time.
+
+    One that spent nothing is passed over.
+    """
     samples = [sample for sample in samples if sample.tokens or sample.cost]
     costs, tokens = [sample.cost for sample in samples], [float(sample.tokens) for sample in samples]
     for index, sample in enumerate(samples):

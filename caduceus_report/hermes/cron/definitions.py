@@ -38,7 +38,7 @@ def schedule_of(job: Record) -> str:
 
 
 def job_definition(job: Record) -> Definition:
-    """From an item of `jobs.json`, or from the `cronjob` tool's view of one, whose defaults it shares."""
+    """Read a job's definition from an item of `jobs.json`, or from the `cronjob` tool's view of one."""
     origin = job.record("origin")
     skills = job.strings("skills") or job.strings("skill")
     return {

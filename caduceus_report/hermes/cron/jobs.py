@@ -110,7 +110,7 @@ def _start_error(record: Record, clock: Clock) -> str:
 
 
 def _is_missing(home: Path, script_path: str) -> bool:
-    """A script that merely cannot be read is not missing."""
+    """Whether a job's script is absent, and not merely unreadable."""
     try:
         (home / script_path).stat()
     except (FileNotFoundError, NotADirectoryError):

@@ -24,7 +24,10 @@ class Output(NamedTuple):
 
 
 def parse_output(text: str, prompt: str) -> Output:
-    """`prompt` is the job's. Both a prompt and a response can hold any heading, so none tells the outcome."""
+    """Read an output of the job with this `prompt`.
+
+    A prompt or a response can hold any heading, so none tells the outcome.
+    """
     if not (header := _HEADER.match(text)):
         return Output("", JobRun(output=text))
     status = match[1] if (match := _STATUS.search(header[0])) else ""

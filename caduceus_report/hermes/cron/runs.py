@@ -38,7 +38,7 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
 
 
 def settle_outcomes(job: Job, endings: list[Ending]) -> None:
-    """A cron session ends as complete even when it failed, so its outcome has to come from elsewhere."""
+    """Give an outcome to the runs known only by their session, which ends as complete even when it failed."""
     if job.last_run_at and job.last_status:
         last_error = job.last_error or job.last_status if job.last_run_failed else ""
         endings = [*endings, Ending(job.last_run_at, last_error)]
@@ -49,7 +49,7 @@ def settle_outcomes(job: Job, endings: list[Ending]) -> None:
 
 
 def add_remembered_failure(job: Job, failure: Ending) -> None:
-    """A job remembers its last failure, which may be all that is left of that run."""
+    """Add the last failure that a job remembers, which may be all that is left of that run."""
     if run := _take_nearest(sorted(job.runs, key=_end), failure.at):
         if run.outcome is RunOutcome.UNKNOWN:
             run.outcome, run.error = RunOutcome.FAILED, failure.error

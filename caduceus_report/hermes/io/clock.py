@@ -16,7 +16,7 @@ _NEIGHBOURS = 4
 
 
 def as_time(value: object, clock: "Clock | None" = None) -> float | None:
-    """A number or ISO 8601 text. Text with no zone is on `clock`, or else in UTC."""
+    """Read a number or ISO 8601 text as a time. Text with no zone is on `clock`, or else in UTC."""
     if isinstance(value, str):
         try:
             value = float(value)
@@ -67,7 +67,7 @@ class Clock:
             self.learn(moment, as_time(moment))
 
     def instant(self, reading: float) -> float:
-        """`reading` is what the wall clock showed, counted as if it were UTC."""
+        """Find the moment at which the wall clock showed `reading`, which is counted as if it were UTC."""
         middle = bisect_left(self._offsets, (reading,))
         near = self._offsets[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
         nearest_first = sorted(near, key=lambda sample: abs(sample[0] - reading))[: _NEIGHBOURS + 1]

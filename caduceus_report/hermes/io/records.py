@@ -41,7 +41,7 @@ class Record:
         return bool(self.fields)
 
     def quiet(self) -> "Record":
-        """For a field that has several lawful shapes, so that a wrong one is no problem."""
+        """Give this record without its log, for a field that has several lawful shapes."""
         return Record(self.fields)
 
     def complain(self, key: str, why: Why, cause: Cause | None = None) -> None:

@@ -34,13 +34,16 @@ class Originals:
 
 
 def may_hold_copies(rows: list[Row]) -> bool:
-    """Most conversations were never compacted, and need no fingerprints."""
+    """Whether a conversation needs fingerprints. Most were never compacted, and do not."""
     uids = [row.uid for row in rows if row.uid]
     return len(set(uids)) < len(uids) or any(row.is_summary or not row.is_active for row in rows)
 
 
 def without_copies(rows: list[Row], originals: Originals) -> list[Row]:
-    """People do say "yes" twice, so a repeat is a copy only within a run of repeats where copies are known to begin."""
+    """Drop the rows that are copies.
+
+    People do say "yes" twice, so a repeat is a copy only within a run of repeats where copies are known to begin.
+    """
     starts = _where_copies_begin(rows) | ({0} if originals.count else set())
     kept: list[Row] = []
     set_aside: dict[int, Row] = {}  # inactive rows, by position
@@ -78,7 +81,7 @@ def without_copies(rows: list[Row], originals: Originals) -> list[Row]:
 def _lone_copy(
     row: Row, following: list[Row], originals: Originals, set_aside: dict[int, Row], results: dict[str, str]
 ) -> int | None:
-    """A copy outside any run shows by its uid, by its time, or by calls that come back with the same results."""
+    """Find the original of a copy outside any run: by uid, by time, or by calls with the same results."""
     if row.uid and row.uid in originals.positions:
         return originals.positions[row.uid][0]
     position = originals.find(row) if set_aside else None
@@ -93,7 +96,7 @@ def _lone_copy(
 
 
 def _where_copies_begin(rows: list[Row]) -> set[int]:
-    """Compaction keeps the first few messages, then writes its summary, then the last few."""
+    """Find where runs of copies begin. Compaction writes the first few messages, its summary, then the last few."""
     starts: set[int] = set()
     opening = next((_outline(row) for row in rows if row.role != "tool" and not row.is_notice), None)
     for index, row in enumerate(rows):
@@ -113,6 +116,6 @@ def _outline(row: Row) -> Hashable:
 
 
 def _fingerprint(row: Row) -> Hashable:
-    """A copy's JSON may be spaced in another way."""
+    """Identify a row by its content, however its JSON is spaced."""
     arguments = "".join("".join(call.arguments.split()) for call in row.calls)
     return (_outline(row), hash(arguments)) if arguments else _outline(row)

@@ -28,7 +28,7 @@ def relate(session: Session, row: Record, parent_row: Record | None) -> None:
 
 
 def with_originals(ordered: list[Session]) -> Iterator[tuple[Session, Originals | None]]:
-    """Each session with the messages that it may repeat, or None if it shares none with another.
+    """Pair each session with the messages that it may repeat, or with None if it shares none.
 
     Reading a session adds its own messages to these, which are then kept until its last heir has had them.
     """
@@ -49,7 +49,7 @@ def _repeats_parent(session: Session) -> bool:
 
 
 def parents_first(sessions: dict[str, Session]) -> list[Session]:
-    """In order of starting, but no session before its parent. A cycle of parents is cut."""
+    """Order sessions by their start, but none before its parent. A cycle of parents is cut."""
     ordered: dict[str, Session] = {}
     for session in sorted(sessions.values(), key=lambda session: (session.started_at or 0, session.id)):
         line: dict[str, Session] = {}

@@ -37,7 +37,7 @@ class SessionFiles:
         openings: dict[Hashable, set[str]] = defaultdict(set)
         reviews: list[tuple[Path, SessionFile]] = []
         with self.log.whole():
-            # A snapshot is fuller than a gateway's log of the same session, so it comes later and wins.
+            # A saved session is fuller than a gateway's log of it, so it comes later and wins.
             for path in sorted(children(folder), key=lambda path: path.suffix == ".json"):
                 if (session_id := _id_in_name(path)) is None:
                     continue
@@ -59,7 +59,10 @@ class SessionFiles:
     def _take_review(
         self, path: Path, tail: SessionFile, alike: set[str], is_in_database: Callable[[str], bool]
     ) -> None:
-        """A review's file repeats the session reviewed. Hermes 0.13 names that inside it; before, one must compare."""
+        """File a background review under the session that it repeats.
+
+        Hermes 0.13 names that session inside the file; before, one must compare.
+        """
         file_id, session_id = _id_in_name(path) or "", tail.session.id
         goes_on = any(row.role == "user" for row in tail.rows[1:])
         if session_id == file_id and len(alike) == 1 and not goes_on:
@@ -110,16 +113,19 @@ def _likeness(row: Row) -> Hashable:
     return row.role, row.call_id or tuple(call.id for call in row.calls) or row.text
 
 
-def _take_times(snapshot: SessionFile, gateway_log: SessionFile) -> None:
-    """A snapshot's messages have no times, and its start is only that of its last turn."""
+def _take_times(saved: SessionFile, gateway_log: SessionFile) -> None:
+    """Date a saved session by the gateway's log.
+
+    Its own messages have no times, and its start is only that of its last turn.
+    """
     times: dict[Hashable, list[float | None]] = defaultdict(list)
     for row in gateway_log.rows:
         times[_likeness(row)].append(row.at)
-    for row in reversed(snapshot.rows):  # from the end, since compaction can have dropped the first
+    for row in reversed(saved.rows):  # from the end, since compaction can have dropped the first
         if found := times[_likeness(row)]:
             row.at = found.pop() or row.at
-    starts = (snapshot.session.started_at, gateway_log.session.started_at)
-    snapshot.session.started_at = min(filter(None, starts), default=None)
+    starts = (saved.session.started_at, gateway_log.session.started_at)
+    saved.session.started_at = min(filter(None, starts), default=None)
 
 
 def _id_in_name(path: Path) -> str | None:

@@ -39,7 +39,7 @@ def soul_in(prompt: str) -> str | None:
 
 
 def memories_in(prompt: str) -> dict[str, str]:
-    """By target. A block has no end mark: its header gives its length."""
+    """Find the memories in a prompt, by target. A block has no end mark: its header gives its length."""
     blocks = {target: prompt[start:end] for target, start, end in _memory_blocks(prompt)}
     return {target: text for target, text in blocks.items() if "[BLOCKED: " not in text}
 

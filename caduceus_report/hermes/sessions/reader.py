@@ -107,7 +107,7 @@ class SessionReader:
         return session_id in self._states and session_id in self._states[session_id].with_messages
 
     def _read(self, session: Session, originals: Originals | None) -> Conversation:
-        """`originals` is None for a session that shares its messages with no other."""
+        """Read one session's messages. `originals` is None if it shares them with no other."""
         state = self._states.get(session.id)
         stored, prompt = (state.rows(session.id), state.prompt(session.id)) if state else ([], "")
         has_unnamed_results = any(row.role == "tool" and not row.tool_name for row in stored)
@@ -117,6 +117,10 @@ class SessionReader:
             has_unnamed_results = True
             session = session if session.id in self._records else found.session
         session.unreadable = not stored and (session.id in self._files.paths or bool(state and state.is_damaged))
+        if not stored and not session.unreadable and state and state.has_lost_messages(session.id):
+            session.unreadable = True
+            log = self._copies_log if session.is_pruned else self._log
+            log.problem(Item("", Unit.SESSION, session.id), Cause(Why.NO_MESSAGES))
         distinct = without_copies(stored, originals or Originals()) if originals or may_hold_copies(stored) else stored
         session.copy_count = len(stored) - len(distinct)
         messages = messages_of(_with_reviews(distinct, self._files.reviews.pop(session.id, [])))

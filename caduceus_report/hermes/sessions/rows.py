@@ -150,7 +150,7 @@ def _calls(record: Record) -> list[ToolCall]:
 
 
 def _unbridged(call: ToolCall) -> list[ToolCall]:
-    """The bridge tool `tool_call` stands for one or several real calls."""
+    """Give the one or several real calls for which the bridge tool `tool_call` stands."""
     with suppress(Unreadable):
         arguments = Record.of(parse_json(call.arguments))
         inner = arguments.records("calls") or [arguments]

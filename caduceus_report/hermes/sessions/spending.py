@@ -13,7 +13,7 @@ COLUMNS = frozenset(
 
 
 def add_usage(session: Session, row: Record, usage_rows: list[Record]) -> None:
-    """For each counter the greater of the session's own figure and the sum of its usage rows."""
+    """Set a session's tokens and cost: for each, the greater of its own figure and the sum of its usage rows."""
     parts = [ModelUsage(part.text("model"), _tokens(part), part.text("task"), _cost(part)) for part in usage_rows]
     own, listed = _tokens(row), Tokens.sum(part.tokens for part in parts)
     own_cost, listed_cost = _cost(row), sum(part.cost or 0 for part in parts)
@@ -35,7 +35,7 @@ def _tokens(row: Record) -> Tokens:
 
 
 def _cost(row: Record) -> float | None:
-    """Hermes stores an unknown price as 0, so only a status makes 0 a price."""
+    """Read a row's price. Hermes stores an unknown one as 0, so only a status makes 0 a price."""
     amount = row.number("actual_cost_usd") or row.number("estimated_cost_usd")
     return amount or (0.0 if row.text("cost_status") in ("actual", "estimated", "included") else None)
 

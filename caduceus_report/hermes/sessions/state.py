@@ -14,7 +14,7 @@ _COLUMNS = spending.COLUMNS.union(
     IDENTITY_FIELDS,
     """
     id source model_config parent_session_id end_reason title started_at ended_at cwd origin_json
-    system_prompt_hash session_key
+    system_prompt_hash session_key message_count
     """.split(),
 )
 
@@ -62,6 +62,11 @@ class State:
     def without_records(self) -> list[str]:
         """The sessions that only their messages name."""
         return sorted(self._message_ids.keys() - self.records.keys())
+
+    def has_lost_messages(self, session_id: str) -> bool:
+        """Whether a session's row counts messages although none is stored."""
+        record = self.records.get(session_id)
+        return bool(record and session_id not in self._message_ids and record.quiet().count("message_count"))
 
     def session(self, session_id: str) -> Session:
         record = self.records[session_id]

@@ -44,7 +44,7 @@ def _role(row: Row) -> Role:
 
 
 def _answer(calls: list[ToolCall], row: Row) -> None:
-    """One result answers one call, or all the calls that went through the bridge together."""
+    """Give a result to its call, or to all the calls that went through the bridge together."""
     is_batch = len(calls) > 1 and all(call.bridged and call.id for call in calls)
     for result in _shared_out(row.text, len(calls)) if is_batch else [row.text]:
         call = calls.pop(0)
@@ -54,7 +54,7 @@ def _answer(calls: list[ToolCall], row: Row) -> None:
 
 
 def _shared_out(result: str, calls: int) -> list[str]:
-    """A part for each call where the result has as many, or else all of it for the first."""
+    """Split a result among its calls if it has as many parts, or else give it all to the first."""
     parts = result_fields(result).records("results")
     if len(parts) == calls:
         return [part.text("result") or part.as_text() for part in parts]

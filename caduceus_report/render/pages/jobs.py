@@ -38,7 +38,7 @@ class JobView(NamedTuple):
 
     @property
     def run_count(self) -> int | None:
-        """Hermes counts runs that have left no trace. None if there was a run, and nothing says how many."""
+        """How often it ran, with the runs that only Hermes's count knows of. None if nothing says how often."""
         return max(len(self.job.runs), self.job.run_count or 0) or (None if self.job.last_run_at else 0)
 
     @property

@@ -62,7 +62,7 @@ def write(writer: Writer, scope: Scope) -> None:
 
 
 def _periods(spent: Usage, times: Times) -> list[Period]:
-    """The view opens on the first: the last 30 days, or all time if nothing happened in those."""
+    """List the periods. The view opens on the first: the last 30 days, or all time if those are empty."""
     today = times.local(times.now).date()
     recent = (today - timedelta(days=_RECENT_DAYS - 1), today)
     firsts = sorted({spending.day.replace(day=1) for spending in spent.spendings if spending.day}, reverse=True)
