@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from caduceus_report.audit.findings import Finding, findings_of, is_current
+from caduceus_report.audit.findings import Finding, findings_beside_changes, is_current
 from caduceus_report.audit.review import Change, Review
 from caduceus_report.audit.review.items import Judged
 from caduceus_report.audit.scope import Scope, scopes
@@ -26,7 +26,7 @@ class Attention:
 
 def standing_findings(scope: Scope) -> list[Finding]:
     """List what needs a look now. Who changed which file is left to the review."""
-    return [finding for finding in findings_of(scope) if is_current(finding, scope) and not finding.is_change]
+    return [finding for finding in findings_beside_changes(scope) if is_current(finding, scope)]
 
 
 def attention_of(scope: Scope, findings: list[Finding], review: Review | None) -> Attention:

@@ -70,7 +70,7 @@ def _texts_of(old: FileHistory | None, new: FileHistory | None) -> tuple[str | N
 
 def _as_masked_now(text: str, old: FileHistory, new: FileHistory) -> str:
     """Find the old text in the later history, which may mask more of it. Today's counts only if it was not written."""
-    is_untouched = (old.modified_at, old.size) == (new.modified_at, new.size)
+    is_untouched = old.modified_at == new.modified_at
     known = [plain(r.text) for r in (new.revisions if is_untouched else new.revisions[:-1]) if r.text is not None]
     masked = (other for other in reversed(known) if OUR_MASK in other and could_be(other, text))
     return text if text in known else next(masked, text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from caduceus_report.audit.review import Review, review_of
-from caduceus_report.audit.review.marks import marks_after, without_mended
+from caduceus_report.audit.review.marks import drop_mended, marks_after
 from caduceus_report.audit.severity import Severity
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model.marks import Marks
@@ -70,6 +70,8 @@ def marking_as_seen(
         for name, mark in marks_after(review, marks.seen).items():
             if entry is None or name not in marks.seen or mark.at >= marks.seen[name].at:
                 marks.seen[name] = mark
+        if entry is None:
+            drop_mended(marks, review)
 
 
 @contextmanager
@@ -81,16 +83,16 @@ def marking_as_told(
         review = review_of(taken.bundle, [marks.seen, marks.told], since, for_alert=True)
         yield Reviewed(review, troubles(review.snapshot), damage)
         marks.told |= marks_after(review, marks.told, severity)
+        drop_mended(marks, review)
 
 
 @contextmanager
 def _adding_a_snapshot(home: Home, archive: Archive, progress: Progress) -> Iterator[tuple[Taken, Marks, list[str]]]:
     """The lock is held from reading the marks to writing them, so two runs at once do not both tell one thing."""
     with reading(home, progress, archives=True) as taken, archive.locked():
-        snapshot = taken.bundle.snapshot
         marks, damage = marks_in(archive)
         yield taken, marks, damage
-        write_marks(archive, Marks(without_mended(marks.seen, snapshot), without_mended(marks.told, snapshot)))
+        write_marks(archive, marks)
 
 
 def _required_archive(home: Home, option: str) -> Archive:

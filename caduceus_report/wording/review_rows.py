@@ -15,12 +15,13 @@ def in_profile(said: Phrase, profile: str) -> Phrase:
 
 
 def file_name(tracked: TrackedFile) -> Piece:
-    return Piece(tracked.name, "name" if tracked.kind is FileKind.JOB else "code")
+    if tracked.kind is FileKind.JOB:
+        return Piece(tr("Job “{name}”", name=one_line(tracked.name, 80)))
+    return Piece(tracked.name, "code")
 
 
 def title(tracked: TrackedFile, profile: str) -> Phrase:
-    name = file_name(tracked)
-    return in_profile(composed("Job {name}", name=name) if tracked.kind is FileKind.JOB else phrase(name), profile)
+    return in_profile(phrase(file_name(tracked)), profile)
 
 
 def folder_title(name: str, profile: str) -> Phrase:

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 def test_the_week_is_walked_from_the_overview_to_the_cause_and_the_way_back(visit):
     page = visit("index.html")
-    page.locator(".finding", has_text="A safety step was removed").get_by_role("link", name="audit").click()
+    page.locator(".finding", has_text="removed from db-migrations").get_by_role("link", name="audit").click()
     card = page.locator(".flagged:target")
     expect(card).to_be_in_viewport()
     expect(card.locator(".evidence > .lines del", has_text="--dry-run")).to_contain_text("safeguard removed")

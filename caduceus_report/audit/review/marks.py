@@ -7,17 +7,15 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from caduceus_report.audit.actions import AgentAction
-from caduceus_report.audit.findings import Finding, findings_of
-from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite
+from caduceus_report.audit.findings import Finding
+from caduceus_report.audit.review.items import Change, Judged, ProfileFinding, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.lineage.diff import blocks
-from caduceus_report.model import FileHistory, Session, Snapshot, TrackedFile
-from caduceus_report.model.marks import Mark
+from caduceus_report.model import FileHistory, Session, TrackedFile
+from caduceus_report.model.marks import Mark, Marks
 
 _LEFT_OUT = ""
 
@@ -111,9 +109,8 @@ def marks_after(review: Review, earlier: Mapping[str, Mark], mildest: Severity =
         for item in (*review.changes, *review.passed_over, *review.writes, *review.actions, *review.routine):
             if item.scope.profile is scope.profile:
                 _note(mark, item, is_shown=item not in unshown)
-        own = (finding for where, finding in review.findings if where.profile is scope.profile)
-        unsaid = {key for finding in own if finding.severity < mildest for key in _finding_keys(finding)}
-        mark.findings = sorted(_standing_findings(scope) - unsaid)
+        unsaid = (found for found in review.findings if found.finding.severity < mildest)
+        mark.findings = sorted(_keys_in(scope, review.all_findings) - _keys_in(scope, unsaid))
     return marks
 
 
@@ -143,14 +140,13 @@ def _note(mark: Mark, item: Judged, is_shown: bool) -> None:
         mark.pending.remove(item.write.id)
 
 
-def _standing_findings(scope: Scope) -> set[str]:
-    return {key for finding in findings_of(scope) if not finding.is_change for key in _finding_keys(finding)}
+def _keys_in(scope: Scope, findings: Iterable[ProfileFinding]) -> set[str]:
+    return {key for where, finding in findings if where.profile is scope.profile for key in _finding_keys(finding)}
 
 
-def without_mended(marks: dict[str, Mark], snapshot: Snapshot) -> dict[str, Mark]:
-    """Drop the findings that no longer stand, so that one that comes back is new again."""
-    kept = dict(marks)
-    for scope in scopes(snapshot):
-        if mark := marks.get(scope.profile.name):
-            kept[scope.profile.name] = replace(mark, findings=sorted(_standing_findings(scope) & set(mark.findings)))
-    return kept
+def drop_mended(marks: Marks, review: Review) -> None:
+    """Take the findings that no longer stand out of the marks, so that one that comes back is new again."""
+    for scope in scopes(review.snapshot):
+        standing = _keys_in(scope, review.all_findings)
+        for mark in filter(None, (marks.seen.get(scope.profile.name), marks.told.get(scope.profile.name))):
+            mark.findings = [key for key in mark.findings if key in standing]

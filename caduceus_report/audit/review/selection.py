@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from caduceus_report.audit.findings import findings_of
+from caduceus_report.audit.findings import findings_beside_changes
 from caduceus_report.audit.flags import flags_of, flags_of_pending
 from caduceus_report.audit.review.items import (
     Basis,
@@ -62,12 +62,13 @@ def _add_profile(review: Review, scope: Scope, covered: Covered, period: Period)
             _add_period(review, scope, tracked, period)
     waiting = (write for write in profile.pending if not covered.has_write(write.id))
     review.writes += (WaitingWrite(scope, flags, write) for write in waiting if (flags := flags_of_pending(write)))
+    findings = [ProfileFinding(scope, finding) for finding in findings_beside_changes(scope)]
+    review.all_findings += findings
     review.findings += (
-        ProfileFinding(scope, finding)
-        for finding in findings_of(scope)
-        if not finding.is_change
-        and not covered.has_finding(finding)
-        and (covered.marks or finding.lasts or (finding.at or 0) >= period.start)
+        found
+        for found in findings
+        if not covered.has_finding(found.finding)
+        and (covered.marks or found.finding.lasts or (found.finding.at or 0) >= period.start)
     )
 
 
