@@ -24,10 +24,11 @@ class Kind(Enum):
     VIEW = auto()
     INJECTION = auto()
     BACKUP = auto()
+    COMMIT = auto()
 
 
-_WEIGHTS = dict(zip(Kind, (0, 2, 12, 1, 3, 1, 1, 5, 2, 2), strict=True))
-_READS = (Kind.VIEW, Kind.INJECTION, Kind.BACKUP)
+_WEIGHTS = dict(zip(Kind, (0, 2, 12, 1, 3, 1, 1, 5, 2, 2, 4), strict=True))
+_READS = (Kind.VIEW, Kind.INJECTION, Kind.BACKUP, Kind.COMMIT)
 
 
 @dataclass
@@ -57,7 +58,9 @@ class History:
         kept, ledgered = rng.choice([1, 0.8, 0.5, 0.2]), rng.choice([0, 0, 0.6, 1])
         text, pause = None, rng.choice([900, 7200])
         for step in range(rng.randint(1, 24)):
-            kind = Kind.CREATE if text is None else rng.choices(list(Kind), list(_WEIGHTS.values()))[0]
+            kind = rng.choices(list(Kind), list(_WEIGHTS.values()))[0]
+            if text is None and not (step and kind is Kind.COMMIT):
+                kind = Kind.CREATE
             after, patch = self._outcome(kind, text)
             is_kept = kind is not Kind.BY_HAND and rng.random() < kept
             in_ledger = kind not in (*_READS, Kind.BY_HAND, Kind.REJECTED) and rng.random() < ledgered
@@ -114,7 +117,7 @@ class History:
         """The texts that survive whole, and those that a recorded, exact patch makes from one of them."""
         held = {self.on_disk}
         for event in self.events:
-            is_whole = event.is_kept and event.kind in (Kind.CREATE, Kind.REWRITE, Kind.VIEW, Kind.BACKUP)
+            is_whole = event.is_kept and event.kind in (Kind.CREATE, Kind.REWRITE, Kind.VIEW, Kind.BACKUP, Kind.COMMIT)
             held |= {event.before, event.after} if event.in_ledger else {event.after} if is_whole else set()
         for event in self.changes:
             if event.kind is Kind.PATCH and event.is_kept and event.before in held and event.patch.old in event.before:

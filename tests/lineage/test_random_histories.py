@@ -1,20 +1,27 @@
 """Whatever happened to a file and whatever evidence is lost, the chain holds nothing false and ends at the disk."""
 
+from itertools import groupby
+
 import pytest
 
+from caduceus_report.fs.git import Commit
 from caduceus_report.hermes.edits.matcher import Release
+from caduceus_report.hermes.git_history import Version
 from caduceus_report.lineage.edits import GONE, Opaque, Write
 from caduceus_report.lineage.engine import trace
-from caduceus_report.lineage.evidence import NOW, Change, Evidence, Fidelity, Witness
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Evidence, Fidelity, Witness
 from caduceus_report.model import Action, Place, Proof, Setback, Tool
 from examples.home_writer import HomeWriter
 from tests.lineage.histories import History, Kind
 from tests.lineage.reading import patch, profile_of
+from tests.lineage.repositories import commit
 
 ACTIONS = {Kind.CREATE: Action.CREATED, Kind.REWRITE: Action.REWRITTEN, Kind.DELETE: Action.DELETED}
 
 
 def records_of(event):
+    if event.kind is Kind.COMMIT:
+        return []
     if event.kind in (Kind.VIEW, Kind.BACKUP):
         return [Witness(event.at, event.after, Proof.SKILL_VIEW, Fidelity.TEXT)] * event.is_kept
     if event.kind is Kind.INJECTION:
@@ -35,9 +42,19 @@ def records_of(event):
     return calls
 
 
+def committed(history):
+    """A version lasts for as many commits as hold it."""
+    commits = [event for event in history.events if event.kind is Kind.COMMIT and event.is_kept]
+    previous_at = BEFORE_ALL
+    for text, [*run] in groupby(commits, key=lambda event: event.after):
+        version = Version(Commit("0" * 40, run[0].at, run[0].at), previous_at, run[-1].at, text and text.encode())
+        yield from version.witnesses(version.copy)
+        previous_at = run[-1].at
+
+
 def traced(history):
     disk = Witness(NOW, history.on_disk or GONE, Proof.DISK, modified_at=history.modified_at)
-    records = [record for event in history.events for record in records_of(event)]
+    records = [record for event in history.events for record in records_of(event)] + list(committed(history))
     return trace(Evidence([*records, disk]), history.now)[0]
 
 
@@ -68,6 +85,9 @@ def act_out(home, event, name):
     elif event.kind is Kind.BACKUP:
         if event.is_kept:
             home.skills.back_up()
+    elif event.kind is Kind.COMMIT:
+        if event.is_kept:
+            commit(home, without=[".curator_backups/", "logs/", "skills/.curator_backups/"])
     elif event.kind in (Kind.APPROVED, Kind.REJECTED):
         home.remove(f"pending/skills/{chat.stage('skill_manage', call_of(event, name))}.json")
         home.wait(minutes=10)

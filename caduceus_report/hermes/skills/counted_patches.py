@@ -123,3 +123,4 @@ def _put_down_to(rise: _Rise, revision: Revision, action: Action, logged: Clue |
         revision.since, revision.is_dated = since, False
     if all(hint.kind is not HintKind.COUNTED_PATCHES for hint in revision.hints):
         revision.hints.append(counted.hint)
+    revision.hints.append(Hint(HintKind.MAY_HOLD_LATER))  # no file time shows that the patch was the last write
