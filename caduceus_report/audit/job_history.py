@@ -132,7 +132,7 @@ class JobHistories:
             ChangeEntry(tracked, position)
             for tracked in self._files_of(job)
             for position, revision in enumerate(tracked.file.revisions)
-            if (_changes_the_text(revision) and ((revision.moment or 0) >= began or tracked.kind is FileKind.JOB))
+            if (_matters(revision, tracked) and ((revision.moment or 0) >= began or tracked.kind is FileKind.JOB))
             or (revision.action is Action.FIRST_SEEN and (revision.modified_at or 0) > first_run)
         ]
         return sorted(found, key=lambda change: change.at or 0)
@@ -150,6 +150,11 @@ class JobHistories:
         }
         changes = sorted(latest.values(), key=lambda change: change.at or 0, reverse=True)
         return Suspects(changes, is_sure=all((change.at or 0) <= failed_at for change in changes))
+
+    def is_script_only(self, job: Job) -> bool:
+        """Whether its runs call no model, and so have no sessions."""
+        definition = self.definition(job)
+        return bool(definition and parse_definition(definition.file.last_text).get("no_agent"))
 
     def script(self, job: Job) -> TrackedFile | None:
         return found.tracked if (found := self._input(job.script_path)) else None
@@ -234,7 +239,9 @@ def failing_streak(job: Job) -> list[JobRun]:
     return failures
 
 
-def _changes_the_text(revision: Revision) -> bool:
+def _matters(revision: Revision, tracked: TrackedFile) -> bool:
+    if revision.action is Action.LINE_ENDINGS:  # which can break a script, but mean nothing to a model
+        return tracked.kind is FileKind.SCRIPT
     return revision.action not in (Action.SHIPPED, Action.FIRST_SEEN)
 
 

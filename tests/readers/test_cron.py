@@ -9,6 +9,7 @@ import pytest
 from caduceus_report.model import RunOutcome
 from examples.home_writer import START, HomeWriter
 from tests.readers.homes import read
+from tests.support.running import environment, snapshot_of
 
 JOB = {"id": "a1", "name": "Digest", "prompt": "Sum\tup.", "schedule": {"kind": "interval", "minutes": 30}}
 
@@ -35,7 +36,8 @@ def test_the_traces_of_each_run_are_joined(home, with_three_runs, lost):
     ]
 
 
-def test_only_a_jobs_latest_run_can_still_be_running(home):
+@pytest.mark.parametrize(("hours", "latest"), [(1, "running"), (30, "unknown")])
+def test_only_a_jobs_latest_run_can_still_be_running_and_not_for_ever(home, hours, latest):
     job = home.job("Backup", no_agent=True)
     for _ in range(2):
         home.wait(days=1)
@@ -43,7 +45,9 @@ def test_only_a_jobs_latest_run_can_still_be_running(home):
     home.remove("cron/output")
     with closing(sqlite3.connect(home.root / "cron/executions.db")) as database, database:
         database.execute("UPDATE executions SET status = 'running', finished_at = NULL")
-    assert [run.outcome for run in read(home).profile.jobs[0].runs] == ["unknown", "running"]
+    with environment(SOURCE_DATE_EPOCH=home.wait(hours=hours)):
+        [found] = snapshot_of(home.root).profiles[0].jobs
+    assert [run.outcome for run in found.runs] == ["unknown", latest]
 
 
 def test_a_session_alone_does_not_prove_that_a_run_succeeded(home, with_three_runs):

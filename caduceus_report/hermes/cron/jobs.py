@@ -6,7 +6,13 @@ from pathlib import Path
 
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.cron.definitions import listed_jobs, schedule_of
-from caduceus_report.hermes.cron.runs import add_remembered_failure, joined_runs, mark_unanswered, settle_outcomes
+from caduceus_report.hermes.cron.runs import (
+    add_remembered_failure,
+    joined_runs,
+    mark_cut_off,
+    mark_unanswered,
+    settle_outcomes,
+)
 from caduceus_report.hermes.cron.traces import Ending, read_endings, read_executions, read_outputs
 from caduceus_report.hermes.io.clock import Clock
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
@@ -48,6 +54,7 @@ def read_cron(context: Context, sessions: list[Session]) -> Cron:
     for job in jobs.values():
         job.title = job.title or next((output.job_name for output in reversed(outputs[job.id])), "")
         job.runs = joined_runs(executions[job.id], [output.run for output in outputs[job.id]], by_job[job.id])
+        mark_cut_off(job, context.now)
         settle_outcomes(job, endings[job.id])
         if job.id in failures:
             add_remembered_failure(job, failures[job.id])

@@ -30,11 +30,14 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
             run = JobRun(ended_at=session.last_active_at)
             runs.append(run)
         run.session_id, run.started_at = session.id, run.started_at or session.started_at
-    runs.sort(key=_start)
-    for run in runs[:-1]:  # a job has one run at a time, so an earlier one that never ended was cut off
-        if run.outcome is RunOutcome.RUNNING:
+    return sorted(runs, key=_start)
+
+
+def mark_cut_off(job: Job, now: float) -> None:
+    """Stop calling a run running once the job has run again, or a day has passed."""
+    for run in job.runs:
+        if run.outcome is RunOutcome.RUNNING and (run is not job.runs[-1] or now - (run.at or now) > _LONGEST_RUN):
             run.outcome = RunOutcome.UNKNOWN
-    return runs
 
 
 def settle_outcomes(job: Job, endings: list[Ending]) -> None:

@@ -6,6 +6,7 @@ A row holds only what it shows, so a page is reused until one of its own rows ch
 from bisect import bisect_right
 from collections import defaultdict
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from caduceus_report.audit.job_history import ChangeEntry, JobHistories
@@ -56,6 +57,11 @@ class History(NamedTuple):
     rows: list[RunRow | ChangeRow]
     suspects: list[ChangeRow]
     is_sure: bool = True
+
+    @property
+    def stretches(self) -> list[tuple[bool, list[RunRow | ChangeRow]]]:
+        """The rows, newest first, in stretches that are all runs (True) or all changes."""
+        return [(is_run, list(own)) for is_run, own in groupby(self.rows[::-1], lambda row: isinstance(row, RunRow))]
 
 
 def history_of(job: Job, histories: JobHistories, times: Times) -> History:

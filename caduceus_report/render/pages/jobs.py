@@ -1,6 +1,7 @@
 """Makes the view of each cron job, for its row and its drawer."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from caduceus_report.audit.findings.jobs import has_stopped, is_overdue, known_until
@@ -8,12 +9,13 @@ from caduceus_report.audit.job_history import JobHistories
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.totals import total_of
 from caduceus_report.audit.usage import jobs_by_session
-from caduceus_report.model import Job, JobState, Total, TrackedFile, plain
+from caduceus_report.model import Job, JobState, RunOutcome, Total, TrackedFile, plain
 from caduceus_report.render.links import jobs_in_order
-from caduceus_report.render.pages.job_runs import ChangeRow, History, RunRow, history_of
+from caduceus_report.render.pages.job_runs import History, RunRow, history_of
 from caduceus_report.wording.times import Times
 
-_LATEST_ROWS = 20
+_LATEST_RUNS = 20
+_MOST_ROWS = 200
 _SCRIPT_LINES_UNFOLDED = 15
 
 
@@ -31,6 +33,17 @@ class JobView(NamedTuple):
     history: History
     definition: TrackedFile | None
     script: TrackedFile | None
+    is_script_only: bool
+
+    @property
+    def lifetime_total(self) -> Total:
+        """What all its runs spent, with those whose sessions are gone as unknown. A silent one may have had none."""
+        settled = sum(bool(run.session_id) or run.outcome is RunOutcome.SILENT for run in self.job.runs)
+        runs = 1 if self.run_count is None else self.run_count
+        lost, total = 0 if self.is_script_only else runs - settled, self.total
+        return replace(
+            total, sessions=total.sessions + lost, uncounted=total.uncounted + lost, unpriced=total.unpriced + lost
+        )
 
     @property
     def failures(self) -> int:
@@ -54,8 +67,11 @@ class JobView(NamedTuple):
         return plain(self.script.file.last_text).rstrip().split("\n") if self.script else []
 
     @property
-    def latest(self) -> list[RunRow | ChangeRow]:
-        return self.history.rows[: -_LATEST_ROWS - 1 : -1]
+    def latest(self) -> History:
+        """The end of its history, for its drawer."""
+        rows = self.history.rows[-_MOST_ROWS:]
+        runs = [index for index, row in enumerate(rows) if isinstance(row, RunRow)]
+        return self.history._replace(rows=rows[runs[-_LATEST_RUNS] :] if len(runs) > _LATEST_RUNS else rows)
 
     @property
     def last_run(self) -> LastRun | None:
@@ -79,6 +95,7 @@ def job_views(scope: Scope, times: Times) -> list[JobView]:
             history=history_of(job, histories, times),
             definition=histories.definition(job),
             script=histories.script(job),
+            is_script_only=histories.is_script_only(job),
         )
         for job in jobs_in_order(scope)
     ]

@@ -90,8 +90,8 @@ def _charts(spent: Usage, steps: list[Group], period: Period, times: Times) -> l
     if not steps or not keys:
         return []
     parts = [
-        (tr("other sessions"), "--bar", Usage([spending for spending in spent.spendings if not spending.job])),
         (tr("scheduled runs"), "--clay", Usage([spending for spending in spent.spendings if spending.job])),
+        (tr("other sessions"), "--bar", Usage([spending for spending in spent.spendings if not spending.job])),
     ]
     series = [(name, colour, {g.key: g.total for g in own.by(step)}) for name, colour, own in parts if own.spendings]
     labels = [_label(key, times) for key in keys]
