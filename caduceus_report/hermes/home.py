@@ -25,6 +25,7 @@ from caduceus_report.hermes.package import excuse_missing_blobs, package_source
 from caduceus_report.hermes.plugins import read_plugins
 from caduceus_report.hermes.sessions.prompts import split_prompt
 from caduceus_report.hermes.sessions.reader import SessionReader
+from caduceus_report.lineage.owners import give_each_file_one_owner
 from caduceus_report.model import (
     Board,
     Component,
@@ -127,6 +128,8 @@ class HomeReader:
         profile.env_keys = self._env_keys[context.name] or {}
         profile.plugins = read_plugins(context, self._env_keys[context.name])
         read_histories(context, profile, harvest.notes)
+        if context.previous is None:  # else the merge does, which first needs the chains as they were traced
+            give_each_file_one_owner(profile)
         profile.hooks = read_hooks(context)
         profile.mcp_servers = read_mcp_servers(context.config, profile.sessions)
         versions = {

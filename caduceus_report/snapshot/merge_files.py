@@ -6,10 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from caduceus_report.lineage.merge import Meeting, mark_new_file, merge
+from caduceus_report.lineage.owners import give_each_file_one_owner
 from caduceus_report.lineage.pairing import paired_files, paired_skills
 from caduceus_report.lineage.rereading import reread
 from caduceus_report.lineage.status import status_of
 from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, Topic
+from caduceus_report.snapshot.masked_paths import drop_phantoms
 
 _TOPICS = {
     FileKind.SKILL: Topic.SKILLS,
@@ -31,6 +33,7 @@ class Pair(NamedTuple):
 
 def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: bool) -> None:
     """`is_exact` says that masking is off today, `was_whole` that the earlier snapshot was read undamaged."""
+    drop_phantoms(profile)
     pairs = pair_up(earlier, profile)
     times_tell = _file_times_were_kept(pairs)
     for old, new, kind in pairs:
@@ -70,6 +73,7 @@ def conclude(earlier: Profile, profile: Profile) -> None:
             skill.former_paths = [p for p in dict.fromkeys(old.former_paths + skill.former_paths) if p != skill.path]
         if skill:
             skill.status = status_of(skill)
+    give_each_file_one_owner(profile)
 
 
 def _skill_files(earlier: Profile, profile: Profile) -> Iterator[Pair]:

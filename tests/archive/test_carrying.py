@@ -325,3 +325,46 @@ def test_the_demo_is_told_to_an_archive_once(tmp_path):
     assert [session.id for session in second.sessions] == [session.id for session in first.sessions]
     assert [texts(file) for file, *_ in second.files()] == [texts(file) for file, *_ in first.files()]
     assert run("diff", tmp_path).out == ""
+
+
+@pytest.mark.parametrize("witness", ["archive", "curator backups"])
+@pytest.mark.parametrize(
+    ("switch", "file"), [("outer", "outer/references/part/SKILL.md"), ("outer/inner", "outer/inner/notes.md")]
+)
+def test_a_file_that_passes_to_another_skill_and_back_has_one_history(keeper, tmp_path, switch, file, witness):
+    keeper.home.skills.add("outer")
+    for day in range(4):
+        keeper.home.write(f"skills/{file}", f"Day {day}.\n")
+        keeper.home.remove(f"skills/{switch}/SKILL.md") if day % 2 else keeper.home.skills.add(switch)
+        keeper.snap() if witness == "archive" else keeper.home.skills.back_up()
+        keeper.home.wait(days=1)
+    keeper.snap()
+    run("prune", keeper.archive, "--keep-daily", 1)
+    [history] = [named.file for named in keeper.newest.profiles[0].files() if named.file.path == f"skills/{file}"]
+    assert list(filter(None, texts(history))) == [f"Day {day}.\n" for day in range(4)]
+    run("render", keeper.archive, "-o", tmp_path / "out")
+
+
+def test_skills_whose_names_are_masked_keep_a_history_each(keeper, tmp_path):
+    (tmp_path / "names").write_text("alice\nbobby\n")
+    for day in range(2):
+        for name, mark in (("alice", "A"), ("bobby", "B")):
+            keeper.home.skills.add(f"notes-on-{name}", f"{mark}{day}\n")
+        keeper.snap("--mask-from", tmp_path / "names")
+    chains = [texts(skill.main) for skill in keeper.newest.profiles[0].skills if "notes-on" in skill.path]
+    assert sorted(chains) == [["A0\n", "A1\n"], ["B0\n", "B1\n"]]
+    run("render", keeper.archive, "-o", tmp_path / "out")
+
+
+@pytest.mark.parametrize("path", ["skills/on-alice/SKILL.md", "skills/own/on-alice.md", "scripts/for-alice.sh"])
+def test_a_file_whose_path_is_masked_has_one_history_and_is_never_deleted(keeper, tmp_path, path):
+    (tmp_path / "names").write_text("alice\n")
+    keeper.home.skills.add("own")
+    for text in ("One.\n", "Two.\n", None):
+        if text:
+            keeper.home.write(path, text)
+        keeper.snap("--mask-from", tmp_path / "names")
+    assert [texts(file) for file, *_ in keeper.newest.profiles[0].files() if "[masked" in file.path] == [
+        ["One.\n", "Two.\n"]
+    ]
+    assert run("diff", keeper.archive).out == ""
