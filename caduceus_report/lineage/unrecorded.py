@@ -109,7 +109,7 @@ def _mark_appearance(links: list[Link], evidence: Evidence) -> None:
     """A file that one commit lacks and the next holds is news, and not just the first that we see of it."""
     if links and (first := links[0].revision).action is Action.FIRST_SEEN:
         absences = (w.at for w in evidence.witnesses if w.state is GONE and w.proof is Proof.GIT)
-        if any(at == first.since for at in absences):
+        if first.since is not None and any(at <= first.since for at in absences):
             first.action = Action.UNEXPLAINED
 
 

@@ -108,14 +108,38 @@ def test_a_skill_that_is_older_than_its_first_commit_is_no_news(home):
 
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_file_that_the_commit_before_lacks_is_news(home, is_committed):
+    home.write("scripts/old.sh", "echo old\n")
     daily(home, "one")
     lacking_at = home.now - 60
     home.write("skills/deploy/scripts/new.sh", "echo new\n")
+    home.write("scripts/new.sh", "echo new\n")
     home.skills.add("fresh")
     if is_committed:
         commit(home)
     changes = [change for file, *_ in profile_of(home).files() for change in file.changes]
-    assert [(change.action, change.since) for change in changes] == [("unexplained", lacking_at)] * 2
+    assert [(change.action, change.since) for change in changes] == [("unexplained", lacking_at)] * 3
+
+
+def test_a_new_skill_is_news_though_a_backup_lacked_it_last(home):
+    daily(home, "one")
+    lacking_at = home.now
+    home.skills.back_up()
+    home.wait(hours=1)
+    home.skills.add("fresh")
+    commit(home)
+    assert [(change.action, change.since) for change in profile_of(home).skills[1].main.changes] == [
+        ("unexplained", lacking_at)
+    ]
+
+
+def test_a_skill_that_hermes_no_longer_ships_is_still_its_own(home):
+    home.skills.ship("deploy")
+    commit(home)
+    home.remove("hermes-agent")
+    home.write("skills/.bundled_manifest", "")
+    commit(home)
+    skill = only_skill(home)
+    assert (skill.origin, skill.status) == ("bundled", "untouched")
 
 
 def test_a_file_that_git_ignores_is_not_new_whenever_it_is_written(home):

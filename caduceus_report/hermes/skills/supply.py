@@ -107,6 +107,8 @@ class Supply:
 
     def conclude(self, skill: Skill, draft: Draft) -> None:
         """What the finished chains add to the picture."""
+        if skill.shipped is None and skill.origin is Origin.LOCAL and skill.baseline:
+            skill.origin, skill.shipped = Origin.BUNDLED, Shipped(verified=True)  # an earlier manifest listed it
         shipped, revisions = skill.shipped, skill.main.revisions
         if shipped is None or not revisions:
             return
