@@ -54,7 +54,6 @@ class Request:
     transcripts_since: float | None = None
     keeps_transcripts: bool = True
     masks: bool = True
-    workers: int = 1
 
 
 def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:

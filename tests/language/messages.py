@@ -50,9 +50,16 @@ def in_catalogue():
 def update():
     """Add new sentences with no translation, and drop those that are no longer said."""
     catalogue = in_catalogue()
-    catalogue.update(in_sources(), no_fuzzy_matching=True, update_creation_date=False)
+    catalogue.update(in_sources(), no_fuzzy_matching=True)
+    save(catalogue)
+
+
+def save(catalogue):
+    """Keep our own header: Babel's has a date, and blanks for people's names."""
+    header = CHINESE.read_bytes().partition(b"\n\n")[0]
     with CHINESE.open("wb") as file:
-        pofile.write_po(file, catalogue, width=0, no_location=True, ignore_obsolete=True)
+        file.write(header + b"\n\n")
+        pofile.write_po(file, catalogue, width=0, no_location=True, omit_header=True, ignore_obsolete=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import pytest
 
 from tests.language.messages import in_catalogue, in_sources
 
-SLOTS = re.compile(r"\{\w+\}|%\(\w+\)[sd]|</?\w+[^>]*>|(?<![\w-])--[a-z][a-z-]+")
+SLOTS = re.compile(r"\{[\w:,]+\}|%\(\w+\)[sd]|</?\w+[^>]*>|(?<![\w-])--[a-z][a-z-]+")
 
 
 @pytest.fixture(scope="module")
