@@ -27,6 +27,7 @@ from caduceus_report.model import (
     plain,
 )
 from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot.masked_paths import keep_paths_apart
 from caduceus_report.store.spool import Spool
 from caduceus_report.wording import problems
 from caduceus_report.wording.language import tr
@@ -112,6 +113,7 @@ def _conceal_snapshot(snapshot: Snapshot, masks: dict[str, Masked]) -> Snapshot:
     masked = _with_masks(snapshot, masks)
     masked.timezone = snapshot.timezone  # it is from this machine, not the home, and no page can be made without it
     for exact_profile, profile in zip(snapshot.profiles, masked.profiles, strict=True):
+        keep_paths_apart(exact_profile, profile)
         for (exact, *_), (file, *_) in zip(exact_profile.files(), profile.files(), strict=True):
             file.note_masks(exact)
             if exact.presence is Presence.PRESENT and (found := masks.get(exact.last_text)):
