@@ -29,14 +29,14 @@ def standing_findings(scope: Scope) -> list[Finding]:
     return [finding for finding in findings_beside_changes(scope) if is_current(finding, scope)]
 
 
-def attention_of(scope: Scope, findings: list[Finding], review: Review | None) -> Attention:
+def attention_of(scope: Scope, findings: list[Finding], review: Review) -> Attention:
     """Share the rows out. The first profile shows the changes of all, as the review does."""
 
     def is_shown(item: Judged) -> bool:
         return scope.is_first or item.scope.profile is scope.profile
 
-    flagged = list(filter(is_shown, review.flagged)) if review else []
-    others = list(filter(is_shown, review.other_changes)) if review else []
+    flagged = list(filter(is_shown, review.flagged))
+    others = list(filter(is_shown, review.other_changes))
     faults = [finding for finding in findings if finding.severity is Severity.FAULT]
     room = MOST_ROWS - bool(others)
     if len(findings) + len(flagged) > room:

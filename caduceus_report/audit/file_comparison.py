@@ -30,7 +30,7 @@ from caduceus_report.model import (
     split_entries,
 )
 from caduceus_report.model.history import Binary
-from caduceus_report.wording import words
+from caduceus_report.wording.log import deed
 
 _SETUP_TOPICS = {
     FileKind.SCRIPT: Topic.JOBS,
@@ -146,7 +146,7 @@ def _told(tracked: TrackedFile | None, indexes: list[int], before: str | None) -
     return [
         NewRevision(
             label=revision_label(index),
-            summary=words.deed(revision := tracked.file.revisions[index]),
+            summary=deed(tracked.file.path, revision := tracked.file.revisions[index]),
             actor=revision.actor,
             at=revision.moment,
             since=earliest(revision),

@@ -11,6 +11,7 @@ from caduceus_report.lineage.diff import TextDiff, base_of, step
 from caduceus_report.model import (
     Action,
     FileHistory,
+    FileKind,
     Place,
     Presence,
     Revision,
@@ -40,7 +41,7 @@ def print_table(files: list[TrackedFile], times: Times, since: float | None) -> 
             warnings = dict.fromkeys(
                 say.flag_label(f.rule, False) for i, _ in changes for f in flags[i] if f.is_warning
             )
-            note = words.deed(last) + (f"  [{words.joined(warnings)}]" if warnings else "")
+            note = say.deed(named.file.path, last) + (f"  [{words.joined(warnings)}]" if warnings else "")
             rows.append((at or 0, (one_line(named.name, 200), f"{len(changes):,}", times.day(at), note)))
     table = [(*say.columns(), ""), *(row for _, row in sorted(rows, key=lambda row: -row[0]))] if rows else []
     width = max((cell_len(row[0]) for row in table), default=0)
@@ -57,7 +58,11 @@ def print_history(
     named: TrackedFile, titles: dict[str, str], times: Times, since: float | None, with_diffs: bool
 ) -> None:
     file, flags = named.file, flags_of(named)
-    status = "" if named.is_supporting else f" ({words.status_name(status_of_file(named))})"
+    status = (
+        ""
+        if named.is_supporting or named.kind is FileKind.SETTINGS
+        else f" ({words.status_name(status_of_file(named))})"
+    )
     title = f" {one_line(named.setup.title, 80)}" if named.setup and named.setup.title else ""
     problem = problems.cause(file.problem) or (say.not_text() if file.presence is Presence.BINARY else "")
     out(f"{file.path}{title}{status}" + (f": {problem}" if problem else ""), bold=True)
@@ -69,6 +74,7 @@ def print_history(
         digest = (revision.sha256 or "")[:_DIGEST_LENGTH]
         out()
         out(" ".join(filter(None, (say.revision(revision_label(index)), digest, "(NOW)" if is_now else ""))), "yellow")
+        _field("change", say.change(file.path, revision))
         _print_revision(revision, flags[index], titles, times)
         if with_diffs:
             _print_patch(file, index)
@@ -98,7 +104,6 @@ def _print_session(place: Place | None, titles: dict[str, str]) -> None:
 
 
 def _print_revision(revision: Revision, flags: list[Flag], titles: dict[str, str], times: Times) -> None:
-    _field("change", say.change(revision))
     if revision.action is not Action.SHIPPED:
         _field("date", times.full(revision.at) if revision.is_dated else times.of(revision))
     _print_session(revision.place, titles)

@@ -1,6 +1,7 @@
 """What `log`, `show` and `diff` say."""
 
 from caduceus_report.model import Revision, Setback
+from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.terms import Terms
@@ -77,10 +78,15 @@ def attempt(setback: Setback) -> str:
     return tr("attempt: {setback}", setback=words.SETBACKS[setback])
 
 
-def change(made: Revision) -> str:
+def deed(path: str, made: Revision) -> str:
+    """Say what was done to the file at `path`, and by whom."""
+    return tr("A session ran with all approvals off") if path == YOLO_PATH else words.deed(made)
+
+
+def change(path: str, made: Revision) -> str:
     if made.absorbed_into:
         return tr("{deed}, absorbed into {name}", deed=words.deed(made), name=made.absorbed_into)
-    return words.deed(made)
+    return deed(path, made)
 
 
 def certainty(made: Revision) -> str:

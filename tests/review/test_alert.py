@@ -80,7 +80,7 @@ def test_a_flood_fits_and_is_counted_and_failing_jobs_do_not_crowd_out_a_flag(ow
     for number in range(30):
         owner.home.job(f"Job {number}").run(error=filler * 100)
     alert = owner.alert()
-    assert 3000 < len(alert) <= 3500
+    assert 2500 < len(alert.encode()) <= 3500
     assert alert.startswith("Hermes: 100 new things need a look\n\n* a-rather-long-name")
     assert "tools.invalid" in alert
     *named, last = alert.partition("\nAlso: ")[2].partition(" more\n")[0].split(", ")

@@ -18,10 +18,11 @@ from caduceus_report.wording.invisible import visible
 from caduceus_report.wording.phrases import Phrase
 from caduceus_report.wording.times import Times
 
-LONGEST = 3500  # Telegram's limit is 4,096, and a sender may add a subject
+LONGEST = 3500  # bytes: some senders count those and some characters, up to about 4,000, and may add a subject
 _LONGEST_LINE = 200
 _MOST_QUOTED_LINES = 2
 _LONGEST_NAME = 40
+_LONGEST_ENDING = 400
 _ROOM_FOR_NAMES = 500
 _ROOM_FOR_COUNTING = 60
 _FLAGS = {Severity.WARNING: 0, Severity.NOTICE: 3}
@@ -46,21 +47,25 @@ def alert_of(review: Review, severity: Severity, times: Times) -> str:
         return ""
     entries.sort(key=lambda entry: entry.rank)
     opening = say.alert_opening(len(entries))
-    ending = _line(say.alert_ending(command(review.snapshot, review.profile, "review") or ""), _ROOM_FOR_NAMES)
-    room = LONGEST - len(opening) - len(ending) - _ROOM_FOR_COUNTING
+    ending = _line(say.alert_ending(command(review.snapshot, review.profile, "review") or ""), _LONGEST_ENDING)
+    room = LONGEST - _size(opening) - _size(ending) - _ROOM_FOR_COUNTING
     told = [entry.text for entry in entries]
     if len(_fitting(told, room)) == len(entries):
         return "\n\n".join([opening, *told, ending])
     told = _fitting(told, room - _ROOM_FOR_NAMES)
     rest = Counter(entry.name for entry in entries[len(told) :])
-    named = _fitting(list(rest), room - sum(len(text) + 2 for text in told))
+    named = _fitting(list(rest), room - sum(map(_size, told)))
     unnamed = rest.total() - sum(rest[name] for name in named)
     return "\n\n".join([opening, *told, say.alert_also(named, unnamed), ending])
 
 
+def _size(text: str) -> int:
+    """Count a text's bytes, with the two that part it from the next."""
+    return len(text.encode(errors="replace")) + 2
+
+
 def _fitting(texts: list[str], room: int) -> list[str]:
-    """Take as many of the first texts as fit, with two characters between them."""
-    return texts[: bisect_right(list(accumulate(len(text) + 2 for text in texts)), room)]
+    return texts[: bisect_right(list(accumulate(map(_size, texts))), room)]
 
 
 def _line(text: str, limit: int = _LONGEST_LINE) -> str:

@@ -32,7 +32,7 @@ class Figure(NamedTuple):
     view: str
 
 
-def write(writer: Writer, scope: Scope, events: list[Event], review: Review | None) -> None:
+def write(writer: Writer, scope: Scope, events: list[Event], review: Review) -> None:
     findings = standing_findings(scope)
     attention = attention_of(scope, findings, review)
     starts = [session.started_at for session in scope.profile.sessions if session.started_at]
@@ -41,14 +41,14 @@ def write(writer: Writer, scope: Scope, events: list[Event], review: Review | No
     if attention.more_findings:
         for page, listing, _ in writer.listings("findings", "findings.finding_row", findings, _FINDINGS_PER_PAGE):
             writer.page(page, "findings.html", "index", listing=listing)
-    numbers = {item: number for number, item in enumerate(review.flagged, 1)} if review else {}
+    numbers = {item: number for number, item in enumerate(review.flagged, 1)}
     writer.page(
         "index.html",
         "overview.html",
         "index",
         sentence=week_in_words(scope, writer.times),
         attention=attention,
-        cards={numbers[item]: card_of(item, review, writer.times) for item in attention.flagged if review},
+        cards={numbers[item]: card_of(item, review, writer.times) for item in attention.flagged},
         other_changes=_other_changes(attention.other_changes, bool(attention.flagged)),
         period=writer.times.days(min(starts), max(starts)) if starts else "",
         figures=[_skills(scope), *_sessions(scope, sessions_unknown), _memory(scope)],
