@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
+from itertools import zip_longest
 from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
+from caduceus_report.lineage.backfill import LOST, insert_by_time, keep_attempts
 from caduceus_report.lineage.evidence import LONGEST_TURN
 from caduceus_report.lineage.pairing import could_be_same
-from caduceus_report.model import Action, Actor, Attempt, Certainty, FileHistory, Presence, Proof, Revision
+from caduceus_report.model import Action, Actor, Certainty, FileHistory, Presence, Proof, Revision
 
-# Stands in a stored chain for revisions that were lost to damage.
-LOST = Revision(Action.UNEXPLAINED, Certainty.UNKNOWN)
 _RANK = defaultdict(lambda: len(Certainty), {certainty: rank for rank, certainty in enumerate(Certainty)})
 _LABELLED_MASK = re.compile(re.escape(OUR_MASK) + r"[^\]\s]+\]")
 
@@ -52,6 +52,7 @@ def merge(old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
         else:
             chain.add_to_past(revision)
     chain.add_committed(committed)
+    chain.close_refilled_gaps([revision for revision in new.revisions if _time(revision) <= meeting.old_at])
     if new.revisions and new.presence in (Presence.PRESENT, Presence.BINARY, Presence.ABSENT):
         chain.end_at_disk(new.revisions[-1])
     elif new.presence is Presence.ABSENT and chain.revisions:
@@ -65,37 +66,6 @@ def mark_new_file(history: FileHistory, old_at: float) -> None:
     first = history.revisions[0] if history.revisions else None
     if first and first.action is Action.FIRST_SEEN and first.state is not None and _time(first) >= old_at:
         first.action, first.since, first.between_snapshots = Action.UNEXPLAINED, old_at, True
-
-
-def take_in(older: FileHistory, history: FileHistory) -> None:
-    """Add to a stored chain what an older one holds and it lacks, as after damage. Its end stays its end."""
-    keys = {key for revision in history.revisions for key in revision.keys}
-    states = {revision.state for revision in history.revisions}
-    times = {revision.at for revision in history.revisions}
-    masked = [revision for revision in history.revisions if revision.masked]
-
-    def is_lacking(revision: Revision) -> bool:
-        if keys.intersection(revision.keys) or revision == LOST:
-            return False
-        if revision.state is None or revision.certainty is Certainty.REPLAYED:  # a better text may have come since
-            return revision.at not in times and (revision.is_gone or bool(revision.keys) or LOST in history.revisions)
-        is_masked_since = (known.at == revision.at or could_be_same(known, revision) for known in masked)
-        return revision.state not in states and not any(is_masked_since)
-
-    whole = [revision for revision in history.revisions if revision != LOST]
-    for revision in (lacking := list(filter(is_lacking, older.revisions))):
-        _insert(whole, replace(revision), may_end=history.revisions[-1] == LOST)
-    if lacking:
-        history.revisions = whole
-    keep_attempts(older, history)
-
-
-def keep_attempts(old: FileHistory, new: FileHistory) -> None:
-    records: list[Revision | Attempt] = [*new.revisions, *new.attempts]
-    keys = {key for record in records for key in record.keys}
-    times = {attempt.at for attempt in new.attempts}
-    lost = [attempt for attempt in old.attempts if keys.isdisjoint(attempt.keys) and attempt.at not in times]
-    new.attempts = sorted(lost + new.attempts, key=lambda attempt: attempt.at or 0)
 
 
 class _MergedRevisions:
@@ -173,7 +143,7 @@ class _MergedRevisions:
         elif twins:
             self.improve(past[twins[-1]], revision)
         elif revision.keys or (self._has_loss and revision.state is not None):
-            _insert(past, revision, may_end=bool(revision.keys) or self._last == LOST)
+            insert_by_time(past, revision, may_end=bool(revision.keys) or self._last == LOST)
 
     def add_committed(self, revisions: list[Revision]) -> None:
         """Add the past that only git holds. The latest goes first, since a text that came back is the old chain's."""
@@ -186,11 +156,17 @@ class _MergedRevisions:
                 if old.commit not in self._commits and (old.since or 0) - LONGEST_TURN <= _time(revision) <= end
             )
             if not (twin := next((old for old in held_then if could_be_same(old, revision)), None)):
-                _insert(past, revision, may_end=False)
+                insert_by_time(past, revision, may_end=False)
                 continue
             self.improve(twin, revision)
             if twin.action is Action.FIRST_SEEN or (twin is past[0] and _time(revision) < _time(twin)):
                 twin.at, twin.since = revision.at, revision.since
+
+    def close_refilled_gaps(self, past: list[Revision]) -> None:
+        """What damage took is no longer missing where the home has told it again."""
+        if self._has_loss:
+            retold, chain = set(map(id, past)), self.revisions
+            self.revisions = [r for r, after in zip_longest(chain, chain[1:]) if r != LOST or id(after) not in retold]
 
     def add_news(self, revision: Revision) -> None:
         last = self._last
@@ -254,22 +230,6 @@ class _MergedRevisions:
 
 def _time(revision: Revision) -> float:
     return revision.at or 0
-
-
-def _insert(chain: list[Revision], revision: Revision, may_end: bool) -> None:
-    """Put a revision in the past by its time, after what Hermes shipped, unless a neighbour already tells of it."""
-    first = 1 if chain and chain[0].action is Action.SHIPPED and revision.action is not Action.SHIPPED else 0
-    last = len(chain) if may_end else max(len(chain) - 1, 0)
-    index = next((i for i in range(first, last) if _time(chain[i]) > _time(revision)), last)
-    neighbours = chain[max(index - 1, 0) : index + 1]
-    is_told = any(could_be_same(other, revision) for other in neighbours)
-    if is_told and not revision.keys and revision.action is not Action.MODE_CHANGED:
-        return
-    chain.insert(index, revision)
-    for later in chain[max(index, 1) : index + 2]:
-        if later.action is Action.FIRST_SEEN:
-            later.action = Action.UNEXPLAINED
-            later.since = chain[index].at if later is not revision else later.since
 
 
 def _credit_snapshots(revisions: list[Revision]) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from caduceus_report.lineage.merge import take_in
+from caduceus_report.lineage.backfill import backfill
 from caduceus_report.model import FileHistory, Presence, Profile, Skill
 
 
@@ -19,7 +19,7 @@ def give_each_file_one_owner(profile: Profile) -> None:
             if skill.path == owner.path or file.presence is not Presence.ABSENT:
                 continue
             if kept.revisions:
-                take_in(replace(file, revisions=file.revisions[:-1]), kept)  # its last is a deletion that never was
+                backfill(replace(file, revisions=file.revisions[:-1]), kept)  # its last is a deletion that never was
             skill.supporting = [other for other in skill.supporting if other is not file]
             if file is skill.main:
                 dissolved[skill.path] = owner

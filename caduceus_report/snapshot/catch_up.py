@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from caduceus_report.lineage import merge as chains
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
+from caduceus_report.lineage.backfill import backfill
+from caduceus_report.lineage.merge import Meeting, merge
 from caduceus_report.model import FORMAT, Bundle, Key, Problem, Profile, Snapshot, SourceKind, map_text
 from caduceus_report.snapshot.merge import as_removed, merge_records, merge_shared, worth_keeping
 from caduceus_report.snapshot.merge_files import conclude, pair_up
@@ -90,12 +91,12 @@ def _take_in_files(earlier: Profile, profile: Profile, was_lost: bool) -> None:
         if new.revisions:
             has_moved = old.last_text in texts and all(old.last_text != revision.text for revision in new.revisions)
             if not has_moved:
-                chains.take_in(old, new)
+                backfill(old, new)
         elif was_lost:
             new.presence, new.modified_at = old.presence, old.modified_at
             new.revisions, new.attempts = old.revisions, old.attempts
         else:
-            chains.merge(old, new, chains.Meeting(earlier.read_at, profile.read_at))
+            merge(old, new, Meeting(earlier.read_at, profile.read_at))
     conclude(earlier, profile)
 
 

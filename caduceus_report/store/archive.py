@@ -15,7 +15,7 @@ import msgspec
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
 from caduceus_report.fs.files import display
-from caduceus_report.lineage.merge import LOST
+from caduceus_report.lineage.backfill import LOST
 from caduceus_report.model import FORMAT, Bundle, Count, Item, Key, Model, Problem, Snapshot, Stored, Unit
 from caduceus_report.progress import Progress, silently
 from caduceus_report.store.damage import note_damage

@@ -18,6 +18,14 @@ def opened(name):
         return document.snapshot, transcripts, {key: load(body, Prompt) for key, body in document.prompts.items()}
 
 
+def texts(file):
+    return [revision.text for revision in file.revisions]
+
+
+def actions(file):
+    return [revision.action for revision in file.revisions]
+
+
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
 

@@ -117,6 +117,21 @@ def test_an_object_that_comes_back_from_a_backup_is_taken_up_again(keeper, words
     assert [revision.text for revision in keeper.skill("birch").main.revisions] == [text_of("birch", d) for d in (0, 1)]
 
 
+@pytest.mark.parametrize("lost", [0, 1, 2, 3])
+def test_revisions_that_the_home_tells_again_leave_no_gap(tmp_path, lost):
+    keeper = Keeper(tmp_path).furnish()
+    with keeper.home.session() as chat:
+        chat.create_skill("elder", text_of("elder", 0))
+        for day in (1, 2, 3):
+            chat.edit_skill("elder", text_of("elder", day))
+    keeper.snap()
+    before = keeper.skill("elder").main.revisions
+    for path in objects_with(keeper, f"elder on day {lost}, line 1."):
+        DAMAGE["deleted"](path)
+    keeper.snap()
+    assert [(r.text, r.actor) for r in keeper.skill("elder").main.revisions] == [(r.text, r.actor) for r in before]
+
+
 def test_after_a_damaged_snapshot_history_goes_on_from_the_one_before(keeper):
     keeper.home.soul("Second.\n")
     keeper.snap()
