@@ -33,7 +33,9 @@ def decode(data: bytes) -> Decoded:
     encoding = _codec_that_keeps_the_mark(guess or "utf-8", data)
     text = data.decode(encoding, "replace")
     is_lossy = text.encode(encoding, "replace") != data
-    return Decoded(text, encoding, is_lossy, is_binary=guess is None and (is_lossy or "\0" in text))
+    # With no mark, a short binary can pass for UTF-16, as one long word in which the masker would find nothing.
+    is_one_wide_word = b"\0" in data and not any(sign in text for sign in " \n\ufeff")
+    return Decoded(text, encoding, is_lossy, is_one_wide_word or (guess is None and (is_lossy or "\0" in text)))
 
 
 def _codec_that_keeps_the_mark(name: str, data: bytes) -> str:

@@ -103,14 +103,14 @@ def test_progress_shows_on_a_terminal_and_nowhere_else(home, tmp_path):
 def test_the_python_api_keeps_its_names_and_parameters():
     """Names and parameters may be added here, never taken away."""
     promised = {
-        "Home": "path demo profile baseline archive home_moved mask_from transcripts_since",
+        "Home": "path demo profile baseline archive home_moved mask_from keys_only transcripts_since",
         "Result": "path problems warnings",
-        "build_report": "output home theme tz workers progress",
+        "build_report": "output home theme tz lang workers progress",
         "take_snapshot": "output home progress",
-        "render_report": "snapshot output theme tz workers progress",
+        "render_report": "snapshot output theme tz lang workers progress",
         "diff_snapshots": "old new",
-        "share_ticket": "output home snapshot skills sessions tasks jobs since everything transcripts memory soul "
-        "system_prompts theme tz progress",
+        "share_ticket": "output home snapshot skills sessions tasks jobs scripts since everything transcripts memory "
+        "soul system_prompts note theme tz lang progress",
     }
     assert set(caduceus_report.__all__) == {*promised, "CaduceusError", "__version__"}
     for name, parameters in promised.items():

@@ -62,6 +62,10 @@ def test_utf_8_is_always_read_as_it_is(text):
     assert ((decoded := decode(text.encode())).text, decoded.is_binary) == (text, False)
 
 
+def test_a_short_binary_is_not_taken_for_utf_16():
+    assert decode(b"\0\1some password\0").is_binary
+
+
 @pytest.mark.parametrize("parse", [parse_json, parse_yaml])
 @given(JSON_TEXT | YAML_TEXT)
 def test_a_document_gives_a_value_that_can_be_stored_or_a_cause(parse, text):
