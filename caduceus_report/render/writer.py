@@ -153,6 +153,9 @@ class Writer:
 
 @lru_cache(maxsize=8)
 def _environment(writer: Writer, root: str) -> jinja2.Environment:
-    """Make one environment for the pages at one depth. `link` is then a global, and Jinja imports each macro once."""
+    """Make one environment for the pages at one depth.
+
+    `link` is then a global, so Jinja imports each macro once. Importing them for each page costs about 1 ms a page.
+    """
     names = {"frame": writer.frame, "view_names": VIEW_NAMES, "daily": writer.daily, "t": writer.times}
     return environment(writer.theme, link=replace(writer.links, root=root), **names)

@@ -1,5 +1,7 @@
 """What a history's page, and the lists that lead to it, say."""
 
+import pytest
+
 from examples.home_writer import skill_text
 from tests.support.reports import broken_links, page_of, report_of, words_of
 from tests.support.running import run
@@ -146,3 +148,14 @@ def test_a_creation_known_only_from_counters_is_not_credited_with_a_later_text(h
     chat.patch_skill("steps", "Step 3 is", "Step 3 was")
     chat.prune()
     assert "this or" in authors(page_of(report_of(home), PAGE))["Step 3 was to wait."]
+
+
+@pytest.mark.parametrize("instead", ["", "Just go on.\n"])
+def test_blame_shows_a_safeguard_that_is_gone_once_with_its_flag(home, instead):
+    safeguard = "Always run it with --dry-run first."
+    home.skills.ship("a/steps", f"{STEPS}{safeguard}\n")
+    home.session().patch_skill("steps", f"{safeguard}\n", instead, why="It is slow.")
+    (line,) = page_of(report_of(home), PAGE).select("#blame del")
+    assert line.span.text == safeguard
+    assert line.select(".flag.warning")
+    assert "It is slow." in line.find_previous(class_="author").text

@@ -39,6 +39,20 @@ def test_only_new_and_continued_sessions_are_rendered_and_written(home, rendered
     assert_as_cold(home)
 
 
+def test_a_quiet_day_changes_only_the_pages_that_are_about_today(home):
+    home.skills.ship("a/deploy")
+    home.soul("Be brief.")
+    home.board().task("Sweep").run("completed")
+    with home.session("Old") as chat:
+        chat.patch_skill("deploy", "one", "two")
+        chat.remember("It rains.")
+    home.wait(days=20)
+    before = files_of(report_of(home))
+    home.wait(days=1)
+    changed = {str(path) for path, content in files_of(report_of(home)).items() if before.get(path) != content}
+    assert {"index.html", "frame.js"} <= changed <= {"index.html", "frame.js", "review.html", "sources.html"}
+
+
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-9])])
 @pytest.mark.parametrize("pattern", ["sessions/*", "search/*", ".caduceus-report-reuse/*", "static/page.js"])
 def test_a_deleted_or_edited_file_is_written_again(home, damage, pattern):

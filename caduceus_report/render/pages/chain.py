@@ -8,7 +8,7 @@ from caduceus_report.audit.skill_use import loads_by_revision
 from caduceus_report.lineage.diff import base_of, split_lines, step
 from caduceus_report.model import Action, Actor, Certainty, Place, Revision, TrackedFile, revision_label
 from caduceus_report.render.diffs import DiffView, LineFlags, diff_view
-from caduceus_report.wording import words
+from caduceus_report.wording.certainty import certainty
 from caduceus_report.wording.language import message, tr
 
 RECENT_NODES = 12
@@ -61,7 +61,7 @@ class Node:
 
     @property
     def remarks(self) -> list[str]:
-        revision, how = self.revision, words.certainty(self.revision)
+        revision, how = self.revision, certainty(self.revision)
         standing = message("Content {how}") if revision.binary else message("Text {how}")
         has_author = revision.is_change and revision.actor is not Actor.UNKNOWN
         remarks = {
