@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import nextafter
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Unreadable
@@ -25,7 +24,8 @@ MOST_KEPT = 64 * MEGABYTE  # of all the versions of one file
 _STAND_INS = (b"\0GITCRYPT\0", b"version https://git-lfs.github.com/spec/")  # what filters commit in a file's place
 
 
-class Version(NamedTuple):
+@dataclass(frozen=True)
+class Version:
     """What a path held from `commit` until the commit made at `last_at`. `data` is None where it was absent.
 
     `previous_at` is the time of the commit before. `is_before_first` marks the absence before the file's first commit.
@@ -39,6 +39,11 @@ class Version(NamedTuple):
     is_before_first: bool = False
 
     @property
+    def text(self) -> str:
+        """Of a file that only Hermes writes, so that its encoding need not be guessed for each of many versions."""
+        return (self.data or b"").decode("utf-8-sig", "replace")
+
+    @cached_property
     def copy(self) -> Copy:
         return ABSENT if self.data is None else Copy.of(self.data, executable=self.executable)
 
@@ -78,7 +83,7 @@ class _Tracked:
     def absence(self, after: int, before: int) -> Iterator[Version]:
         start, end = bisect_right(self.listed_in, after), bisect_left(self.listed_in, before)
         if start < end:
-            yield self.version(self.listed_in[start], self.listed_in[end - 1])._replace(is_before_first=after < 0)
+            yield replace(self.version(self.listed_in[start], self.listed_in[end - 1]), is_before_first=after < 0)
 
 
 class GitHistory:
@@ -151,7 +156,7 @@ class GitHistory:
             yield from tracked.absence(last, span.first)
             last = max(last, span.last)
             if span.is_file and (data := self._read(tracked.repository, span, paths[-1])) is not None:
-                yield tracked.version(span.first, span.last)._replace(data=data, executable=bool(span.mode & 0o100))
+                yield replace(tracked.version(span.first, span.last), data=data, executable=bool(span.mode & 0o100))
         if not exists(self._home / paths[-1]):  # else it has only ceased to be tracked
             yield from tracked.absence(last, len(tracked.repository.commits))
 

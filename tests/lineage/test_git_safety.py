@@ -107,3 +107,14 @@ def test_past_the_limit_the_latest_versions_are_kept(home, commits, monkeypatch)
     monkeypatch.setattr(git_history, "MOST_KEPT", 2 * len(deploy("three")))
     lines, causes = lines_and_causes(home)
     assert (lines, len(causes)) == (["three", "four"], 1)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"deploy": 3}', '{"deploy": {"patch_count": "x"', "[" * 5000, "\ufeff{}"], ids=len
+)
+def test_counters_that_were_committed_broken_cost_nothing_else(home, commits, text):
+    for name in (".usage.json", ".curator_state", ".bundled_manifest"):
+        home.write(f"skills/{name}", text)
+    commit(home)
+    home.remove("skills/.bundled_manifest")
+    assert lines_and_causes(home) == (list(LINES), set())

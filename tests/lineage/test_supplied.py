@@ -125,3 +125,9 @@ def test_a_skill_that_nobody_is_known_to_have_written_is_local(home):
     home.skills.add("deploy")
     skill = only_skill(home)
     assert (skill.status, story(skill.main)) == ("local", ["first-seen observed"])
+
+
+def test_a_hash_that_covers_a_withheld_file_shows_no_change(home):
+    home.skills.install("deploy", files={"assets/ca.pem": "Invented.\n"})
+    skill = only_skill(home)
+    assert (skill.status, skill.shipped.intact, skill.main.changes) == ("untouched", None, [])

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, islice
 
+import msgspec
+
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.git_history import GitHistory, Version
@@ -34,7 +36,7 @@ class Commits:
     def _read_manifests(self) -> None:
         seen: set[str] = set()
         for version in self._git.versions("skills/.bundled_manifest"):
-            lines = set(version.copy.text.split("\n")) - seen
+            lines = set(version.text.split("\n")) - seen
             seen |= lines
             for line in lines:
                 for name, digest in parse_manifest(line).items():
@@ -79,19 +81,30 @@ def committed_records(git: GitHistory, path: str) -> Iterator[Record]:
     """Each committed version of a JSON file, oldest first."""
     for version in git.versions(path):
         with suppress(Unreadable):
-            yield Record.of(parse_json(version.copy.text))
+            yield Record.of(parse_json(version.text))
 
 
 def committed_counters(git: GitHistory) -> dict[str, list[Counters]]:
     """Each skill's record in `.usage.json`, oldest first, whenever it told of another creation, patch or removal."""
     counters: dict[str, list[Counters]] = defaultdict(list)
     told: dict[str, tuple[object, ...]] = {}
-    for usage in committed_records(git, "skills/.usage.json"):
-        for name, fields in usage.fields.items():
-            if isinstance(fields, dict) and told.get(name) != (news := tuple(map(fields.get, _EVENTS))):
-                told[name] = news
-                counters[name].append(counters_of(Record(fields)))
+    for name, record in _changed_records(git, "skills/.usage.json"):
+        if told.get(name) != (news := tuple(map(record.fields.get, _EVENTS))):
+            told[name] = news
+            counters[name].append(counters_of(record))
     return counters
+
+
+def _changed_records(git: GitHistory, path: str) -> Iterator[tuple[str, Record]]:
+    """A commit changes few of an object's many records, so the others are not parsed."""
+    before: dict[str, msgspec.Raw] = {}
+    for version in git.versions(path):
+        with suppress(msgspec.DecodeError, RecursionError):
+            records = msgspec.json.decode(version.text, type=dict[str, msgspec.Raw])
+            for name, raw in records.items():
+                if raw != before.get(name) and isinstance(fields := msgspec.json.decode(raw), dict):
+                    yield name, Record(fields)
+            before = records
 
 
 def _add_versions(draft: Draft, versions: dict[str, list[Version]], hashes: set[str]) -> None:

@@ -19,6 +19,7 @@ from caduceus_report.model import (
     Hint,
     HintKind,
     Origin,
+    Presence,
     Proof,
     Revision,
     Shipped,
@@ -101,8 +102,7 @@ class Supply:
             self._give(draft, original, today, is_exact=not expected or original.has_hash(expected))
         elif today:
             draft.file(SKILL_FILE).evidence.guess = today.main.witness(BEFORE_ALL, Proof.SHIPPED)
-        intact = live.has_hash(expected) if live and live.is_whole and expected else None
-        shipped = _describe(hub, today, verified=bool(original and expected), intact=intact)
+        shipped = _describe(hub, today, verified=bool(original and expected), intact=_is_intact(live, expected))
         return Origin.HUB if hub else Origin.BUNDLED, shipped
 
     def conclude(self, skill: Skill, draft: Draft) -> None:
@@ -163,6 +163,14 @@ class Supply:
             if (is_exact or name == SKILL_FILE) and (witness := copy.witness(BEFORE_ALL, proof)):
                 # Only the checkout's file time says when this text arrived.
                 draft.file(name).evidence.shipped = witness if original is today else replace(witness, modified_at=None)
+
+
+def _is_intact(live: Folder | None, expected: str) -> bool | None:
+    """None where it cannot be told: Hermes's hash also covers the files that we could not read, or would not."""
+    if not (live and live.is_whole and expected):
+        return None
+    has_withheld = any(copy.presence is Presence.WITHHELD for copy in live.files.values())
+    return live.has_hash(expected) or (None if has_withheld else False)
 
 
 def _describe(hub: HubEntry | None, today: Folder | None, verified: bool, intact: bool | None) -> Shipped:
