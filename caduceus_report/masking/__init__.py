@@ -4,5 +4,15 @@ from caduceus_report.masking.identities import HOME_PLACEHOLDER, Anonymiser
 from caduceus_report.masking.masker import LISTED, Masked, Masker
 from caduceus_report.masking.names import logins_in
 from caduceus_report.masking.printed import may_print_a_secret
+from caduceus_report.masking.spans import numbered_apart
 
-__all__ = ["HOME_PLACEHOLDER", "LISTED", "Anonymiser", "Masked", "Masker", "logins_in", "may_print_a_secret"]
+__all__ = [
+    "HOME_PLACEHOLDER",
+    "LISTED",
+    "Anonymiser",
+    "Masked",
+    "Masker",
+    "logins_in",
+    "may_print_a_secret",
+    "numbered_apart",
+]

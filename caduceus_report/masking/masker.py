@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from caduceus_report.masking.nearby import NEARBY
 from caduceus_report.masking.printed import printed_secrets
 from caduceus_report.masking.reserved import is_reserved
 from caduceus_report.masking.shapes import find_shapes, has_shape
-from caduceus_report.masking.spans import Span, mask_for, merged
+from caduceus_report.masking.spans import Span, mask_for, merged, numbered_apart
 from caduceus_report.masking.values import KnownValues
 
 LISTED = "listed-value"
@@ -48,7 +48,7 @@ class Masker:
         self._recalled: dict[str, str] = {}
         self._known: KnownValues | None = None
         self._telling: set[int] = set()  # hashes of the texts in which the rules found something
-        self._suffixes: dict[str, str] = {}
+        self._numbered: dict[str, str] = {}
 
     def add(self, value: str, label: str) -> None:
         """Mask this value wherever it stands."""
@@ -77,7 +77,7 @@ class Masker:
 
     def recall(self, masked: str, exact: str, hidden: Iterable[tuple[str, str]]) -> None:
         """Take the labelled values that `masked` hides of `exact`, where the rules alone would no longer hide them."""
-        by_rule = _with_masks(exact, merged(list(self._by_rule(exact.encode() + _SEPARATOR))), "").text
+        by_rule = _with_masks(exact, merged(list(self._by_rule(exact.encode() + _SEPARATOR)))).text
         for label, value in hidden:
             is_secret = len(value) >= _SHORTEST_LISTED if label == LISTED else judgement.was_secret(label, value)
             if is_secret and by_rule.count(value) > masked.count(value) and not _MASK.search(value.encode()):
@@ -85,12 +85,8 @@ class Masker:
                 self._known = None
 
     def keep_apart(self, names: Iterable[str]) -> None:
-        """Where several of these names would be masked alike, number all but the first."""
-        seen: Counter[str] = Counter()
-        for name in sorted(names):
-            seen[masked := self.mask(name)] += 1
-            if seen[masked] > 1:
-                self._suffixes[name] = f"-{seen[masked]}"
+        """Where several of these names or paths would be masked alike, number all but the first."""
+        self._numbered |= numbered_apart({name: found.text for name, found in self._mask_each(names, False).items()})
 
     def learn(self, texts: Iterable[str]) -> bool:
         """Note the secrets that give themselves away in these texts, and say whether there were any."""
@@ -110,10 +106,6 @@ class Masker:
             if judgement.is_credential(name, value) or judgement.spreads(value):
                 self.add(value, judgement.label_for(name))
 
-    def telling(self, texts: Iterable[str]) -> list[str]:
-        """Those of the texts from which `learn` would learn anything."""
-        return [text for text, _ in _search(texts, self._by_rule)]
-
     def knows_value_in(self, document: bytes) -> bool:
         """Whether this JSON may hold a learnt value."""
         return self._values.may_be_in(document)
@@ -125,12 +117,16 @@ class Masker:
 
     def mask_all(self, texts: Iterable[str], were_learnt: bool = False) -> dict[str, Masked]:
         """The masked form of each text that has anything to mask. What `learn` found clean is spared the rules."""
+        masks = self._mask_each(texts, were_learnt)
+        return {text: found._replace(text=self._numbered.get(text, found.text)) for text, found in masks.items()}
+
+    def _mask_each(self, texts: Iterable[str], were_learnt: bool) -> dict[str, Masked]:
         distinct = dict.fromkeys(texts)
         suspects = (text for text in distinct if not were_learnt or hash(text) in self._telling)
         found = defaultdict(list, _search(suspects, self._by_rule))
         for text, spans in _search(distinct, self._by_value):
             found[text] += spans
-        return {text: _with_masks(text, merged(spans), self._suffixes.get(text, "")) for text, spans in found.items()}
+        return {text: _with_masks(text, merged(spans)) for text, spans in found.items()}
 
     def mask(self, text: str) -> str:
         return masked.text if (masked := self.mask_all([text]).get(text)) else text
@@ -190,7 +186,7 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _with_masks(text: str, spans: list[Span], suffix: str) -> Masked:
+def _with_masks(text: str, spans: list[Span]) -> Masked:
     data = text.encode()
     pieces = []
     position = 0
@@ -198,7 +194,7 @@ def _with_masks(text: str, spans: list[Span], suffix: str) -> Masked:
         pieces += [data[position : span.start], mask_for(span.label).encode()]
         position = span.end
     masked = b"".join([*pieces, data[position:]]).decode(errors="replace")
-    return Masked(masked + suffix, [span.label for span in spans if _is_real(span, data)])
+    return Masked(masked, [span.label for span in spans if _is_real(span, data)])
 
 
 def _is_real(span: Span, data: bytes) -> bool:

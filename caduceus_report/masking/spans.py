@@ -1,5 +1,6 @@
 """Where a secret stands in a text, and what takes its place."""
 
+from collections import Counter
 from typing import NamedTuple
 
 
@@ -23,6 +24,18 @@ BY_SHAPE, BY_CONTEXT, BY_VALUE = range(3)
 
 def mask_for(label: str) -> str:
     return f"[masked:{label}]"
+
+
+def numbered_apart(masked: dict[str, str]) -> dict[str, str]:
+    """Given the masked form of each name or path, a numbered one for all but the first of those that are alike."""
+    seen: Counter[str] = Counter()
+    numbered = {}
+    for name, form in sorted(masked.items(), key=lambda pair: (pair[0] != pair[1], pair)):
+        seen[form] += 1
+        if seen[form] > 1:
+            end = form.rfind("]") + 1 if "/" in form and "]" in form else len(form)  # a file keeps its extension
+            numbered[name] = f"{form[:end]}-{seen[form]}{form[end:]}"
+    return numbered
 
 
 def merged(spans: list[Span]) -> list[Span]:

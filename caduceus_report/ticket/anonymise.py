@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from babel.core import get_global
 
-from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker
+from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker, numbered_apart
 from caduceus_report.model import FileKind, Personal, Profile, Snapshot, all_text, map_text
 
 T = TypeVar("T")
@@ -35,17 +35,20 @@ class Scrubber:
             for kind, line in _personal_lines(profile):
                 if kind not in allowed and len(line.encode()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
                     masker.add(line, kind.value)
-        masker.keep_apart(profile.name for profile in profiles)
+        self._numbered = numbered_apart(self._masked({name for profile in profiles for name in _names(profile)}))
 
     def scrub(self, value: T) -> T:
         texts = all_text(value)
-        masked = self._masker.mask_all(texts)
-        clean = {text: self._anonymiser.mask(masked[text].text if text in masked else text) for text in set(texts)}
+        clean = self._masked(set(texts)) | self._numbered
         for text in texts:
             self.masks.update(_MASK.findall(clean[text]))
             if clean[text] != text and (folders := _home_folders(clean[text]) - _home_folders(text)) > 0:
                 self.masks["home-folder"] += folders
         return map_text(value, clean.__getitem__)
+
+    def _masked(self, texts: Collection[str]) -> dict[str, str]:
+        masked = self._masker.mask_all(texts)
+        return {text: self._anonymiser.mask(masked[text].text if text in masked else text) for text in texts}
 
     def snapshot(self, cut: Snapshot) -> Snapshot:
         clean = self.scrub(cut)
@@ -69,6 +72,11 @@ def _ids(profile: Profile) -> list[str]:
         *digests,
         *tools,
     ]
+
+
+def _names(profile: Profile) -> list[str]:
+    """What must still differ after masking, since pages are named for it."""
+    return [profile.name, *(skill.path for skill in profile.skills), *(file.path for file, *_ in profile.files())]
 
 
 def _home_folders(text: str) -> int:

@@ -104,6 +104,8 @@ def planted(text_for, spool, seed=0):
         filled(inspect.type_info(k), text_for, chance) for k in (Snapshot, Transcript, Prompt)
     )
     [profile], snapshot.ticket, snapshot.timezone = snapshot.profiles, None, "UTC"
+    for number, (file, *_) in enumerate(profile.files()):
+        file.path += f" {number}"
     snapshot.format = model.FORMAT
     [session] = profile.sessions
     transcript.profile = prompt.profile = profile.name
@@ -124,7 +126,11 @@ def test_a_secret_in_every_text_field_reaches_no_output(tmp_path, seed):
         exact = planted(lambda field: f"{field} {key} {PASSWORD}", spool, seed)
         assert [text for text in all_text(exact.snapshot) if key not in text] == ["UTC"]
         masker = Masker()
-        masker.learn([f"DB_PASS={PASSWORD}"])
+        masker.learn([f"DB_PASS={PASSWORD}", *all_text(exact.snapshot)])
+        for stored, kind in zip(
+            (*exact.transcripts.values(), *exact.prompts.values()), (Transcript, Prompt), strict=True
+        ):
+            masker.learn(all_text(model.load(stored, kind)))
         write_file(conceal(exact, masker, spool), tmp_path / "snapshot.json")
     printed = run("render", tmp_path / "snapshot.json", "-o", tmp_path / "out")
     printed += Ticket(tmp_path, "--from", tmp_path / "snapshot.json", *EVERYTHING).done

@@ -79,7 +79,7 @@ def test_revisions_that_differ_only_in_a_secret_say_so_and_give_no_hash_to_test_
     output, exact = every_output(home), home.skills.text("deploy").encode()
     assert "lantern" not in output
     assert [name for name in ("sha256", "sha1", "md5") if hashlib.new(name, exact).hexdigest()[:12] in output] == []
-    assert "only a masked secret differs" in output
+    assert "only a masked value can differ" in output
 
 
 def test_values_in_env_reach_no_output_even_where_the_file_is_broken(home):
