@@ -43,7 +43,8 @@ _AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
 _LOOKUP = re.compile(r"(?:get|read|load|fetch|find|has|is|check|require|resolve|delete|remove)(?![a-z])|_", re.I)
 _PUBLIC_WORD = re.compile(rb"[^\W0OIl_]{43,44}\b|AAAA|[0-9A-F]{40}\b|SHA256:")  # a coin's address, a public key
 _OWN_KEY = re.compile(rb"(?:\b(?:my|our|this|new|use)|[\x80-\xbf]|\A)[ ]?\Z", re.IGNORECASE)
-_LISTED_DIGEST = re.compile(rb"[0-9a-f]{32}[\\\r\n]")  # `github-auth:1f3e…` in Hermes's list of its skills
+# The name of a setting of git, and a skill with its digest in Hermes's list of those that it shipped.
+_NO_SECRET = re.compile(rb"GIT_CONFIG_KEY_|[a-z-]+-auth:[0-9a-f]{32}[\\\r\n]")
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|key)[ \t]+")
 _COOKIE = re.compile(rb"""(?:;[ ]?)?(?:[\w.%$-]{1,100}+=)?([^\s;"'`\\\0]{0,8192}+)""")
 _QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
@@ -86,7 +87,7 @@ class Assignments:
             return [], position
         if (sign == b"(" and _LOOKUP.match(name)) or (sign.endswith(b"- ") and not is_option):
             return [], position
-        if sign == b":" and name.endswith("-auth") and _LISTED_DIGEST.match(text, position):
+        if _NO_SECRET.match(text, name_end - len(name)):
             return [], position
         if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
             return _header(text, position, name)

@@ -95,7 +95,7 @@ IDIOMS: list[tuple[str, Finder]] = [
     ("http -a ,https -a ", _before_value(r"(?:QUOTE)?[\w.@-]{1,64}:")),
     ('"-p",\'-p\',"-p\\"', _before_value(r",\s{0,40}+(?=QUOTE(?-i:[A-Z][a-z]))", _LIKELY_PASSWORD)),
     ("wandb login ,vault login ,cloudflared service install ", _before_value("", _LIKELY_KEY)),
-    ("gh secret set ", _before_value(r"OPTIONS (?:-b|--body)[ =]")),
+    ("gh secret set ", _before_value(r"OPTIONS (?:-b|--body)[ =]", _LIKELY_PASSWORD)),
     ("--from-literal", _before_value(r"[ =][\w.-]{1,64}=", _LIKELY_KEY._replace(secrecy=Secrecy.WEAK))),
     ("sqlcmd,mosquitto_,zip ,ipmitool,bcp ", _option("P GAP")),
     ("redis-cli,valkey-cli", _option("a GAP")),

@@ -62,15 +62,17 @@ _LOCATION = re.compile(
     r"|(?:~|\.\.?|/[a-z]+|/Users|/Volumes)/[\w ./-]*|[A-Z]:[\\/][\w .\\/-]*"
 )
 _CODE = re.compile(
-    r"""[A-Za-z_][\w.:]*[(\[].* | [A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!? | !![\w.]+ | _0x[0-9a-f]{4,6}\b.*
-      | \w+(?:::\w+)+ | [a-z_]+!\(.* | &(?:str|mut) | (?:Option|Vec|Result|Promise|Secret)<.* | [A-Z]+-SHA\d+\(.*""",
+    r"""[A-Za-z_][\w.:]*[(\[].* | [A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!? | (?:!!|process\.env\.)[\w.]+
+      | .{0,12}\b_0x[0-9a-f]{4,6}\b.* | \w+(?:::\w+)+ | [a-z_]+!\(.* | &(?:str|mut)
+      | (?:Option|Vec|Result|Promise|Secret)<.* | [A-Z]+-SHA\d+\(.*""",
     re.VERBOSE,
 )
 _MADE_UP_RUN = re.compile(r"abcdefghij|1234567890|0123456789a|(.)\1{11}|EXAMPLE(?:KEY)?$", re.IGNORECASE)
 _MADE_UP_WORD = re.compile(
     r"(?:^|[\W_])(?:test|fake|mock|dummy|wrong|invalid)(?:[\W_]|$)|^(?:secret|test|pass(?:word)?)1234?$"
 )
-_SNAKE_CASE = re.compile(r"[a-z]*\d?(?:_[a-z]+\d{0,3})+|[A-Z]+\d?(?:_[A-Z]+\d?)+")
+_SNAKE_CASE = re.compile(r"[a-z]*\d?(?:_[a-z]+\d{0,3})+|[A-Z]+(?:\d[A-Z]?)?(?:_[A-Z]+\d?)+")
+_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z]{1,4}+\d{0,3}+[A-Z]?+[a-z]{3,}+){2,}+\d{0,3}")
 _QUANTITY = re.compile(r"[~≈<>]?\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?(?:[-–~/]\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?)?")
 _NO_SECRET = re.compile(r"--.*|0x[0-9a-fA-F]{40}|(?:Test|test_|Example|Benchmark)\w*[a-z]{3}\w*(?:/.*)?")
 _SMALL_WORDS = set("a an and any before for from if in is it of on or that the then this to with when you your".split())
@@ -194,7 +196,9 @@ def looks_like_a_password(word: str) -> bool:
 
 def looks_like_a_key(word: str) -> bool:
     is_name = is_variable(word) or _MODEL.fullmatch(word) or HERMES_ID.fullmatch(word) or is_no_secret(word)
-    return not (is_name or is_placeholder(word)) and any(map(is_random, (word, *re.split("[-_]", word))))
+    if is_name or _CAMEL_CASE.fullmatch(word) or is_placeholder(word):
+        return False
+    return any(map(is_random, (word, *re.split("[-_]", word))))
 
 
 def is_made_up(label: str, value: str) -> bool:

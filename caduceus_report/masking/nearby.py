@@ -75,7 +75,7 @@ def _wallet_keys(text: bytes, start: int, end: int) -> Found:
 
 
 NEARBY: list[tuple[str, Finder]] = [
-    ("password,passwd,passphrase,pw,pass ,密码,密碼,口令", _password_ahead),
+    ("password,passwd,passphrase,pw ,pass ,密码,密碼,口令", _password_ahead),
     ("@", _password_before_a_host),
     ("admin/,admin /,admin:,root/,root /,root:", _password_of_a_stock_account),
     ("密钥,秘钥,私钥,密鑰,金鑰,令牌,激活码,ak/sk", _key_ahead),

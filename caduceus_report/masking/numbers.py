@@ -13,7 +13,8 @@ from caduceus_report.masking.spans import mask_for
 _BEFORE = r"(?:(?<![A-Za-z0-9_+])(?<!\d[.-])|(?<=\\[nrt])|(?<=\\u[0-9a-f]{4}))"
 _AFTER = r"(?![A-Za-z0-9_]|[.-]\d)"
 _BETWEEN = r"""(?:[\W_]|\b(?:number|no|is|was|at|on|me)\b|号码?|是|为){0,12}?"""
-_HAS_NUMBERS = re.compile(r"\d{3}|\d[ .:-]\d\d?[ .:-]\d|::")
+_LONG_NUMBER = re.compile(r"\d(?:[\dA-Za-f :().-]{5,}\d|[\da-f]{3}:[\da-f:]+)")
+_CONTEXT = 40
 
 
 def _number(pattern: str, after_words: str = "") -> re.Pattern[str]:
@@ -30,7 +31,8 @@ def _is_card(number: str) -> bool:
 
 
 _BIRTHDAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_CARD = r"(?:[3-6]\d|2[2-7])\d\d (?: \d{9,15} | (?:[ -]\d{4}){3}(?:[ -]\d{3})? | [ -]\d{6}[ -]\d{4,5} )"
+_CARD = r"""(?:[3-6]\d|2[2-7])\d\d (?: \d{9,12} | (?<=62\d\d)\d{13,15}
+    | (?:[ -]\d{4}){3}(?:[ -]\d{3})? | [ -]\d{6}[ -]\d{4,5} )"""
 _DOCUMENTS = {
     "br.cpf": r"\d{3}\.\d{3}\.\d{3}-\d\d",
     "es.dni": r"\d{8}-?[A-Z]",
@@ -67,20 +69,38 @@ _DIGITS = r"\d{1,15}+(?:(?:\)[ .-]?|[ .-]\(?|\()\d{1,15}+){0,7}"
 _PHONE = _number(rf"(?=[\d ().+-]{{8}})\(?\+?{_DIGITS}")
 _PHONE_WORDS = r"phone|\btel\b|mobile|\bcell\b|whatsapp|\bsms\b|\bfax\b|电话|電話|手机|手機|联系方式"
 _NAMED_PHONE = _number(r"\(?\+?\d(?:[ ().-]{0,2}\d){6,14}", _PHONE_WORDS)
-_DATE = re.compile(r"(?:19|20)\d\d[.-]\d\d?[.-]\d|\d\d?[.-]\d\d?[.-](?:19|20)\d\d|\d+\.\d+$|(?:\d{1,3}\.){3}\d{1,3}$")
+_NO_PHONE = re.compile(  # a date, a fraction or an address
+    r"(?:19|20)\d\d[.-]\d\d?[.-]\d|\d\d?[.-]\d\d?[.-](?:19|20)\d\d|(?:\+[02-9]|\d+)\.\d+$"
+    r"|(?:\d{1,3}\.){3}\d{1,3}$"
+)
 _CHINESE_MOBILE = re.compile(r"(?:86)?1[3-9]\d{9}")
 _USUAL_COUNTRIES = ("US", "CN", "GB")
 
 
 def mask_numbers(text: str, country: str | None = None) -> str:
     """A phone number with no country code is known if it is of `country`, or of one of the usual ones."""
-    if not _HAS_NUMBERS.search(text):
-        return text
+    pieces, done = [], 0
+    for start, end in _around_numbers(text):
+        pieces += [text[done:start], _masked(text[start:end], country)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _around_numbers(text: str) -> list[tuple[int, int]]:
+    """The rules are slow, so they see only these parts of a text."""
+    parts: list[tuple[int, int]] = []
+    for number in _LONG_NUMBER.finditer(text):
+        start = max(number.start() - _CONTEXT, 0)
+        parts.append((parts.pop()[0] if parts and start <= parts[-1][1] else start, number.end() + _CONTEXT))
+    return parts
+
+
+def _masked(text: str, country: str | None) -> str:
     text = _IPV6.sub(_masked_address, _IPV4.sub(_masked_address, text))
     for label, pattern, is_real in _RULES:
         text = pattern.sub(partial(_masked_number, label, is_real), text)
     text = _PHONE.sub(lambda match: _without_phones(match[0], country), text)
-    return _NAMED_PHONE.sub(partial(_masked_number, "phone", lambda number: not _DATE.match(number)), text)
+    return _NAMED_PHONE.sub(partial(_masked_number, "phone", lambda number: not _NO_PHONE.match(number)), text)
 
 
 def _masked_number(label: str, is_real: Callable[[str], bool], match: re.Match[str]) -> str:
@@ -116,7 +136,7 @@ def _stretches(digits: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_phone(number: str, country: str | None) -> bool:
-    if _DATE.match(number) or not 8 <= sum(map(str.isdigit, number)) <= 15:
+    if _NO_PHONE.match(number) or not 8 <= sum(map(str.isdigit, number)) <= 15:
         return False
     from phonenumbers import Leniency, PhoneNumberMatcher
 

@@ -16,6 +16,7 @@ from caduceus_report.model import (
     Outcome,
     Profile,
     Ref,
+    Revision,
     RunOutcome,
     Session,
     Snapshot,
@@ -32,6 +33,7 @@ from caduceus_report.wording import tickets as say
 from caduceus_report.wording import words
 from caduceus_report.wording.commands import quoted
 from caduceus_report.wording.phrases import Phrase, Piece
+from caduceus_report.wording.times import Times
 
 _MOST_LOGGED_ERRORS = 3
 
@@ -43,6 +45,11 @@ class Line(NamedTuple):
     text: Phrase
     at: float | None = None
     ref: Ref | None = None
+    revision: Revision | None = None
+
+    def when(self, times: Times) -> str:
+        """A revision may be known only to lie between two times."""
+        return times.of(self.revision) if self.revision else times.moment(self.at) if self.at else ""
 
 
 @dataclass(frozen=True)
@@ -64,14 +71,14 @@ def brief_of(ticket: Bundle) -> Brief:
         *(line for board in cut.boards for t in board.tasks for line in _task_errors(first, t, task_key(board, t))),
         *(line for profile in cut.profiles for job in profile.jobs for line in _job_errors(profile.name, job)),
         *(line for profile in cut.profiles for line in _setup_errors(profile)),
-        *(line for profile in cut.profiles for s in profile.sessions for line in _call_errors(ticket, profile, s)),
+        *_newest_first(line for p in cut.profiles for s in p.sessions for line in _call_errors(ticket, p, s)),
     ]
     return Brief(
         note=asked.note,
         asked_for=[line for choice in asked.asked_for for line in _asked_for(cut, choice)],
         missing=list(missing_from(cut)),
         errors=_folded(errors),
-        changes=sorted(_changes(cut), key=lambda line: line.at or 0)[::-1],
+        changes=_newest_first(_changes(cut)),
     )
 
 
@@ -90,7 +97,7 @@ def missing_from(cut: Snapshot) -> Iterator[Line]:
 
 
 def _asked_for(cut: Snapshot, choice: Choice) -> list[Line]:
-    found = [Line(profile, say.choice(choice, name), at, ref) for profile, name, at, ref in _answers(cut, choice)]
+    found = [line._replace(text=say.choice(choice, line.text)) for line in _answers(cut, choice)]
     return found or [Line(cut.profiles[0].name, say.choice(choice, Piece(choice.name, "name")))]
 
 
@@ -160,7 +167,7 @@ def _call_errors(ticket: Bundle, profile: Profile, session: Session) -> Iterator
     if (stored := ticket.transcripts.get(Key(profile.name, session.id))) is None:
         yield Line(profile.name, say.unshown_calls_failed(session.failure_count, name), session.active_at, name.ref)
         return
-    for message in reversed(load(stored, Transcript).messages):
+    for message in load(stored, Transcript).messages:
         for position, call in enumerate(message.calls):
             if call.outcome is Outcome.FAILED:
                 ref = Ref("session", session.id, message=message.number, call=position)
@@ -178,6 +185,10 @@ def _complaint(result: str) -> str:
     return result
 
 
+def _newest_first(lines: Iterable[Line]) -> list[Line]:
+    return sorted(lines, key=lambda line: line.at or 0)[::-1]
+
+
 def _folded(lines: Iterable[Line]) -> list[Line]:
     """One line for each sentence: its first, with how often it stands."""
     alike: dict[tuple[str, tuple[Piece, ...]], list[Line]] = {}
@@ -193,4 +204,5 @@ def _changes(cut: Snapshot) -> Iterator[Line]:
                 if revision.is_change:
                     ref = Ref("file", tracked.file.path, revision=index)
                     name, label = Piece(tracked.name, "name", ref), Piece(revision_label(index), "code")
-                    yield Line(profile.name, say.changed(name, label, words.deed(revision)), revision.moment, ref)
+                    text = say.changed(name, label, words.deed(revision))
+                    yield Line(profile.name, text, revision.moment, ref, revision)

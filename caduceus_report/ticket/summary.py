@@ -65,7 +65,7 @@ def _section(title: str, lines: list[str]) -> str:
 
 
 def _dated(line: Line, times: Times) -> str:
-    return words.joined([times.moment(line.at) if line.at else "", _markdown(line.text)])
+    return words.joined([line.when(times), _markdown(line.text)])
 
 
 def _markdown(sentence: Phrase) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 
 import pytest
 
@@ -81,3 +82,19 @@ def test_an_ordinary_word_that_was_masked_beside_its_name_does_not_begin_to_spre
     day()
     assert "We expect sunshine today." in day()
     assert "We expect [masked" not in day()
+
+
+@pytest.mark.parametrize("form", ['DB_PASSWORD="{}"', "Cookie: sid={}", "https://ops:{}@nas.example/"])
+def test_an_edit_inside_a_mask_is_a_revision_and_news_once(home, day, tmp_path, form):
+    home.skills.add("nas", skill_text("nas", form.format("Teal" + "q7Rw58x") + "\n"))
+    day()
+    places = ("--home", home.root, "--archive", tmp_path / "archive")
+    run("review", "--done", *places, SOURCE_DATE_EPOCH=int(home.now) + 1)
+    home.wait(days=1)
+    home.replace(home.skills.path("nas"), "q7Rw58", "k2Vd91")
+    day()
+    assert "nas" in run("diff", tmp_path / "archive").out
+    review = json.loads(run("review", "--json", *places, SOURCE_DATE_EPOCH=int(home.now) + 1).out)
+    assert [change["path"] for change in review["changes"]] == ["skills/nas/SKILL.md"]
+    day()
+    assert "nas" not in run("diff", tmp_path / "archive").out
