@@ -95,6 +95,10 @@ def still_named(name: str, status: Status, users: list[str], first_is_job: bool)
     )
 
 
+def profile_gone() -> Phrase:
+    return composed("A whole profile is gone, and only the archive still has it")
+
+
 def skills_gone(names: list[str]) -> Phrase:
     return composed_n(
         "{count} skill is gone and no record says why", "{count} skills are gone and no record says why", len(names)

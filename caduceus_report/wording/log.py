@@ -3,6 +3,7 @@
 from caduceus_report.model import Revision, Setback
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import flags, words
+from caduceus_report.wording.certainty import certainty as how_certain
 from caduceus_report.wording.language import message, tr, trn
 from caduceus_report.wording.terms import Terms
 from caduceus_report.wording.work import OUTCOMES
@@ -90,7 +91,7 @@ def change(path: str, made: Revision) -> str:
 
 
 def certainty(made: Revision) -> str:
-    known = words.certainty(made)
+    known = how_certain(made)
     return tr("{certainty}; only a masked value can differ", certainty=known) if made.secret_changed else known
 
 
@@ -114,7 +115,7 @@ def is_masked() -> str:
 
 
 def may_differ(made: Revision) -> str:
-    return tr("this text may differ from what the file held ({certainty})", certainty=words.certainty(made))
+    return tr("this text may differ from what the file held ({certainty})", certainty=how_certain(made))
 
 
 def span(start: str, end: str) -> str:

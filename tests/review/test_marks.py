@@ -112,3 +112,12 @@ def test_marks_hold_no_text_of_the_home(owner):
     owner.run("review", "--done")
     marks = (owner.archive / "marks.json").read_text()
     assert [word for word in ("dry-run", "spool", "quince") if word in marks] == []
+
+
+def test_a_new_profile_is_reviewed_and_so_is_its_removal(owner):
+    owner.run("review", "--done")
+    owner.home.profile("research").session().create_skill("survey")
+    assert "survey (profile research)" in owner.run("review", "--done").out
+    owner.home.remove("profiles/research")
+    assert "research" in owner.run("review", "--done").out
+    assert owner.run("review", "--exit-code").out.startswith("Nothing has changed")

@@ -37,7 +37,9 @@ def findings_beside_changes(scope: Scope) -> list[Finding]:
 
 
 def _found_by(rules: Iterable[Rule], scope: Scope) -> list[Finding]:
-    found = [] if scope.profile.is_removed else [finding for rule in rules for finding in rule(scope)]
+    if scope.profile.is_removed:
+        return [history.removal_of_profile(scope)]
+    found = [finding for rule in rules for finding in rule(scope)]
     return sorted(found, key=lambda finding: (-finding.severity, -(finding.at or scope.snapshot.taken_at)))
 
 

@@ -128,6 +128,12 @@ def _vanished(skill: Skill, needy: list[_User]) -> Finding:
     )
 
 
+def removal_of_profile(scope: Scope) -> Finding:
+    """Nothing says when it went, so it stands at the time when it was last read."""
+    name, at = scope.profile.name, scope.profile.read_at
+    return Finding("vanished", Severity.WARNING, say.profile_gone(), Ref("view", "sources"), at=at, marks={name})
+
+
 def soul_changes(scope: Scope) -> Iterator[Finding]:
     if (soul := scope.profile.soul) and (changes := _changes_in(TrackedFile(soul.file, FileKind.SOUL))):
         yield _folded("soul", changes)

@@ -54,7 +54,7 @@ def review_of(
 
 def _add_profile(review: Review, scope: Scope, covered: Covered, period: Period) -> None:
     profile = scope.profile
-    for tracked in profile.files():
+    for tracked in () if profile.is_removed else profile.files():
         if covered.marks:
             seen = covered.revisions(tracked)
             review.changes += _changes(scope, tracked, (i for i in range(len(tracked.file.revisions)) if i not in seen))
@@ -105,11 +105,12 @@ def _is_edit(revision: Revision) -> bool:
 
 def _add_latest(review: Review) -> None:
     """Go back to the last week that had any change."""
-    files = (tracked.file for profile in review.snapshot.profiles for tracked in profile.files())
+    present = [scope for scope in scopes(review.snapshot) if not scope.profile.is_removed]
+    files = (tracked.file for scope in present for tracked in scope.profile.files())
     edits = (revision for file in files for revision in file.revisions if _is_edit(revision))
     if not (latest := max((revision.moment or 0 for revision in edits if not is_undated(revision)), default=0)):
         return
     review.period, review.changes, review.undated = Period(Basis.LATEST, latest - WEEK), [], 0
-    for scope in scopes(review.snapshot):
+    for scope in present:
         for tracked in scope.profile.files():
             _add_period(review, scope, tracked, review.period)
