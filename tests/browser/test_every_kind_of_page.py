@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,8 +7,11 @@ from playwright.sync_api import expect
 
 from tests.support.needs import need
 from tests.support.reports import page_of
+from tests.support.running import run
 
 pytestmark = pytest.mark.browser
+PHONE = {"viewport": {"width": 390, "height": 800}}
+OVERFLOW = "element => element.scrollWidth - element.clientWidth"
 KINDS = [
     "index.html",
     "timeline.html",
@@ -28,6 +32,7 @@ KINDS = [
     "plugins.html",
     "plugins.html#plugin-pager",
     "review.html",
+    "findings.html",
     "setup.html",
     "actions.html",
     "usage.html",
@@ -60,20 +65,30 @@ def test_it_reads_without_scripts(visit, name):
 
 
 def test_it_fits_a_phone(visit, name):
-    page = visit(name, viewport={"width": 390, "height": 800})
-    overflow = "element => element.scrollWidth - element.clientWidth"
-    assert {part.evaluate(overflow) for part in page.locator("html, .sheet:visible").all()} == {0}
+    page = visit(name, **PHONE)
+    assert {part.evaluate(OVERFLOW) for part in page.locator("html, .sheet:visible").all()} == {0}
 
 
-def test_axe_finds_nothing_in_either_theme(visit, name):
+def assert_axe_finds_nothing(page):
     axe = Path(os.environ.get("CADUCEUS_TEST_AXE", ""))
     need(axe.is_file(), "axe-core (set CADUCEUS_TEST_AXE to its axe.min.js)")
-    page = visit(name, reduced_motion="reduce")
     page.evaluate(axe.read_text("utf-8"))
     for theme in ("edition", "console"):
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
         found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
         assert [(theme, rule["id"], rule["nodes"][0]["html"][:200]) for rule in found] == []
+
+
+def test_axe_finds_nothing_in_either_theme(visit, name):
+    assert_axe_finds_nothing(visit(name, reduced_motion="reduce"))
+
+
+def test_a_tickets_first_page_fits_a_phone_and_passes_axe(visit, tmp_path):
+    run("share", "--demo", "--since", "7d", "--note", "It broke.", "-o", tmp_path / "ticket.zip")
+    shutil.unpack_archive(tmp_path / "ticket.zip", tmp_path)
+    page = visit("index.html", min(tmp_path.rglob("index.html"), key=lambda path: len(path.parts)).parent, **PHONE)
+    assert page.locator("html").evaluate(OVERFLOW) == 0
+    assert_axe_finds_nothing(page)
 
 
 @pytest.mark.parametrize(("motion", "animation"), [("no-preference", "pulse"), ("reduce", "none")])

@@ -159,3 +159,14 @@ def test_blame_shows_a_safeguard_that_is_gone_once_with_its_flag(home, instead):
     assert line.span.text == safeguard
     assert line.select(".flag.warning")
     assert "It is slow." in line.find_previous(class_="author").text
+
+
+def test_a_change_with_no_date_is_not_listed_as_the_latest(home):
+    home.session().create_skill("a/undated")
+    home.wait(days=20)
+    home.session().create_skill("a/dated")
+    home.session().delete_skill("dated")
+    home.remove("skills/a/undated")
+    home.wait(days=20)
+    gone = page_of(report_of(home), "skills.html").select("#gone code")
+    assert [name.text for name in gone] == ["dated", "undated"]

@@ -219,4 +219,4 @@ def test_without_echarts_the_build_says_so_and_charts_are_plain(home, tmp_path, 
     assert "ECharts could not be fetched" in run("build", "--home", home.root, "-o", tmp_path / "out").err
     page = page_of(tmp_path / "out", "skills.html")
     assert not page.select("script[src*=echarts]")
-    assert words_of(page.select_one(".plain-form")) == "devops 1"
+    assert words_of(page.select_one(".plain-form button")) == "devops 1"

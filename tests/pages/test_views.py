@@ -68,7 +68,7 @@ def test_views_that_rest_on_unreadable_sources_say_so_and_count_no_zero(home, ch
         assert "state.db" in words_of(page_of(out, f"{name}.html").select_one(".note.warning")), name
     assert "use unknown" in words_of(page_of(out, "skills.html").select_one(".card"))
     assert "no recorded use" not in words_of(page_of(out, "index.html").main)
-    assert "which are on could not be read" in words_of(page_of(out, "plugins.html").main)
+    assert "whether it is on could not be read" in words_of(page_of(out, "plugins.html").main)
     assert "calls unknown" in words_of(page_of(out, "plugins.html").main)
 
 

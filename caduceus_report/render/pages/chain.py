@@ -1,12 +1,14 @@
 """A file's revisions as the nodes of its chain, each with its diff and flags."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from caduceus_report.audit.flags import Flag, flags_of
+from caduceus_report.audit.revision_times import is_undated
 from caduceus_report.audit.skill_use import loads_by_revision
 from caduceus_report.lineage.diff import base_of, split_lines, step
-from caduceus_report.model import Action, Actor, Certainty, Place, Revision, TrackedFile, revision_label
+from caduceus_report.model import Action, Actor, Certainty, FileHistory, Place, Revision, TrackedFile, revision_label
 from caduceus_report.render.diffs import DiffView, LineFlags, diff_view
 from caduceus_report.wording.certainty import certainty
 from caduceus_report.wording.language import message, tr
@@ -125,3 +127,9 @@ def _by_line(flags: list[Flag], old: str | None, new: str | None) -> LineFlags:
         if 0 < flag.line <= len(lines := sides[flag.side]):
             found[str(flag.side), lines[flag.line - 1]].append(flag)
     return dict(found)
+
+
+def last_change(files: Iterable[FileHistory]) -> float:
+    """Give the time by which lists put the latest first. A change with no date counts from its earliest."""
+    changes = (revision for file in files for revision in file.changes)
+    return max(((change.since if is_undated(change) else change.moment) or 0 for change in changes), default=0)

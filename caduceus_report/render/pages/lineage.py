@@ -17,7 +17,7 @@ from caduceus_report.model import SKILL_FILE, Ref, TrackedFile
 from caduceus_report.render.diffs import diff_view
 from caduceus_report.render.output import digest_of
 from caduceus_report.render.pages.blame import authorship_of
-from caduceus_report.render.pages.chain import Node
+from caduceus_report.render.pages.chain import Node, last_change
 from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.writer import Writer, as_embedded_json
 from caduceus_report.wording import words
@@ -65,7 +65,7 @@ def write_setup(writer: Writer, scope: Scope) -> None:
         if tracked.setup and tracked.file.path in writer.links.own.file_pages:
             inputs = "setup", digest_of(msgspec.json.encode(tracked.setup))
             rows.append((tracked, writer.reused(inputs, partial(_write_setup_file, writer, tracked), Alarm | None)))
-    rows.sort(key=lambda row: -max((revision.moment or 0 for revision in row[0].file.changes), default=0))
+    rows.sort(key=lambda row: -last_change([row[0].file]))
     kinds = {kind: words.FILE_KINDS[kind] for kind in sorted({tracked.kind for tracked, _ in rows})}
     for page, listing, _ in writer.listings("setup", "skills.setup_row", rows, _SETUP_ROWS_PER_PAGE):
         writer.page(page, "setup.html", "setup", listing=listing, kinds=kinds, env_keys=sorted(scope.profile.env_keys))

@@ -17,6 +17,7 @@ from caduceus_report.render.charts import Domain, domain_map
 from caduceus_report.render.links import SKILLS_PER_PAGE, skill_anchor, skills_in_order
 from caduceus_report.render.markdown import render_markdown
 from caduceus_report.render.output import digest_of
+from caduceus_report.render.pages.chain import last_change
 from caduceus_report.render.pages.lineage import write_lineage
 from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.pages.related import Connection
@@ -89,7 +90,8 @@ def write(writer: Writer, scope: Scope) -> None:
     cards = [_card(writer, scope, skill, named_by, outcomes) for skill in skills_in_order(scope)]
     living = [card for card in cards if not card.skill.is_gone]
     edited = sorted(
-        (card for card in cards if card.is_edited), key=lambda card: (not card.drawn.alarm, -_last_change(card.skill))
+        (card for card in cards if card.is_edited),
+        key=lambda card: (not card.drawn.alarm, -last_change(card.skill.files)),
     )
     written = [(card.skill, creation) for card in edited for creation in _creations_by_the_agent(card.skill)]
     written.sort(key=lambda pair: -((pair[1] and pair[1].moment) or 0))
@@ -135,10 +137,6 @@ def _creations_by_the_agent(skill: Skill) -> list[Revision | None]:
     if (creations := _creations(skill)) and not skill.shipped:
         return [creation for creation in creations if creation.actor.is_the_agent]
     return [skill.creation] if skill.status is Status.CREATED else []
-
-
-def _last_change(skill: Skill) -> float:
-    return max((revision.moment or 0 for file in skill.files for revision in file.changes), default=0)
 
 
 def _domains(cards: list[Card]) -> list[Domain]:
