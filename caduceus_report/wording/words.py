@@ -24,7 +24,6 @@ from caduceus_report.model import (
     UseKind,
     Voice,
 )
-from caduceus_report.wording.certainty import certainty as certainty
 from caduceus_report.wording.language import ENGLISH, language, message, tr, trn
 from caduceus_report.wording.terms import Terms
 
