@@ -39,6 +39,7 @@ def merge(old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
     keep_attempts(old, new)
     if not old.revisions:
         return
+    _bring_misdated_call_forward(old, new, meeting)
     chain = _MergedRevisions(old, new, meeting)
     committed = []
     for index, revision in enumerate(new.revisions):
@@ -59,6 +60,24 @@ def merge(old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
         chain.end_at_disk(Revision(Action.DELETED, Certainty.OBSERVED, at=meeting.now))
     new.revisions, new.seam = chain.revisions, 0
     _credit_snapshots(new.revisions)
+
+
+def _bring_misdated_call_forward(old: FileHistory, new: FileHistory, meeting: Meeting) -> None:
+    """Under a clock that was set back, the call that wrote today's text lands in the past, where no snapshot saw it.
+
+    The file's own time, from the same clock, gives it away. It becomes news, dated by the two snapshots.
+    """
+    last = new.revisions[-1] if new.revisions else None
+    if not (last and last.state and new.modified_at) or last.keys or could_be_same(old.revisions[-1], last):
+        return
+    known = {key for revision in old.revisions for key in revision.keys}
+    for index, call in enumerate(new.revisions[: new.seam]):
+        is_its_write = call.state == last.state and abs(_time(call) - new.modified_at) <= LONGEST_TURN
+        if is_its_write and call.keys and known.isdisjoint(call.keys):
+            news = replace(call, at=max(meeting.now, meeting.old_at), is_dated=False, proofs=last.proofs)
+            new.revisions = [*new.revisions[:index], *new.revisions[index + 1 : -1], news]
+            new.seam -= 1
+            return
 
 
 def mark_new_file(history: FileHistory, old_at: float) -> None:
