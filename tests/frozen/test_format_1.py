@@ -4,7 +4,6 @@ Its snapshot file sets every field that the model then had, some to values that 
 `after-hermes-pruned`, the second snapshot lacks two sessions, a task and a job's run that the first has.
 """
 
-import gzip
 import json
 import shutil
 from pathlib import Path
@@ -18,6 +17,7 @@ from caduceus_report.store.file import json_schema
 from caduceus_report.store.migration import sentences
 from caduceus_report.wording import problems
 from tests.archive.keeping import opened
+from tests.frozen.reading import as_documented, as_read
 from tests.support.running import run
 
 FROZEN = Path(__file__).with_name("format-1")
@@ -25,29 +25,6 @@ FILE, ARCHIVE = FROZEN / "snapshot.json", FROZEN / "archive"
 DAYS = ["2026-09-01", "2026-09-02", "2026-09-03"]
 # The fields that held English, and now hold codes.
 SENTENCES = {"Source.name", "Hint.text", "FileHistory.problem", "Plugin.problem", "Plugin.reason", "Soul.stock"}
-
-
-def as_read(name):
-    snapshot, transcripts, prompts = opened(name)
-    bodies = {"transcripts": list(transcripts.values()), "prompts": list(prompts.values())}
-    return msgspec.to_builtins(snapshot) | msgspec.to_builtins(bodies)
-
-
-def as_documented(day):
-    """The archive, read by the words of docs/format.md and with none of our code."""
-
-    def parse(path):
-        return json.loads(gzip.decompress(path.read_bytes()), object_hook=joined)
-
-    def stored(digest):
-        return parse(ARCHIVE / "objects" / digest[:2] / f"{digest}.json.gz")
-
-    def joined(fields):
-        return [item for digest in fields["$parts"] for item in stored(digest)] if "$parts" in fields else fields
-
-    [contents] = map(parse, ARCHIVE.glob(f"snapshots/*-{day}T*"))
-    bodies = {name: [stored(body["object"]) for body in contents[name]] for name in ("transcripts", "prompts")}
-    return contents["snapshot"] | bodies
 
 
 def texts_by_path(name):
@@ -86,7 +63,7 @@ def test_nothing_in_the_file_is_dropped_on_reading():
 @pytest.mark.parametrize("day", DAYS)
 def test_nothing_in_the_archive_is_dropped_on_reading(day):
     read = in_words_of_format_1(as_read(f"{ARCHIVE}@{day}"))
-    assert read | {"format": 1} == as_documented(day) | {"archive": ARCHIVE.as_posix()}
+    assert read | {"format": 1} == as_documented(ARCHIVE, day)
 
 
 def test_every_field_word_and_default_of_the_format_is_still_there():
