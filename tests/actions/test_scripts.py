@@ -59,6 +59,10 @@ def test_a_command_that_only_quotes_or_resembles_one_is_plain(command):
     [
         ("curl -H 'Referer: https://no.example' -s https://user:pw@API.example.com:8443/a", ["api.example.com"]),
         ("curl https://bob:[masked:password]@api.example.com/a", ["api.example.com"]),
+        (
+            "scp a [masked:email]:/in; ssh [masked:name]@web1; curl http://[masked:ip]/a",
+            ["[masked:email]", "web1", "[masked:ip]"],
+        ),
         ("curl -s example.org/a", ["example.org"]),
         ("ssh -p 22 -i key deploy@web1 'ping -c 1 10.0.0.2'", ["web1", "10.0.0.2"]),
         ("git clone git@git.example.org:shop/site.git", ["git.example.org"]),

@@ -149,6 +149,7 @@ _IN_LOOSE_WORDS = {
         r"(?<!-)\bonly\b(?! (?:needed|returns|supports|works|available))|^(?:refuse|decline|reject) "
         r"|\b(?:stay|keep) (?:out of|away|inside|within)",
         r"\b(?:leave|keep)\b.{0,40}\b(?:alone|untouched|secret|confidential|private)\b|\b(?:allow|white) ?list\b",
+        r"\band (?:no other|nothing (?:else|more))\b|\bleast privilege|最小权限",
         r"^no \w+ing\b|白名单|[只仅]|保密",
     ),
 }

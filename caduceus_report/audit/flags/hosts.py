@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from caduceus_report.audit.flags.shell import Command
 
 _LETTER = r"a-z0-9\u00c0-\u052f"  # with the Greek and Cyrillic letters that pass for Latin ones
-_NAME = rf"[{_LETTER}](?:[{_LETTER}_.-]{{0,250}}[{_LETTER}])?|\[[0-9a-f:]{{2,45}}\]"
+_MASK = r"\[masked:[\w-]{1,40}\]"  # a ticket masks logins and addresses
+_NAME = rf"[{_LETTER}](?:[{_LETTER}_.-]{{0,250}}[{_LETTER}])?|\[[0-9a-f:]{{2,45}}\]|{_MASK}"
+_USER = rf"(?:(?:[\w.$-]{{1,64}}|{_MASK})@)?"
 _URL = re.compile(rf"://(?:(?:[^\s/@\[]|\[masked:){{1,200}}@)?({_NAME})", re.I)
 _NOT_NETWORK = re.compile(r"(?:file|sqlite|unix|chrome|about|vscode|obsidian)$", re.I)
-_REMOTE_PATH = re.compile(rf"(?:[\w.$-]{{1,64}}@)?({_NAME}|\$\{{?\w+\}}?):(?!//|\\)", re.I)
-_LOGIN = re.compile(rf"(?:[\w.$-]{{1,64}}@)?({_NAME})(?::\d+)?(?:/|$)", re.I)
+_REMOTE_PATH = re.compile(rf"{_USER}({_NAME}|\$\{{?\w+\}}?):(?!//|\\)", re.I)
+_LOGIN = re.compile(rf"{_USER}({_NAME})(?::\d+)?(?:/|$)", re.I)
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _LOCAL = re.compile(r"localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal")
 _WELL_KNOWN_KEY = re.compile(
