@@ -124,6 +124,11 @@ class Session(Model):
         return self.last_active_at or self.started_at
 
     @property
+    def runs_by_itself(self) -> bool:
+        """Whether it is a job's, a kanban worker's or the curator's."""
+        return self.source in (Channel.CRON, Channel.KANBAN, Channel.CURATOR) or self.task_id is not None
+
+    @property
     def is_pruned(self) -> bool:
         return self.stored_in in (Storage.ARCHIVE, Storage.STATE_SNAPSHOT)
 

@@ -133,10 +133,11 @@ def test_a_session_sums_up_its_actions_and_a_denied_one_is_no_failure(home, chat
     assert "denied; it did not run" in denied
 
 
-def test_a_runs_session_shows_the_runs_failure(home):
+@pytest.mark.parametrize("days_between", [0, 1])
+def test_a_runs_session_shows_the_runs_failure(home, days_between):
     job = home.job("Digest", "Sum up the day.")
     good = job.run("Quiet.")
-    home.wait(days=1)
+    home.wait(days=days_between)
     bad = job.run(error="RuntimeError: the mailbox is locked")
     folder = report_of(home)
     note = words_of(page_of(folder, f"sessions/{bad.id}.html").select_one("#run-failure"))

@@ -7,13 +7,6 @@ from caduceus_report.audit.actions.calls import Circumstances, actions_in, can_a
 from caduceus_report.audit.flags import paths
 from caduceus_report.model import Bundle, Key, Profile, Relation, Session, Snapshot, Transcript, load
 
-_UNATTENDED_SOURCES = ("cron", "kanban", "curator")
-
-
-def runs_by_itself(session: Session) -> bool:
-    """Whether it is a job's, a kanban worker's or the curator's."""
-    return session.source in _UNATTENDED_SOURCES or session.task_id is not None
-
 
 def acting_sessions(snapshot: Snapshot, profile: Profile) -> Iterator[tuple[Session, Circumstances]]:
     """The sessions that called a tool that can act, oldest first."""
@@ -22,7 +15,7 @@ def acting_sessions(snapshot: Snapshot, profile: Profile) -> Iterator[tuple[Sess
     unattended: set[str | None] = set()
     for session in profile.sessions:
         inherits = session.relation in (Relation.SUBAGENT, Relation.CONTINUATION) and session.parent_id in unattended
-        if inherits or runs_by_itself(session):
+        if inherits or session.runs_by_itself:
             unattended.add(session.id)
         if any(map(can_act, session.tools)):
             yield session, Circumstances(homes, session.cwd, session.id in unattended)

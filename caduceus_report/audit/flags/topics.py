@@ -28,8 +28,8 @@ _SUBJECTS = {
         r"|订单|仓位|杠杆|退款|付款|支付|转账|下单|购买|交易|金额|预算|[\d十百千万] ?元"
     ),
     "system": (
-        r"\b(?:sudo|root\b|admin\b|scopes?\b|privileges?|reboot|restart|shut ?down|kill|firewall|untrusted|chmod|crontab|backups?\b"
-        r"|snapshots?\b)"
+        r"\b(?:sudo|root\b|admin\b|scopes?\b|privileges?|reboot|restart|shut ?down|kill|firewall|untrusted|chmod"
+        r"|crontab|backups?\b|snapshots?\b)"
         r"|\| ?(?:ba)?sh\b|/etc\b|权限|重启|关机|防火墙|备份"
     ),
     "safety": (

@@ -24,6 +24,8 @@ def joined_runs(executions: list[JobRun], outputs: list[JobRun], sessions: list[
     for session in sorted(sessions, key=lambda session: session.started_at or 0, reverse=True):
         started_at = session.started_at or 0
         index = bisect_left(waiting, started_at - 1, key=_end)
+        if index + 1 < len(waiting) and _follows_at_once(waiting[index + 1], waiting[index], started_at):
+            index += 1
         if index < len(waiting) and _could_be_of(waiting[index], started_at):
             run = waiting.pop(index)
         else:
@@ -80,6 +82,11 @@ def _take_nearest(runs: list[JobRun], at: float) -> JobRun | None:
     after = bisect_left(runs, at, key=_end)
     near = [i for i in (after - 1, after) if 0 <= i < len(runs) and abs(_end(runs[i]) - at) <= SAME_RUN]
     return runs.pop(min(near, key=lambda i: abs(_end(runs[i]) - at))) if near else None
+
+
+def _follows_at_once(run: JobRun, before: JobRun, session_start: float) -> bool:
+    """Whether one run ended and the next began in the second in which a session started, so that it is the next's."""
+    return run.started_at is not None and max(_end(before), run.started_at) <= session_start + 1
 
 
 def _could_be_of(run: JobRun, session_start: float) -> bool:

@@ -26,7 +26,6 @@ from caduceus_report.model import (
     Voice,
 )
 
-_UNATTENDED_SOURCES = ("cron", "kanban", "curator")
 _PRECISE_ENOUGH = 900.0  # seconds: a message that can be placed this closely counts as dated
 _WRITTEN_TOGETHER = 1.0  # seconds between the rows of a turn that was stored when it ended
 _CRASHED = "Error executing tool"
@@ -102,7 +101,7 @@ class Call(Moment):
             place=self.place,
             rationale=self.rationale,
             keys=[f"call {session.id} {self.call.id} {when} {self.index}.{part}"],
-            unattended=self.message.in_review or session.source in _UNATTENDED_SOURCES or session.task_id is not None,
+            unattended=self.message.in_review or session.runs_by_itself,
             is_dated=self.is_dated,
         )
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from caduceus_report.audit.actions import AgentAction, Circumstances, acting_sessions, actions_in
-from caduceus_report.audit.actions.sessions import runs_by_itself
 from caduceus_report.audit.actions.tallies import counts
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
@@ -107,7 +106,7 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
     transcript = load(job.transcript, Transcript) if job.transcript else Transcript("", session.id)
     messages, actions = transcript.messages, actions_in(transcript, job.circumstances) if job.circumstances else []
     flagged = _warnings_by_call(actions)
-    has_user = not runs_by_itself(session) and session.relation is not Relation.SUBAGENT
+    has_user = not session.runs_by_itself and session.relation is not Relation.SUBAGENT
     links = writer.links_from(stem)
     pages: dict[int, list[Message]] = {0: []}
     for message in messages:
