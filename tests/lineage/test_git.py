@@ -8,6 +8,7 @@ from caduceus_report.model import HintKind
 from examples.home_writer import skill_text
 from tests.lineage.reading import deploy, only_skill, profile_of, story, texts
 from tests.lineage.repositories import commit, move_head
+from tests.setup.reading import end_day
 
 PATH = "skills/deploy/SKILL.md"
 
@@ -270,3 +271,26 @@ def test_a_committed_text_is_not_the_created_one_if_a_patch_was_counted_before_i
     reviewed(home, act)
     reviewed(home, lambda review: review.patch_skill("deploy", "two", "three"))
     assert story(only_skill(home).main) == ["created unknown", "patched observed", "patched observed"]
+
+
+def test_an_archive_adds_no_revision_to_what_the_commits_tell(home):
+    home.skills.ship("gone")
+    home.skills.ship("other")
+    home.remove("skills/gone")
+    home.remove("hermes-agent")
+    daily(home, "one")
+    archive = end_day(home)
+    home.session().review(logs=False).patch_skill("deploy", "one", "two")
+    home.skills.add("fresh")
+    end_day(home)
+    commit(home)
+    home.remove("skills/fresh")
+    daily(home, "three")
+    daily(home, "two")
+    end_day(home)
+    kept, read = (
+        {file.path: (texts(file), len(file.changes)) for file, *_ in profile_of(home, **options).files()}
+        for options in ({"archive": archive}, {})
+    )
+    assert kept == read
+    assert kept[PATH] == ([deploy(line) for line in ("one", "two", "three", "two")], 3)
