@@ -90,8 +90,10 @@ class Repository:
             self._children[folder] = self._follow(self.spans(folder))
         return self._children[folder]
 
-    def ignores(self, path: PurePosixPath) -> bool:
-        """Whether today's rules keep a file out of commits. Rules that cannot be read may."""
+    def leaves_out(self, path: PurePosixPath) -> bool:
+        """Whether a file lies behind a link, in a submodule, or under a rule that ignores it or cannot be read."""
+        if any(not span.is_folder for folder in path.parents for span in self.spans(folder)[-1:]):
+            return True
         with suppress(Unreadable), _as_damage():
             return bool(self._ignored().is_ignored(str(path)))
         return True

@@ -124,13 +124,14 @@ class GitHistory:
         versions = self.latest_versions(path) if self.may_show(path) else []
         return [witness for version in versions for witness in version.witnesses(version.copy)]
 
-    def absence_of_new(self, path: str) -> Witness | None:
-        """The last commit lacks a file that is there today and was never committed, though git does not ignore it."""
+    def absence_of_new(self, path: str, modified_at: float | None) -> Witness | None:
+        """The last commit lacks a file that was written since and never committed, though it would have been."""
         if not (tracked := self._tracked(path)) or not tracked.listed_in or self.lifetimes(path):
             return None
-        if tracked.repository.ignores(tracked.within(path)):
+        at = tracked.repository.commits[tracked.listed_in[-1]].at
+        if (modified_at or BEFORE_ALL) <= at or tracked.repository.leaves_out(tracked.within(path)):
             return None
-        return Witness(tracked.repository.commits[tracked.listed_in[-1]].at, GONE, Proof.GIT, is_tentative=True)
+        return Witness(at, GONE, Proof.GIT, is_tentative=True)
 
     def latest_versions(self, *paths: str) -> list[Version]:
         """As many as may be kept of one file."""

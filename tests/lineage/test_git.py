@@ -150,6 +150,15 @@ def test_a_file_that_git_ignores_is_not_new_whenever_it_is_written(home):
     assert story(only_skill(home).supporting[0]) == ["first-seen observed"]
 
 
+def test_a_skill_behind_a_committed_link_is_not_new_whenever_it_is_written(home, tmp_path):
+    home.skills.add("other")
+    (tmp_path / "elsewhere").mkdir()
+    (home.root / "skills/deploy").symlink_to(tmp_path / "elsewhere")
+    commit(home)
+    home.write(PATH, deploy("one"))
+    assert story(profile_of(home).skills[0].main) == ["first-seen observed"]
+
+
 def test_a_change_that_was_never_staged_is_not_undone_by_later_commits(home):
     daily(home, "one")
     home.session().patch_skill("deploy", "one", "two")

@@ -145,6 +145,17 @@ def test_after_a_restore_counters_date_a_change_and_file_times_date_nothing(home
     assert profile.plugins[0].modified_at is None
 
 
+def test_a_restore_does_not_make_new_what_the_owner_never_committed(home):
+    for number in range(6):
+        home.skills.add(f"task-{number}")
+    home.write("scripts/kept.sh", "true\n")
+    home.write("scripts/own.sh", "true\n")
+    commit(home, without=["skills/task-0", "scripts/own.sh"])
+    home.wait(days=30)
+    restore(home)
+    assert [file.path for file, *_ in profile_of(home).files() if file.changes] == []
+
+
 def test_a_file_written_after_the_restore_keeps_its_time(home):
     for number in range(6):
         home.skills.ship(f"task-{number}")

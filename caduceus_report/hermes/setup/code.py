@@ -57,7 +57,7 @@ def read_code(
     for path, kind in sorted(kinds.items()):
         copy = _read(found.get(path, context.home / path), path, context, log)
         known = [*facts.get(path, ()), *context.git.witnesses(path), *file_writes, *_writes_around(path, facts)]
-        known += filter(None, [context.git.absence_of_new(path)])
+        known += filter(None, [context.git.absence_of_new(path, context.file_times.trusted(copy.modified_at))])
         if history := traced(path, copy, known, earlier, context):
             was = earlier[path].setup if path in earlier and copy is ABSENT else None
             yield SetupFile(kind, history, was.owner if was else _owner(path, owners))

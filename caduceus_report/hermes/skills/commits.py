@@ -68,9 +68,6 @@ class Commits:
             }
             self.hold_supplied_skills |= bool(hashes and versions)
             _add_versions(draft, versions, hashes)
-            if draft.live and not draft.live.linked_to and (versions or not hashes):
-                for name in draft.live.files.keys() - versions.keys():
-                    draft.file(name).add(self._git.absence_of_new(f"{draft.path}/{name}"))
 
 
 def _today_last(paths: list[str], today: str) -> list[str]:

@@ -25,7 +25,6 @@ from caduceus_report.model import (
     HintKind,
     Origin,
     Presence,
-    Profile,
     Revision,
     Skill,
     Tool,
@@ -86,7 +85,7 @@ def _mark_hidden(skills: list[Skill]) -> None:
 
 def _assemble(draft: Draft, logged: _Logged, evidence: SkillEvidence, context: Context) -> Skill:
     origin, shipped = evidence.supply.prepare(draft)
-    _track_known_files(draft, context.previous)
+    _track_known_files(draft, context)
     counters = draft.counters
     if (last_counted := counters or next(reversed(draft.past_counters), None)) and origin in _NOT_SUPPLIED:
         inference.infer_creation(draft, last_counted, logged.skill_calls)
@@ -127,14 +126,14 @@ def _assemble(draft: Draft, logged: _Logged, evidence: SkillEvidence, context: C
     return skill
 
 
-def _track_known_files(draft: Draft, previous: Profile | None) -> None:
+def _track_known_files(draft: Draft, context: Context) -> None:
     """A file that the last snapshot had, or that is on the disk, has a history even if no record names it."""
-    if draft.previous and previous:
+    if draft.previous and (previous := context.previous):
         for file in draft.previous.files:
             draft.file(draft.previous.relative(file)).remember(file, previous.read_at)
     if draft.live:
-        for name in draft.live.files:
-            draft.file(name)
+        for name, copy in draft.live.files.items():
+            draft.file(name).add(context.git.absence_of_new(f"{draft.path}/{name}", copy.modified_at))
 
 
 def _history(draft: Draft, name: str, is_hidden: bool, now: float) -> FileHistory:
