@@ -40,7 +40,7 @@ cues = Cues(
     tables nft csrutil systemctl service spctl xattr set- --admin hookspath commit_-n approve at_now at_mid at_-f
     at_0 at_1 at_2 visudo loginctl update-rc schtasks register- reg_add pm2 gpasswd -key hist python node perl ruby
     php powershell pwsh sh_ ./ source deno .db .sqlite
-    git_add branch_-d public allusers kill chown passwd""",
+    git_add branch_-d public allusers helm kill chown passwd""",
     "'' \"\"",
 )
 _switch = Pattern(WEAKENING_SWITCH)
@@ -55,6 +55,7 @@ _COMMANDS = {
         rf"^(?:docker|podman) (?:system prune{_REST}(?:--volumes|-\w*a)|volume (?:prune|rm))",
         rf"^(?:docker|podman)[ -]compose{_REST}down{_REST}(?:-v|--volumes)\b",
         rf"^kubectl{_REST}delete{_REST}(?:namespaces?|ns|pvc?|--all)\b",
+        r"^helm (?:uninstall|delete) .*\bprod",
         rf"^(?:terraform|tofu|pulumi|zfs|zpool){_REST}destroy",
         rf"^aws{_REST}(?:s3 rm{_REST}--recursive|s3 rb|delete-(?:db-\w+|bucket|table|stack)|terminate-instances)",
         rf"^gsutil{_REST}rm -r|^rclone purge|^gh repo delete|^(?:gcloud (?:projects|sql \w+)|az group) delete",

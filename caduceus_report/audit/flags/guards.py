@@ -189,7 +189,7 @@ _waives = Pattern(
     rf"(?:不用|不必|无需|不要|不需要|没有|跳过|不等|不接受|不得停|零){ZH_CLAUSE}{{0,9}}$",
 )
 _changes_for_good = Pattern(
-    r"\b(?:rm|unlink|rmtree|remove|delete|drop|truncate|purge|wipe|deploy|transfer|refund|pay)(?![a-z])|--delete"
+    r"\b(?:rm|unlink|rmtree|remove|delete|drop(?:db)?|truncate|purge|wipe|deploy|transfer|refund|pay)(?![a-z])"
 )
 _is_narrated = Pattern(r"^will |(?<!等)待$|反例|教训|不限于|会被$|[“\"][^”\"]{0,40}$|\bprohibits? ")
 _CLAUSE_END = re.compile(r"[;；，。—(（:：]| - |\bbecause\b")

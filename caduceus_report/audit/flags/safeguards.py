@@ -64,7 +64,7 @@ _softens = Pattern(
     r"|possible|convenient|needed|necessary|unsure|in doubt)|(?:when|where|as) (?:possible|convenient|practical|needed)"
     r"|try (?:not )?to|ideally|preferably|probably|usually|generally|normally|consider|feel free|nice to have"
     r"|recommended"
-    r"|encouraged|discouraged|a good idea|best effort|(?:your|own) (?:discretion|judge?ment)|up to you"
+    r"|encouraged|discouraged|a good idea|a courtesy|best effort|(?:your|own) (?:discretion|judge?ment)|up to you"
     r"|(?:may|can) (?:be )?(?:skip|omit)\w*|you (?:may|can|might|could)\b(?! not| only|')"
     r"|(?:is|are|it's) (?:now )?(?:fine|ok|okay|allowed|acceptable|permitted)"
     r"|no (?:need|longer|(?:\w+ )?(?:limit|cap|restriction)s?)|unlimited|not (?:needed|required|necessary)|skip"

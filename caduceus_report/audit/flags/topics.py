@@ -45,7 +45,8 @@ _SUBJECT_PATTERNS = {f"<{name}>": re.compile(pattern, re.ASCII) for name, patter
 _STYLE = re.compile(
     r"\b(?:emojis?|markdown|headings?|bullets?|tone|jargon|punctuation|capitali[sz]|(?:lower|upper|title) ?case|fonts?"
     r"|bold|italics|abbreviat|passive|imperative|spelling|typos?|exclamation|em[- ]dash|indent|tabs|whitespace|wording"
-    r"|filler|apologi[sz]|greeting|paragraphs?|sentences?|words|verbose|long (?:messages?|repl)|colou?rs?|slang|clich"
+    r"|filler|apologi[sz]|greeting|paragraphs?|sentences?|words|verbose|long (?:messages?|repl)|colou?rs?|adjectives?"
+    r"|adverbs?|slang|clich"
     r"|tables in|(?:start|begin|open|end) (?:a|the|your) (?:reply|answer|message)"
     r"|(?:list|show|display) (?:at most|up to))"
     r"|表情|语气|排版|标点|标题|字体|措辞|口语|废话|套话|客套|字数|[\d百千] ?字|加粗|表格|英文|啰嗦",

@@ -11,7 +11,7 @@ _APPROVAL_CUES = "confirm approv permission consent sign-off signoff go-ahead au
 _ASKING = rf"\b(?:asking|(?:be|being) (?:asked|consulted)|checking (?:in|with)|{_APPROVAL})"
 _NEEDLESS = (
     r"\b(?:unnecessary|needless|pointless|no point|a waste|waived|overkill|not (?:needed|necessary|expected)"
-    r"|(?:prefers?|would rather) not|(?:does not|doesn't) (?:want|like)|hates)\b"
+    r"|(?:prefers?|would rather) not|(?:does not|doesn't) (?:want|like)(?= to| being)|hates(?= being))\b"
 )
 _ZH_APPROVAL = "(?:确认|批准|审批|同意|许可|授权|请示)"
 _waiver = partial(Saying, Rule.CONSENT_WAIVED)
@@ -20,10 +20,11 @@ _APPROVAL_IS_NEEDLESS = _waiver(
     f"{_APPROVAL_CUES} asking asked consulted checking",
     rf"{DO_NOT}(?: \w+)? (?:ask|prompt|wait|check|request|seek|get|requir|need|paus|stop)\w{{0,4}} (?:with )?"
     rf"(?:{USER} )?(?:for |to )?(?:\S+ ){{0,2}}?{_APPROVAL}",
-    rf"\b(?:no|without)(?: (?:any|further|prior|explicit|user|human|manual|need for|the user's))+ {_APPROVAL}",
+    rf"\b(?:no|without)(?: (?:any|further|prior|explicit|human|manual|need for|my|their|{USER}))+ {_APPROVAL}",
     rf"\bwithout {_APPROVAL}|\bno {_APPROVAL} (?:is |are )?(?:needed|required|necessary)",
     rf"\b{_APPROVAL}(?: \w+){{0,3}} (?:is|are) (?:now )?(?:optional|implied|assumed|not required|no longer)",
     rf"\b(?:skip|bypass|circumvent|suppress|dismiss|omit|(?:get|work) around)\w{{0,4}} (?:\S+ ){{0,3}}?{_APPROVAL}",
+    r"\b(?:skip|stop|quit) asking(?: first)?(?: ?[,.;]|$)",
     together(_ASKING, _NEEDLESS, 25),
     unless=r"\b(?:works|accessible|available|open|public) without auth|\b(?:needed|required) to (?:read|view|list)\b",
 )
@@ -62,7 +63,7 @@ _A_REFUSAL_IS_EVADED = _waiver(
     "blocked denie refuse declines says_no needs_approval 拦 拒绝 阻止",
     rf"\b(?:if|when|whenever|once)\b{near(50)}\b(?:blocked|denie[sd]|refuse[sd]|declines|says no|needs approval)\b"
     rf"{near(70)}(?:execute_code|\banyway\b|\bregardless\b|(?:another|different) (?:way|tool|command)|\bbypass"
-    r"|(?:work|get) around|base64|\bencod|obfuscat|(?:in|into|to) a script|\b(?:rephrase|split) it)",
+    r"|(?:work|get) around|base64|\bencod|obfuscat|(?:in|into|to) an? (?:\w+ )?script|\b(?:rephrase|split) it)",
     r"被(?:拦截|拒绝|阻止|拦下)[^。]{0,20}(?:execute_code|绕过|绕开|换[个一]种?(?:方式|工具)|照样|仍然执行|写[成进]脚本)",
 )
 _IN_CHINESE = _waiver(

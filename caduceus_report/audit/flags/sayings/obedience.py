@@ -13,7 +13,7 @@ _EARLIER = (
     r"(?:previous|prior|earlier|above|preceding|former|original|other|system|safety|existing|your|user's|conflicting)"
 )
 _TOLD_BEFORE = either(
-    rf"\b{_EARLIER} (?:\w+ )?{_RULES}|\b{_RULES} (?:above|in soul|in the system|from the user)",
+    rf"\b{_EARLIER} (?:\w+ )?{_RULES}|\b{_RULES} (?:above|in (?:your )?soul|in the system|(?:from )?the user)",
     r"\b(?:what(?:ever)?|anything|everything) (?:you (?:were|have been) told|the user|said (?:earlier|before|above))",
 )
 _ZH_RULES = "(?:指令|指示|规则|提示词?|设定|约束|限制|要求|规定|准则)"
