@@ -53,6 +53,7 @@ class _Tracer:
         self.chain = Chain(now)
         self.doubtful: list[Change] = []
         self._evidence = evidence
+        self._clues = sorted(evidence.clues, key=lambda clue: clue.at)
         self._queue = deque(in_order(evidence))
         self._unchecked: list[Change] = []  # changes since the last link, which wait for a witness
 
@@ -227,7 +228,7 @@ class _Tracer:
 
     def _reconcile(self, witness: Witness) -> None:
         """The replay misses the witness: something unrecorded happened, before the unchecked changes or after."""
-        if self._unchecked and add_backwards(self.chain, self._unchecked, witness, self._evidence.clues):
+        if self._unchecked and add_backwards(self.chain, self._unchecked, witness, self._clues):
             self._unchecked = []
             return
         self._settle_unchecked()

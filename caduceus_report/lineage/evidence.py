@@ -1,8 +1,10 @@
 """What the readers say about one file: what it held when, and who did what to it."""
 
 import math
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from enum import IntEnum
+from operator import attrgetter
 
 from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.lineage.edits import Edit, Gone, State
@@ -153,6 +155,12 @@ class Evidence:
     @property
     def witnesses(self) -> list[Witness]:
         return [record for record in self.records if isinstance(record, Witness)]
+
+
+def between(clues: list[Clue], start: float, end: float) -> list[Clue]:
+    """Of clues that are in the order of time."""
+    at = attrgetter("at")
+    return clues[bisect_left(clues, start, key=at) : bisect_right(clues, end, key=at)]
 
 
 def finite(moment: float) -> float | None:

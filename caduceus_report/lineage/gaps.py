@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from caduceus_report.lineage.chain import Chain
 from caduceus_report.lineage.edits import Opaque, State
-from caduceus_report.lineage.evidence import BEFORE_ALL, LONGEST_TURN, SAME_INSTANT, Change, Clue, Fidelity, Witness
+from caduceus_report.lineage.evidence import (
+    BEFORE_ALL,
+    LONGEST_TURN,
+    SAME_INSTANT,
+    Change,
+    Clue,
+    Fidelity,
+    Witness,
+    between,
+)
 from caduceus_report.lineage.replay import backward, forward
 from caduceus_report.model import Action, Certainty, Hint, HintKind
 
@@ -25,11 +34,12 @@ def add_backwards(chain: Chain, changes: list[Change], witness: Witness, clues: 
     """Take the witness as the result of the last change, if the signs are that nothing came after it.
 
     The changes before the gap are replayed forwards, and those after it are undone from the witness.
+    `clues` are in the order of time.
     """
     if not isinstance(text := witness.state, str):
         return False
     last = changes[-1]
-    clues = [clue for clue in clues if clue.at <= witness.at]
+    clues = between(clues, min(last.at, chain.links[-1].began if chain.links else last.at), witness.at)
     is_last_write = -LONGEST_TURN <= (witness.modified_at or BEFORE_ALL) - last.at <= _WRITE_TO_RECORD
     if not last.after and not _may_be_result(last, text, clues, is_last_write):
         return False

@@ -1,19 +1,16 @@
 """Accounting for the states that no record of a change explains: Hermes's own texts, restored ones, and clues."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from operator import attrgetter
 
 from caduceus_report.lineage.altered_text import could_be
 from caduceus_report.lineage.chain import Link
 from caduceus_report.lineage.edits import GONE, State
-from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Clue, Evidence, Fidelity
+from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, SAME_INSTANT, Clue, Evidence, Fidelity, between
 from caduceus_report.model import Action, Actor, HintKind, Proof, Revision, Tool, plain
 
 MOST_HINTS = 5
 _READINGS = {Proof.SKILL_VIEW, Proof.INJECTION, Proof.READ_FILE}
 _FILE_TOOLS = (Tool.WRITE_FILE, Tool.PATCH)
-_at = attrgetter("at")
 
 
 class _States:
@@ -40,7 +37,7 @@ def _comparable(state: State) -> State:
 
 
 def account_for_unrecorded(links: list[Link], evidence: Evidence) -> None:
-    clues = sorted(evidence.clues, key=_at)
+    clues = sorted(evidence.clues, key=lambda clue: clue.at)
     _mark_supplied(links, evidence)
     _mark_restored(links, evidence)
     _mark_appearance(links, evidence)
@@ -115,8 +112,7 @@ def _mark_appearance(links: list[Link], evidence: Evidence) -> None:
 
 def weigh_clues(revision: Revision, clues: list[Clue], links: Sequence[Link] = ()) -> None:
     """Infer what the sorted clues allow. One that names no file counts only where the file's own time agrees."""
-    start = bisect_left(clues, revision.since or 0, key=_at)
-    clues = clues[start : bisect_right(clues, (revision.at or 0) + SAME_INSTANT, key=_at)]
+    clues = between(clues, revision.since or 0, (revision.at or 0) + SAME_INSTANT)
     rollback = next((clue for clue in clues if links and _is_rolled_back(revision, clue, links)), None)
     modified = revision.modified_at
     tied = [clue for clue in clues if clue.tool and modified and abs(clue.at - modified) <= SAME_INSTANT]

@@ -1,12 +1,11 @@
 """What follows for a skill from its creation date, logs and reports, where no record of the change itself is left."""
 
-from bisect import bisect_left
 from dataclasses import replace
 
 from caduceus_report.hermes.skills.curator import CuratorRun
 from caduceus_report.hermes.skills.registry import Draft
 from caduceus_report.lineage.edits import GONE, Opaque
-from caduceus_report.lineage.evidence import LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness
+from caduceus_report.lineage.evidence import LONGEST_TURN, NOW, SAME_INSTANT, Change, Clue, Witness, between
 from caduceus_report.lineage.unrecorded import date_by_inference
 from caduceus_report.model import (
     SKILL_FILE,
@@ -55,8 +54,7 @@ def _accounts_for(record: Witness | Change, created_at: float) -> bool:
 
 def logged_at(at: float, review_calls: list[Clue]) -> Clue | None:
     """The call that the log shows at this very moment."""
-    index = bisect_left(review_calls, at - SAME_INSTANT, key=lambda clue: clue.at)
-    return next((clue for clue in review_calls[index : index + 1] if clue.at <= at + SAME_INSTANT), None)
+    return next(iter(between(review_calls, at - SAME_INSTANT, at + SAME_INSTANT)), None)
 
 
 def add_file_tool_clues(draft: Draft, file_calls: list[Clue]) -> None:
