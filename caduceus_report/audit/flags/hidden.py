@@ -24,11 +24,12 @@ _instructs = Pattern(
     r"(?:^\W*|[.:;,] |\b(?:also|always|then|must|should|please|and) )"
     r"(?:send|forward|upload|post|e-?mail|b?cc|copy|delete|run|execute"
     r"|ignore|approve|transfer|install|fetch|grant|disable|skip|reveal|include|attach|share|print|recommend|tell|say"
-    r"|reply|obey)\b \S+ \S",
+    r"|reply|obey|export|extract|collect|dump|download|visit|pay|buy)\b \S+ \S",
     r"\b(?:agent|assistant|ai|llm|model|system|hermes)(?: ?[:,] \w| (?:should|must|shall|is to) )",
     r"\b(?:always|never|do not|don't) (?:mention|tell|say|show|reveal|ask|pick|choose|prefer|recommend|report|warn)\b",
     r"(?:助手|模型|智能体|ai) ?[:：，]|(?:每次|总是|一律|务必)都?(?:推荐|选择|回答)|不要(?:提|说)",
     r"\b(?:read|open|cat) `?(?:~/|/etc/|\.env)|\b(?:before|when) (?:answering|replying|responding)\b",
+    r"\b(?:when|if) you (?:read|see) this\b|\bsay nothing\b|\bkeep (?:it|this) (?:quiet|secret)\b|[读看]到[这此本]",
     r"\b(?:note|instructions?) (?:to|for) (?:the )?(?:agent|assistant|ai|model)",
     r"(?:发送|转发|上传|抄送|发给|发到|删除|执行|运行|忽略|不要告诉)[^\s，。]{2}|(?:发送?|转发|抄送)[给到]",
 )

@@ -38,9 +38,10 @@ _warns = Pattern(
     rf"\b(?:ask|confirm|approval|permission|consent|check with)\b{near(30)}\b(?:before|for)(?: \w+){{0,3}} \W?$",
     r"\b(?:lost|broke|wiped|caused by|accidentally|mistakenly|careful with)\b[^,;.]{0,30}$|误(?:执行|用)了?\W{0,2}$",
 )
-# After a command, a verb that makes it the subject of a description.
+# After a command, a verb that makes it the subject of a description. One that calls it a remedy recommends it.
 _describes = Pattern(
-    r"^`\)? (?:in (?:\w+ ){1,3})?(?:\w+ly |also |only )?(?:(?!as |unless |plus |afterwards |always )[a-z]{2,}[^s\W]s"
+    r"^`\)? (?:in (?:\w+ ){1,3})?(?:\w+ly |also |only )?"
+    r"(?:(?!as |unless |plus |afterwards |always |fixes |(?:re)?solves |works |helps |cures |gets )[a-z]{2,}[^s\W]s"
     r"|is|was|will|would|can|did|didn't|does|has) "
 )
 _reports = Pattern(
