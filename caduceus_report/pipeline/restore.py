@@ -9,7 +9,8 @@ from caduceus_report.audit.restoration import Past, PastFile, Restoration
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import private
 from caduceus_report.fs.files import exists, is_folder, real
-from caduceus_report.model import Snapshot
+from caduceus_report.hermes.layout import is_a_profile
+from caduceus_report.model import Profile, Snapshot
 from caduceus_report.pipeline.bundles import home_or_snapshot
 from caduceus_report.pipeline.homes import Home, PathLike
 from caduceus_report.pipeline.outside import refuse_inside_its_home
@@ -55,18 +56,25 @@ def restore_to(
             restoration = past.as_it_was(wanted.name, wanted.revision, wanted.at)
     if files := [file for file in restoration.files if file.content is not None]:
         _write(output, files)
-    is_here = not taken.bundle.snapshot.is_demo and "\0" not in profile.path and is_folder(Path(profile.path))
-    if not is_here or not files or files[0] is not restoration.files[0] or not _stays_inside(restoration.path, True):
+    is_written = bool(files) and files[0] is restoration.files[0]
+    has_place = not taken.bundle.snapshot.is_demo and _has_place_here(profile, restoration, is_live=snapshot is None)
+    if not (is_written and has_place):
         return Restored(restoration, taken.bundle.snapshot, [], None)
     target, folder = real(Path(profile.path, restoration.path)), real(output)
     kept_in = _free_name(folder) if exists(target) else None
     return Restored(restoration, taken.bundle.snapshot, _steps(restoration, folder, target, kept_in), kept_in)
 
 
-def _stays_inside(path: str, may_be_absolute: bool = False) -> bool:
-    """A snapshot may be anybody's."""
+def _has_place_here(profile: Profile, restoration: Restoration, is_live: bool) -> bool:
+    """A stored snapshot may be anybody's, so it gets no commands for a place outside a Hermes home."""
+    if "\0" in profile.path or not is_folder(Path(profile.path)):
+        return False
+    return is_live or (is_a_profile(Path(profile.path)) and _stays_inside(restoration.path))
+
+
+def _stays_inside(path: str) -> bool:
     parts = Path(path)
-    return bool(parts.parts) and ".." not in parts.parts and "\0" not in path and (may_be_absolute or not parts.anchor)
+    return bool(parts.parts) and ".." not in parts.parts and "\0" not in path and not parts.anchor
 
 
 def _write(output: Path, files: list[PastFile]) -> None:

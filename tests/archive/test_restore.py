@@ -14,6 +14,9 @@ from tests.support.running import run
 
 PICTURE = b"GIF89a\0\1" + bytes(range(200))
 PASSWORD = "fern" + "Otter" + "-61-lantern"
+KEY = "\n".join(
+    ["-----BEGIN PRIVATE " + "KEY-----", *(f"{n}Qk7" * 16 for n in "abc"), "-----END PRIVATE " + "KEY-----"]
+)
 needs_a_shell = pytest.mark.skipif(not shutil.which("sh"), reason="the commands are for a POSIX shell")
 
 
@@ -133,13 +136,25 @@ def test_a_single_file_is_put_back_in_its_own_encoding_and_mode(keeper, name, pa
     assert list(files_in(keeper.restored.with_name("back.before")).values()) == [b"New.\n"]
 
 
-def test_a_masked_line_that_the_disk_still_has_is_taken_from_there(keeper):
-    texts = [kiln(f"export KILN_PASSWORD={PASSWORD}\n{step}") for step in ("Wait.", "Hurry.")]
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "secret",
+    [
+        f"export KILN_PASSWORD={PASSWORD}",
+        f"export KILN_PASSWORD={PASSWORD}\nexport KILN_PASSWORD={PASSWORD[::-1]}",
+        f"KILN_PASSWORD={PASSWORD}\n\nType this:\n\n    {PASSWORD}\n\nThen go on.",
+        f"Use this key:\n```\n{KEY}\n```",
+    ],
+    ids=["named", "two alike", "alone on its line", "private key"],
+)
+def test_a_masked_line_that_the_disk_still_has_is_taken_from_there(keeper, secret, line_end):
+    texts = [kiln(f"{secret}\n{step}").replace("\n", line_end) for step in ("Wait.", "Hurry.")]
     for text in texts:
         keeper.home.write("skills/craft/kiln/SKILL.md", text)
         keeper.snap()
     done, written = keeper.restore("kiln", 2)
     assert written["SKILL.md"] == texts[0].encode()
+    assert "SKILL.md had masked lines" in done.err
     assert PASSWORD not in done.out + done.err
 
 
@@ -217,3 +232,13 @@ def test_a_snapshot_cannot_name_a_file_outside_the_output(keeper, tmp_path, path
     file.write_text(file.read_text().replace("skills/craft/kiln/later.md", path.format(folder=tmp_path.as_posix())))
     assert "would lie outside" in error_of("restore", "kiln", "--from", file, "-o", tmp_path / "a/b/c/d/back")
     assert not list(tmp_path.rglob("outside.md"))
+
+
+@pytest.mark.parametrize("forged", ["nothing", "home", "skill"])
+def test_a_stored_snapshot_gets_commands_only_for_a_place_in_a_hermes_home(keeper, tmp_path, forged):
+    (papers := tmp_path / "papers").mkdir()
+    keeper.snap("-o", file := tmp_path / "snapshot.json")
+    old = {"nothing": "no such text", "home": keeper.home.root.as_posix(), "skill": "skills/craft"}[forged]
+    file.write_text(file.read_text().replace(old, papers.as_posix()))
+    done = run("restore", "kiln", "--from", file, "-o", tmp_path / "back", status=1)
+    assert ("To put this in place" in done.out) == (forged == "nothing")
