@@ -72,9 +72,11 @@ _MADE_UP_WORD = re.compile(
     r"(?:^|[\W_])(?:test|fake|mock|dummy|wrong|invalid)(?:[\W_]|$)|^(?:secret|test|pass(?:word)?)1234?$"
 )
 _SNAKE_CASE = re.compile(r"[a-z]*\d?(?:_[a-z]+\d{0,3})+|[A-Z]+(?:\d[A-Z]?)?(?:_[A-Z]+\d?)+")
-_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z]{1,4}+\d{0,3}+[A-Z]?+[a-z]{3,}+){2,}+\d{0,3}")
+_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z]{1,4}+\d{0,3}+[A-Z]{0,2}+[a-z]{3,}+){2,}+\d{0,3}")
 _QUANTITY = re.compile(r"[~≈<>]?\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?(?:[-–~/]\d{1,3}(?:[,.]\d{1,3})*[kKmM%]?)?")
-_NO_SECRET = re.compile(r"--.*|0x[0-9a-fA-F]{40}|(?:Test|test_|Example|Benchmark)\w*[a-z]{3}\w*(?:/.*)?")
+_NO_SECRET = re.compile(
+    r"--.*|[})\]].*|lib[a-z]+-\d[\w.-]*|0x[0-9a-fA-F]{40}|(?:Test|test_|Example|Benchmark)\w*[a-z]{3}\w*(?:/.*)?"
+)
 _SMALL_WORDS = set("a an and any before for from if in is it of on or that the then this to with when you your".split())
 _TERM = re.compile(
     r"base\d\d|sha-?\d|md5|utf-?\d|oauth\d|argon2|pbkdf2|aes-?\d|[ex]d?25519|x\.?509|[rhe]s\d{3}|\d-(?:bit|byte|char|digit)",
@@ -146,7 +148,7 @@ def is_words(value: str) -> bool:
 
 
 def is_no_secret(value: str) -> bool:
-    """Whether it is the next option, a wallet's public address, or the name of a test that passed."""
+    """Whether it is the next option or package, the end of an expression, a wallet's address, or a test's name."""
     return _NO_SECRET.fullmatch(value) is not None
 
 

@@ -103,7 +103,8 @@ class Masker:
     def learn_printed(self, command: str, output: str) -> None:
         """Note what a command such as `echo $API_TOKEN` printed."""
         for name, value in printed_secrets(command, output):
-            if judgement.is_credential(name, value) or judgement.spreads(value):
+            is_password = judgement.secrecy(name) is judgement.Secrecy.PASSWORD  # only that can be a plain word
+            if judgement.spreads(value) or (is_password and judgement.is_credential(name, value)):
                 self.add(value, judgement.label_for(name))
 
     def knows_value_in(self, document: bytes) -> bool:

@@ -7,6 +7,7 @@ from caduceus_report.masking.cues import Finder, Found
 from caduceus_report.masking.placeholders import is_placeholder
 from caduceus_report.masking.spans import BY_CONTEXT, Span
 
+# What sets a value apart in a sentence: a quote, a sign, a new line, or the end of Chinese text.
 _OPENING = r"""(?: (?:[:=>,(]|\b(?:is|was|now|to)|'s|\bsend)[ ]{0,4}+b?\\*+["'`]
                  | (?:[:=>]|\bis|'s)[ ]{1,4}+ | :\r?\n[ ]{1,8}+ | [\x80-\xbf][ ]?[`"']?)"""
 _PASSWORD_AHEAD = re.compile(

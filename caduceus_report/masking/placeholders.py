@@ -17,6 +17,7 @@ _PLACEHOLDER = re.compile(
 _STOCK_WORD = re.compile(
     r"""true|false|yes|no|on|off|none|null|nil|undefined|required|optional|empty|unset|default|todo|n/a|test
       | password|passwd|pass|secret|token|key|api[-_]?key|value|string|str|bytes|bool|int|dict|any|pat|uuid
+      | missing|configured|hidden|denied
       | change[-_ ]?(?:me|it|this)\w{0,3}""",
     re.IGNORECASE | re.VERBOSE,
 )

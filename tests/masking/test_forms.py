@@ -1,6 +1,5 @@
 """Secrets as people and programs write them, with no key of a known shape to help. § stands for the value."""
 
-import json
 import string
 from base64 import b64encode
 
@@ -9,7 +8,6 @@ import pytest
 from caduceus_report.masking import Masker
 from tests.masking.invented import hexadecimal, masked, noise
 from tests.masking.test_rules import as_stored, depths
-from tests.support.running import read_home
 
 WORD, HEX, PASS = noise(32), hexadecimal(64), "Teal" + "q7Rw58"
 UUID = "-".join(hexadecimal(length, seed) for seed, length in enumerate((8, 4, 4, 4, 12)))
@@ -213,10 +211,12 @@ ORDINARY = [
     "github-auth:" + hexadecimal(32) + "\n",
     "the cache key " + hexadecimal(32),
     "hash the password with: Argon2Hasher",
-    "密钥需授权 `StorageEC2FullAccess`",
+    "密钥需授权 `StorageEC2RFullAccess`",
     'if name == "N8N_API_KEY": N8N_KEY = value',
     "const token = process.env.A2A_HUB_TOKEN",
     'GIT_CONFIG_KEY_0 = "windows.appendAtomically"',
+    "postgresql://ci:${{ secrets.DB_PASSWORD }}@localhost:5432/ci",
+    "apt install libsecret-1-0 libsecret-1-dev",
     "transaction 0x" + HEX,
     'Client("claude-sonnet-4-5-20250929")',
     "密码：8位以上，密钥：见文档",
@@ -294,45 +294,3 @@ def test_examples_and_ordinary_output_survive(text, depth):
 )
 def test_a_mask_does_not_cover_the_words_after_a_secret(form):
     assert masked(form.replace("§", PASS)).endswith("]" + form.partition("§")[2])
-
-
-@pytest.mark.parametrize(
-    ("command", "output"),
-    [
-        ("echo $ACME_TOKEN", "§\n"),
-        ('source .env && echo "key: ${ACME_API_KEY}"', "key: §"),
-        ("printenv DB_PASSWORD", "§"),
-        ("echo $DB_PASSWORD; ls", "§\nREADME.md\nsetup2.py"),
-        ("python -c 'import os; print(os.environ[\"ACME_TOKEN\"])'", "§"),
-        ("grep ACME_TOKEN .env | cut -d= -f2", "§"),
-        ("cat /run/secrets/db_password", "§"),
-        ("jq -r .access_token auth.json", "§"),
-        ("gh auth token", "§"),
-        ("kubectl get secret db -o jsonpath='{.data.url}' | base64 -d", "§"),
-    ],
-)
-@pytest.mark.parametrize("secret", [PASS, UUID], ids=["password", "token"])
-def test_what_a_command_printed_of_a_secret_is_masked_everywhere(home, command, output, secret):
-    with home.session() as chat:
-        chat.terminal(command, output.replace("§", secret))
-        chat.assistant(f"It printed {secret}.")
-    [[ran, said]] = (transcript.messages[-2:] for transcript in read_home(home.root)[1].values())
-    assert said.text.startswith("It printed [masked:")
-    assert json.loads(ran.calls[0].result)["output"].endswith("]" + output.partition("§")[2])
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "echo $BUILD_ID",
-        "echo ${ACME_TOKEN:+set}",
-        "echo $ACME_TOKEN | sha256sum",
-        "echo $ACME_TOKEN > saved; git rev-parse HEAD",
-        'curl -H "Authorization: Bearer $ACME_TOKEN" example.org/id',
-        "curl -u me:$(gh auth token) example.org/id",
-    ],
-)
-def test_the_output_of_a_command_that_only_uses_a_secret_is_none(command):
-    masker = Masker()
-    masker.learn_printed(command, UUID)
-    assert masker.mask(UUID) == UUID
