@@ -71,8 +71,16 @@ def test_a_profile_given_as_the_home_is_read_alone_but_with_its_roots_skills_and
     assert (seen.profile.skills[0].status, len(seen.tasks)) == ("untouched", 1)
 
 
+def test_what_is_left_of_a_deleted_profile_is_no_profile(home):
+    for name in ("kept", "deleted"):
+        home.profile(name).soul("Be thorough.\n")
+    home.write("profiles/.deleted/deleted", "")
+    home.write("profiles/made-again/logs/agent.log", "A late line.\n")
+    assert list(find_home(home.root).profiles) == ["default", "kept"]
+
+
 def test_an_unknown_profile_is_an_error_that_lists_the_known_ones(home):
-    home.profile("research")
+    home.profile("research").soul("Be thorough.\n")
     with pytest.raises(CaduceusError, match="it has: default, research"):
         read(home, profile="reserch")
 
