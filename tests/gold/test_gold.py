@@ -14,15 +14,16 @@ from caduceus_report import __version__
 from tests.support.running import run
 
 ACCEPTED = Path(__file__).with_name("accepted")
+VIEWS = """
+    index review findings timeline skills memory soul setup sessions actions usage tasks plugins sources search
+""".split()
 PAGES = {
-    **{
-        f"{view}.html": f"{view}.html"
-        for view in "index timeline skills memory soul sessions tasks plugins changes sources search".split()
-    },
+    **{f"{view}.html": f"{view}.html" for view in VIEWS},
+    "job.html": "jobs/*.html",
     "lineage.html": "lineage/devops.deploy-checklist.html",
-    "session.html": "sessions/20260920_162000_94f860.html",
+    "session.html": "sessions/20260920_162000_*.html",
     "prompt.html": "prompts/*.html",
-    "list.html": "lists/backup-check-runs-*.html",
+    "list.html": "lists/skill-*.html",
     "second-profile.html": "profiles/*/index.html",
 }
 
@@ -30,6 +31,7 @@ PAGES = {
 def assert_accepted(name, text):
     text = re.sub(r"(Linux|Darwin|Windows) (x86_64|aarch64|arm64|AMD64)", "SYSTEM", text)
     text = text.replace(f"caduceus-report {__version__}", "caduceus-report VERSION")
+    text = re.sub(r'"masked_by": "\w+"', '"masked_by": "DIGEST"', text)
     if os.environ.get("CADUCEUS_TEST_ACCEPT"):
         ACCEPTED.mkdir(exist_ok=True)
         (ACCEPTED / name).write_bytes(text.encode())

@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.readers.homes import build, read
+from tests.support.reports import files_of
 
 
 def test_an_image_leaves_its_text_and_a_placeholder_with_its_size(home):
@@ -83,4 +84,4 @@ def test_a_bot_token_is_in_no_output_file(home, tmp_path):
     chat = home.session(f"Set up {token}")
     chat.call("fetch", {"url": f"https://bots.example/bot{token}/getMe"}, "ok", reasoning=f"Use {token} here.")
     assert build(home).shows("Set up")
-    assert [path for path in (tmp_path / "out").rglob("*.*") if secret.encode() in path.read_bytes()] == []
+    assert [path for path, data in files_of(tmp_path / "out").items() if secret.encode() in data] == []

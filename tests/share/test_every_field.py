@@ -11,6 +11,7 @@ from caduceus_report.masking import Masker
 from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Transcript, all_text
 from caduceus_report.model.base import Value
 from caduceus_report.model.home import Forgotten
+from caduceus_report.model.marks import Mark, Marks
 from caduceus_report.snapshot.mask import conceal
 from caduceus_report.store.file import write_file
 from caduceus_report.store.spool import open_spool
@@ -62,7 +63,7 @@ NEVER = {
 KINDS = [
     kind
     for kind in (*model.Model.__subclasses__(), *Value.__subclasses__())
-    if kind.__module__.startswith(model.__name__)
+    if kind.__module__.startswith(model.__name__) and kind not in (Mark, Marks)  # those are in no snapshot
 ]
 EVERYTHING = ("--all", "--transcripts", "--memory", "--soul", "--system-prompts")
 
