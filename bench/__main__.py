@@ -1,5 +1,6 @@
 """`python -m bench`"""
 
+import compileall
 import os
 import platform
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import click
 
+import caduceus_report
 from bench.browser import find_chromium
 from bench.costs import Cost, Failed, best_of
 from bench.export import require_isolation
@@ -41,6 +43,7 @@ def main(
     """
     if large and home and not large_home:
         raise click.UsageError("an invented large home cannot be compared with --home; name one with --large-home")
+    compileall.compile_dir(caduceus_report.__path__[0], quiet=1)  # as installing it does
     plan = Plan(repeats, browser, hermes and hermes.absolute())
     try:
         if hermes:
