@@ -3,6 +3,7 @@
 import os
 import sys
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,7 +16,7 @@ from caduceus_report.cli.log_text import changes_since, print_history, print_tab
 from caduceus_report.cli.terminal import exit_if_strict, out, out_json, progress_bar, warn_of
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs import private
-from caduceus_report.model import Certainty, Snapshot
+from caduceus_report.model import Certainty, Profile, Snapshot, TrackedFile
 from caduceus_report.pipeline.bundles import home_or_snapshot
 from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.outside import refuse_inside_its_home
@@ -26,10 +27,14 @@ from caduceus_report.wording.times import Times, zone_named
 _no_mask = click.option("--no-mask", is_flag=True, help="Give the exact text, secrets included.")
 
 
-def _read(home: Home, stored: str | None, no_mask: bool) -> tuple[Snapshot, list[str]]:
+def _files(profile: Profile, name: str | None) -> list[TrackedFile]:
+    return files_named(profile, name) if name else list(profile.files())
+
+
+def _read(name: str | None, home: Home, stored: str | None, no_mask: bool) -> tuple[Snapshot, list[str]]:
     with (
         progress_bar() as progress,
-        home_or_snapshot(home, stored, progress, for_history=True, masks=not no_mask) as taken,
+        home_or_snapshot(home, stored, progress, about=partial(_files, name=name), masks=not no_mask) as taken,
     ):
         faults, warnings = troubles(taken.bundle.snapshot)
     warn_of(faults, warnings)
@@ -59,10 +64,10 @@ def log(
     NAME is a skill, a file in one (deploy/references/notes.md), a script, a plugin, a hook, a job, or one of soul,
     memory, user and settings. Without it, everything that has changed is listed.
     """
-    found, faults = _read(home, snapshot, no_mask)
+    found, faults = _read(name, home, snapshot, no_mask)
     profile, start = found.profiles[0], since.timestamp() if since else None
     times = Times(zone_named(found.timezone), found.taken_at)
-    files = files_named(profile, name) if name else list(profile.files())
+    files = _files(profile, name)
     if wants_json:
         wanted = (f for f in files if start is None or revisions_since(f.file, start) or attempts_since(f.file, start))
         out_json([history_as_json(named, start, patch) for named in wanted])
@@ -96,7 +101,7 @@ def show(
     """
     if output and snapshot is None:
         home.refuse_inside(output, "the file")
-    read, faults = _read(home, snapshot, no_mask)
+    read, faults = _read(name, home, snapshot, no_mask)
     named = files_named(read.profiles[0], name)[0]
     label, found = revision_with_text(named, revision)
     if found.masked and no_mask:

@@ -72,9 +72,10 @@ class HomeReader:
     def env_keys(self) -> set[str]:
         return {key for keys in self._env_keys.values() for key in keys or ()}
 
-    def read(self, sink: SessionSink, previous: Snapshot | None) -> Reading:
+    def read(self, sink: SessionSink, previous: Snapshot | None, skips_unchanged_sessions: bool = False) -> Reading:
         with Repositories(within=self._layout.root if self._layout.package else None) as repositories:
-            profiles = [self._read_profile(self._context(name, previous, repositories), sink) for name in self._homes]
+            contexts = (self._context(name, previous, repositories) for name in self._homes)
+            profiles = [self._read_profile(context, sink, skips_unchanged_sessions) for context in contexts]
         sources = Sources()
         if problem := self._layout.profiles_problem():
             sources.open(SourceKind.PROFILES, "profiles/", Topic.SESSIONS).problem("profiles/", problem)
@@ -105,12 +106,13 @@ class HomeReader:
             is_packed=is_packed,
         )
 
-    def _read_profile(self, context: Context, sink: SessionSink) -> Profile:
+    def _read_profile(self, context: Context, sink: SessionSink, skips_unchanged_sessions: bool) -> Profile:
         place = self._layout.place_of(context.home)
         profile = Profile(context.name, place, context.now, settings=context.config.settings())
         reader = SessionReader(context.home, context.guard, context.clock, context.sources)
         harvest = Harvest()
-        with closing(reader.conversations()) as conversations:  # closing removes the private copy
+        known = context.previous.sessions if context.previous and skips_unchanged_sessions else []
+        with closing(reader.conversations(known)) as conversations:  # closing removes the private copy
             for conversation in conversations:
                 session = conversation.session
                 harvest.take(conversation)

@@ -79,7 +79,10 @@ class Storage(Word):
 
 
 class Session(Model):
-    """`tokens` and `cost` are null when unknown. Counts leave out copies and a background review's messages."""
+    """`tokens` and `cost` are null when unknown. Counts leave out copies and a background review's messages.
+
+    `last_row` is the database's number for its last message, by which a later run can tell that it has not gone on.
+    """
 
     id: str
     title: str = ""
@@ -105,6 +108,7 @@ class Session(Model):
     prompt_id: str | None = None
     cwd: str = ""
     yolo: bool = False
+    last_row: Count | None = None
 
     @property
     def name(self) -> str:

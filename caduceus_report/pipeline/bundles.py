@@ -9,6 +9,7 @@ from caduceus_report.model import Bundle
 from caduceus_report.pipeline.homes import Home, PathLike, Taken, reading
 from caduceus_report.pipeline.stored import Location
 from caduceus_report.progress import Progress, silently
+from caduceus_report.snapshot.glance import Question
 from caduceus_report.store.spool import open_spool
 
 
@@ -18,20 +19,20 @@ def home_or_snapshot(
     snapshot: PathLike | None,
     progress: Progress = silently,
     *,
-    for_history: bool = False,
+    about: Question | None = None,
     masks: bool = True,
 ) -> Iterator[Taken]:
-    """Read the home, or open `snapshot` if one is named. `for_history` gives one profile, and may give no messages."""
+    """Read the home, or open `snapshot` if one is named. A question `about` some files gets one profile."""
     if snapshot is None:
-        with reading(home, progress, for_history=for_history, masks=masks) as taken:
+        with reading(home, progress, about=about, masks=masks) as taken:
             yield taken
         return
     if home.path or home.demo:
         raise CaduceusError("--from reads a snapshot, so it cannot go with --home or --demo")
     location = Location.of(snapshot)
     with open_spool() as spool:
-        bundle = location.salvage(spool, with_bodies=not for_history)
-        if name := home.profile or (bundle.snapshot.profiles[0].name if for_history else None):
+        bundle = location.salvage(spool, with_bodies=about is None)
+        if name := home.profile or (bundle.snapshot.profiles[0].name if about else None):
             bundle = _one_profile(bundle, name)
         yield Taken(bundle, None, location.entry.path if location.entry else None, spool)
 

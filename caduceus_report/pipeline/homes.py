@@ -32,6 +32,7 @@ from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot.build import Request, take
 from caduceus_report.snapshot.catch_up import Knowledge, correct_clock, knowledge_of
 from caduceus_report.snapshot.forget import active_since, keep_messages_of
+from caduceus_report.snapshot.glance import Question, glance
 from caduceus_report.store.archive import Archive
 from caduceus_report.store.damage import damage_in, note_damage
 from caduceus_report.store.spool import Spool, open_spool
@@ -89,10 +90,13 @@ def reading(
     progress: Progress = silently,
     *,
     archives: bool = False,
-    for_history: bool = False,
+    about: Question | None = None,
     masks: bool = True,
 ) -> Iterator[Taken]:
-    """With `archives` the snapshot is added to the archive. `for_history` reads one profile and no messages."""
+    """Read the home. With `archives` the snapshot is added to the archive.
+
+    With a question `about` some files, it has one profile and no messages, and only those files are sure to be whole.
+    """
     archive = None if home.archive is None else Archive(Path(home.archive))
     if archive:
         home.refuse_inside(archive.folder, "the archive")
@@ -103,7 +107,7 @@ def reading(
         with ExitStack() as writing:
             if archive and archives:
                 writing.enter_context(archive.locked())
-            request = _request(home, layout, for_history, masks)
+            request = _request(home, layout, about is not None, masks)
             known = knowledge_of(archive, spool) if archive else Knowledge()
             previous = known.bundle
             if home.demo:
@@ -112,7 +116,8 @@ def reading(
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
                 correct_clock(previous.snapshot, request.now)
-            bundle = take(request, spool, previous, progress)
+            glanced = glance(request, spool, previous, about) if about and previous else None
+            bundle = glanced or take(request, spool, previous, progress)
             _label(bundle, home, layout, archive)
             note_damage(bundle.snapshot, known.problems)
             entry = _add(bundle, archive, known, progress) if archive and archives else None

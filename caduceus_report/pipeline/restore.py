@@ -2,9 +2,11 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 
+from caduceus_report.audit.file_lookup import files_named
 from caduceus_report.audit.restoration import Past, PastFile, Restoration
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import private
@@ -46,7 +48,7 @@ def restore_to(
         home.refuse_inside(output, "the folder")
     if exists(output) and (not output.is_dir() or any(output.iterdir())):
         raise CaduceusError(f"{output} exists, and `restore` never overwrites; give -o a new or empty folder")
-    with home_or_snapshot(home, snapshot, progress, for_history=True, masks=False) as taken:
+    with home_or_snapshot(home, snapshot, progress, about=partial(files_named, name=wanted.name), masks=False) as taken:
         refuse_inside_its_home(taken.bundle.snapshot, output, "the folder")
         [profile] = taken.bundle.snapshot.profiles
         past = Past(taken.bundle, taken.previous.profile(profile.name) if taken.previous else None)

@@ -35,6 +35,7 @@ from caduceus_report.store.spool import Spool
 from caduceus_report.version import __version__
 from caduceus_report.wording.language import tr
 
+GENERATOR = f"caduceus-report {__version__}"
 LONGEST_RATIONALE = 1500
 LONGEST_OPENING = 120
 LOG_TAIL_LINES = 60
@@ -53,6 +54,7 @@ class Request:
     keys_only: bool = False
     transcripts_since: float | None = None
     keeps_transcripts: bool = True
+    skips_unchanged_sessions: bool = False
     masks: bool = True
 
 
@@ -104,16 +106,17 @@ def _read(
 ) -> Bundle:
     """The home in its exact words. By the end, `scan` has seen all of it, the profiles that are not shown too."""
     intake = _Intake(request, scan, spool, progress)
-    reading = reader.read(intake, previous.snapshot if previous else None)
+    earlier, skips = previous.snapshot if previous else None, request.skips_unchanged_sessions
+    reading = reader.read(intake, earlier, skips)
     if scan:
         scan.add_reading(reading)
         for name in sorted(request.layout.profiles.keys() - request.layout.select(request.profile)):
             unkept = _Intake(replace(request, keeps_transcripts=False), scan, spool, progress)
-            scan.add_reading(_reader(request, name).read(unkept, None))
+            scan.add_reading(_reader(request, name).read(unkept, earlier if skips else None, skips))
         scan.add_previous()
     snapshot = Snapshot(
         format=FORMAT,
-        generator=f"caduceus-report {__version__}",
+        generator=GENERATOR,
         taken_at=request.now,
         timezone=request.zone.key,
         home=display(request.layout.root),

@@ -97,8 +97,7 @@ def conceal(
         if needs_masks(stored):
             transcript = load(stored, Transcript)
             if masks := masks_for(transcript):
-                _add_exposures(profiles[key.profile], key.id, transcript, masks)
-                stored = spool.add(_with_masks(transcript, masks))
+                stored = spool.add(_conceal_transcript(transcript, masks, profiles[key.profile]))
         result.transcripts[key] = stored
     for key, stored in bundle.prompts.items():
         if needs_masks(stored):
@@ -134,9 +133,14 @@ def _with_masks(value: T, masks: dict[str, Masked]) -> T:
     return map_text(value, lambda text: _masked(text, masks))
 
 
-def _add_exposures(profile: Profile, session_id: str, transcript: Transcript, masks: dict[str, Masked]) -> None:
+def _conceal_transcript(transcript: Transcript, masks: dict[str, Masked], profile: Profile) -> Transcript:
+    """Mask a transcript, and record in its profile the first message in which each kind of secret stood."""
+    masked = Transcript(*_masked_key(Key(transcript.profile, transcript.id), masks))
     first_seen: dict[str, Exposure] = {}
     for message in transcript.messages:
-        for kind in sorted({kind for text in all_text(message) if text in masks for kind in masks[text].secrets}):
-            first_seen.setdefault(kind, Exposure(kind, place=Place(session_id, message.number), at=message.at))
+        found = [masks[text] for text in all_text(message) if text in masks]
+        masked.messages.append(_with_masks(message, masks) if found else message)
+        for kind in sorted({kind for text in found for kind in text.secrets}):
+            first_seen.setdefault(kind, Exposure(kind, place=Place(masked.id, message.number), at=message.at))
     profile.exposures = [*profile.exposures, *first_seen.values()]
+    return masked

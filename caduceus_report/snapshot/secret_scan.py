@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from itertools import zip_longest
 
 import msgspec
+from msgspec.structs import replace
 
 from caduceus_report import masking
 from caduceus_report.errors import CaduceusError
@@ -47,7 +49,10 @@ class SecretScan:
         clean: set[str] = set()
         with suppress(CaduceusError):  # damage to the archive is reported by the merge
             if twin and twin.digest != digest:
-                clean = self._compare(load(twin, type(body)), body)  # type: ignore[type-var]
+                archived = load(twin, type(body))  # type: ignore[type-var]
+                if self._trusts_previous and isinstance(archived, Transcript) and isinstance(body, Transcript):
+                    archived, body = _without_common_messages(archived, body)
+                clean = self._compare(archived, body)
         self._scan(body, digest, clean)
 
     def add_reading(self, reading: Reading) -> None:
@@ -92,6 +97,14 @@ class SecretScan:
             self._masker.learn_printed(command, output)
         if self._masker.learn(text for text in all_text(body) if text not in clean):
             self.suspects.add(digest)
+
+
+def _without_common_messages(old: Transcript, new: Transcript) -> tuple[Transcript, Transcript]:
+    pairs = [pair for pair in zip_longest(old.messages, new.messages) if pair[0] != pair[1]]
+    return (
+        replace(old, messages=[message for message, _ in pairs if message]),
+        replace(new, messages=[message for _, message in pairs if message]),
+    )
 
 
 def _as_read(snapshot: Snapshot) -> list[object]:

@@ -36,7 +36,7 @@ def test_a_stored_snapshot_is_narrowed_to_a_profile_as_a_home_is(keeper):
             return [profile.name for profile in taken.bundle.snapshot.profiles]
 
     assert profiles(Home()) == ["default", "research"]
-    assert profiles(Home(), for_history=True) == ["default"]
+    assert profiles(Home(), about=lambda profile: list(profile.files())) == ["default"]
     assert profiles(Home(profile="research")) == ["research"]
     with pytest.raises(CaduceusError, match="did you mean: research"):
         profiles(Home(profile="reserch"))

@@ -32,7 +32,7 @@ def day(home, tmp_path, monkeypatch):
     return run_a_day
 
 
-@pytest.mark.parametrize("command", [(), ("log", "soul")])
+@pytest.mark.parametrize("command", [(), ("actions",)])
 def test_only_new_and_masked_text_is_scanned_again(home, day, command):
     home.soul("Be brief.")
     home.session().user("An untouched session")

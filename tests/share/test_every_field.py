@@ -48,6 +48,7 @@ NEVER = {
     Forgotten: "before sessions",
     model.Profile: "known_as env_keys identities exposures",
     model.Exposure: "kind path place at",
+    model.Session: "last_row",
     model.ToolCall: "id",
     model.Skill: "linked_to",
     model.Shipped: "folder",

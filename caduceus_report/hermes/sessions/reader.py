@@ -1,6 +1,6 @@
 """Reads every session of a profile, one at a time, from the best of the places that hold it."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,8 @@ class SessionReader:
     def total(self) -> int:
         return len(self._sessions)
 
-    def conversations(self) -> Generator[Conversation, None, None]:
+    def conversations(self, known: Iterable[Session] = ()) -> Generator[Conversation, None, None]:
+        """Read each session in turn, but those that are still as they are `known`."""
         with ExitStack() as stack:
             with self._log.whole():
                 self._survey(State(stack.enter_context(open_database(self._home / "state.db", self._log))))
@@ -67,8 +68,18 @@ class SessionReader:
             self._files.survey(self._home / "sessions", self._has_stored_messages)
             for session_id in self._files.paths:
                 self._sessions.setdefault(session_id, Session(session_id, started_at=stamp_in(session_id, self._clock)))
-            for session, originals in family.with_originals(family.parents_first(self._sessions)):
+            for session, originals in family.with_originals(self._changed(known)):
                 yield self._read(session, originals)
+
+    def _changed(self, known: Iterable[Session]) -> list[Session]:
+        """List the sessions to read, parents first. One that changed needs its parent, to tell copies by."""
+        then = {session.id: _outline(session) for session in known if session.last_row is not None}
+        ordered = family.parents_first(self._sessions)
+        wanted: set[str | None] = set()
+        for session in reversed(ordered):
+            if session.id in wanted or session.id in self._files.reviews or then.get(session.id) != _outline(session):
+                wanted |= {session.id, session.parent_id}
+        return [session for session in ordered if session.id in wanted]
 
     def _survey(self, state: State) -> None:
         self.schema_version = state.schema_version
@@ -98,6 +109,7 @@ class SessionReader:
     def _add(self, session_id: str, state: State) -> Session:
         session, record = state.session(session_id), state.records[session_id]
         self._sessions[session_id], self._records[session_id], self._states[session_id] = session, record, state
+        session.last_row = state.last_row(session_id)
         if session.source != "cron":  # a cron run is stamped in Hermes's zone, which need not be the machine's
             self._clock.learn(session.id, session.started_at)
         self.identities |= identities_in(record) | identities_in(record.quiet().record("origin_json"))
@@ -130,6 +142,10 @@ class SessionReader:
         moments = [session.started_at, *compactions, *(state.model_switches(session.id) if state else [])]
         prompt_at = max(filter(None, moments), default=None)
         return Conversation(session, messages, prompt, prompt_at, has_unnamed_results)
+
+
+def _outline(session: Session) -> tuple[object, ...]:
+    return session.last_row, session.title, session.yolo
 
 
 def identities_in(record: Record) -> set[str]:

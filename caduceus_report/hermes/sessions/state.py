@@ -63,6 +63,9 @@ class State:
         """The sessions that only their messages name."""
         return sorted(self._message_ids.keys() - self.records.keys())
 
+    def last_row(self, session_id: str) -> int | None:
+        return max((row for row in self._message_ids.get(session_id, []) if row >= 0), default=None)
+
     def has_lost_messages(self, session_id: str) -> bool:
         """Whether a session's row counts messages although none is stored."""
         record = self.records.get(session_id)
