@@ -25,7 +25,7 @@ _SIGN = rb"""(?P<sign>
 """
 _WORDING = r"""(?P<wording>
       (?:[ ](?:for|of|on|to)[ ][^\n\0]{1,40}?)?[ ](?:is[ ]now|is|was|to|ist):?[ ]
-    | [ ]?(?:是|就是|为|為|用|改成|改为|换成|设为|设置为|如下)[ ]?(?::|：)?[ ]?
+    | [ ]?(?:是|就是|为|為|用|改成|改为|换成|更新为|设为|设置为|如下|填|给你|发你|在这(?:里)?)[ ]?(?::|：)?[ ]?
     | \\{0,15}+["'](?:,\s{0,40}+|[)\]][ ](?:or|\|\||\?\?)[ ])(?=\\{0,15}+["'])   # the next argument, or a default
     | [ ](?:\|\||\?\?)[ ] | \((?=\\{0,15}+["'])
     | \\{0,15}+["']?\r?\n[ ]{0,40}+-[ ]                                          # the next item of a list
@@ -42,10 +42,10 @@ _AFTER_KEYWORD = re.compile(rb"[\w-]{0,48}+(?:%b|%b)" % (_SIGN, _WORDING), re.VE
 _AFTER_VARIABLE = re.compile(rb"_[A-Z0-9][A-Z0-9_]{0,60}+" + _SIGN, re.VERBOSE)
 _LOOKUP = re.compile(r"(?:get|read|load|fetch|find|has|is|check|require|resolve|delete|remove)(?![a-z])|_", re.I)
 _PUBLIC_WORD = re.compile(rb"[^\W0OIl_]{43,44}\b|AAAA|[0-9A-F]{40}\b|SHA256:")  # a coin's address, a public key
-_OWN_KEY = re.compile(rb"(?:\b(?:my|our|this|new|use)|[\x80-\xbf]|\A)[ ]?\Z", re.IGNORECASE)
+_OWN_KEY = re.compile(rb"(?:\b(?:my|our|this|new|use|wallet|solana)|[\x80-\xbf]|\A)[ ]?\Z", re.IGNORECASE)
 # The name of a setting of git, and a skill with its digest in Hermes's list of those that it shipped.
 _NO_SECRET = re.compile(rb"GIT_CONFIG_KEY_|[a-z-]+-auth:[0-9a-f]{32}[\\\r\n]")
-_SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|key)[ \t]+")
+_SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|appcode|key)[ \t]+")
 _COOKIE = re.compile(rb"""(?:;[ ]?)?(?:[\w.%$-]{1,100}+=)?([^\s;"'`\\\0]{0,8192}+)""")
 _QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
 _LINE_OPENINGS = (b"\n", b"|", b'"', b"export ")
@@ -89,7 +89,8 @@ class Assignments:
             return [], position
         if _NO_SECRET.match(text, name_end - len(name)):
             return [], position
-        if name.lower().endswith(("authorization", "cookie")) and sign.endswith((b":", b"=")):
+        introduces_a_value = sign.endswith((b":", b"=")) or not sign.isascii()
+        if name.lower().endswith(("authorization", "cookie")) and introduces_a_value:
             return _header(text, position, name)
         if name.lower() in ("key", "token") and (qualifier := _QUALIFIER.search(before[-8:])):
             name = f"{qualifier[1].decode()}-{name}"

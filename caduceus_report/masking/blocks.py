@@ -14,10 +14,11 @@ _LINE = re.compile(rb"[^\r\n\0]+")
 
 _WALLET_WORD = rb"(?!(?:the|and|for|with|are|from|your|not|but|was|has|its|which|should)\b)[a-z]{3,8}+(?![\w-])"
 _BETWEEN_WORDS = rb"""[\s,"'\\]{1,16}+(?:\d{1,2}[.):]?[ ]?)?"""
-_PHRASE = re.compile(rb"(?<![\w-])%b(?:%b%b){11,27}" % (_WALLET_WORD, _BETWEEN_WORDS, _WALLET_WORD))
+_FIRST_WORD = rb"(?i:%b)" % _WALLET_WORD  # a phone gives it a capital
+_PHRASE = re.compile(rb"(?<![\w-])%b(?:%b%b){11,27}" % (_FIRST_WORD, _BETWEEN_WORDS, _WALLET_WORD))
 _PHRASE_ALONE = re.compile(rb"(?:%b[ ]){11}(?:(?:%b[ ]){12})?%b(?=\\*[\r\n\"])" % ((_WALLET_WORD,) * 3))
 _BEFORE_MANY_WORDS = [re.compile(opening + rb"(?=[a-z ]{47})") for opening in (b"\n", b": ")]
-_WORDS_IN_LINE = re.compile(rb"[a-z][^\r\n]*(?<=[a-z])")
+_WORDS_IN_LINE = re.compile(rb"[A-Za-z][^\r\n]*(?<=[a-z])")
 _INFLECTED = re.compile(rb"(?:[^su]s|[^e]ed|ing|ly)\b")
 _MOST_INFLECTED = 0.2  # few of the words that wallets use end so
 _BYTE_LIST = re.compile(rb"[^\[\0]{0,80}+\[((?:\s{0,16}+\d{1,3},){31,127}+\s{0,16}+\d{1,3})\s{0,16}+\]")

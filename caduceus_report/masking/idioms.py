@@ -7,7 +7,7 @@ from functools import partial
 from caduceus_report.masking import judgement
 from caduceus_report.masking.cues import Finder, Found
 from caduceus_report.masking.judgement import Secrecy
-from caduceus_report.masking.literals import Form, Site, value_at
+from caduceus_report.masking.literals import Form, Site, is_unspoken, value_at
 from caduceus_report.masking.placeholders import is_placeholder, is_stock_word
 from caduceus_report.masking.spans import BY_CONTEXT, Span
 
@@ -56,6 +56,10 @@ def _is_password(value: str) -> bool:
     return len(value) >= 4 and not is_stock_word(value)
 
 
+def _stands_out(value: str) -> bool:
+    return judgement.stands_out(value, Secrecy.PASSWORD) and not judgement.is_location(value)
+
+
 def _is_session_cookie(value: str) -> bool:
     """Programs also log the ids of their own sessions, which are mostly UUIDs."""
     return judgement.looks_like_a_key(value) and not re.fullmatch(_UUID, value)
@@ -66,6 +70,7 @@ def _option(letters: str, site: Site = _PASSWORD) -> Finder:
 
 
 _password_in = partial(_around_value, label="password", is_secret=_is_password)
+_key_in = partial(_around_value, label="key", is_secret=judgement.looks_like_a_key)
 _key_in_path = partial(_around_value, label="webhook-token", is_secret=judgement.has_random_part)
 _ECHO = r"(?:echo|printf)[ ](?:-[ne][ ]|QUOTE%s[\\rn\s]*QUOTE[ ])?(?:QUOTE)?"
 _INTO_A_PIPE = r"(PLAIN{1,200}+)[\r\n]*(?:QUOTE)?[ ]?\|[^|\n\0]*"
@@ -94,6 +99,8 @@ IDIOMS: list[tuple[str, Finder]] = [
     ("enable secret ,enable password ", _before_value(r"(?:\d[ ])?", _LIKELY_PASSWORD)),
     ("http -a ,https -a ", _before_value(r"(?:QUOTE)?[\w.@-]{1,64}:")),
     ('"-p",\'-p\',"-p\\"', _before_value(r",\s{0,40}+(?=QUOTE(?-i:[A-Z][a-z]))", _LIKELY_PASSWORD)),
+    ("\"-k,'-k", _key_in(r"QUOTE,\s{0,40}+QUOTE([\w-]{20,}+)QUOTE")),
+    ("k3s agent,k3s server", _option("t GAP", _LIKELY_KEY)),
     ("wandb login ,vault login ,cloudflared service install ", _before_value("", _LIKELY_KEY)),
     ("gh secret set ", _before_value(r"OPTIONS (?:-b|--body)[ =]", _LIKELY_PASSWORD)),
     ("--from-literal", _before_value(r"[ =][\w.-]{1,64}=", _LIKELY_KEY._replace(secrecy=Secrecy.WEAK))),
@@ -135,7 +142,8 @@ IDIOMS: list[tuple[str, Finder]] = [
         "connect(,connection(,mysqli(,pdo(,ftp(,sequelize(",
         _before_value("ARGUMENT ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD),
     ),
-    ("smtp(,smtp_ssl(", _before_value("ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD)),
+    ("connect(", _before_value(r"ARGUMENT \d{2,5},[ ]? ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD)),
+    ("smtp(,smtp_ssl(,wifi.begin(,wlan.connect(", _before_value("ARGUMENT (?=QUOTE)", _LIKELY_PASSWORD)),
     (".sendline(", _around_value(r"QUOTE([\w!@#$%^&*]{6,64})QUOTE", "password", judgement.looks_like_a_password)),
     (".auth(", _before_value(r"(?=QUOTE PLAIN+ QUOTE \))", _LIKELY_PASSWORD)),
     ("define(", _before_value(r"[ ]?QUOTE\w*(?:password|_pass|secret|_key|_salt)QUOTE,[ ]?(?=QUOTE)")),
@@ -144,6 +152,10 @@ IDIOMS: list[tuple[str, Finder]] = [
     ("jdbc:oracle:", _password_in(r"\w+:\w{1,32}/([^\s\0\"'\\/@]{1,200}+)@")),
     ("@tcp(,@unix(", _password_in(r"(?<![^\s\"'=/])[\w.-]{1,32}:(?!//)(PLAIN{1,200})", looks_back=True)),
     (":5432:,:5433:,:6432:,*:*:", _password_in(r"[\w*-]{1,64}:[\w.@*-]{1,64}:(PLAIN{1,200})")),
+    (
+        ":8080:,:8000:,:3128:,:1080:",  # as sellers list proxies
+        _around_value(r"[\w.-]{1,64}+:([\w!#$%*+-]{6,64}+)(?![:/])", "password", _stands_out),
+    ),
     ("trojan://,hysteria2://,hy2://,anytls://", _password_in(r"([^\s\0@/:]{1,200})@")),
     ("vmess://,ssr://,ss://", _around_value(r"([A-Za-z0-9+/_-]{24,}+=*+)(?![.\w])", "proxy-link", judgement.is_random)),
     (
@@ -160,8 +172,9 @@ IDIOMS: list[tuple[str, Finder]] = [
         "hook/,/hooks/,/webhooks/,/with/key/,/api/push/",
         _key_in_path(r"(?:catch/\d+/)?([\w-]{16,}+)(?!\.\w)"),
     ),
+    ("://mcp.,://bark.", _key_in_path(r"[\w.:-]{1,100}+/(?:[\w-]{1,15}+/){0,4}([\w+=-]{20,}+)(?!\.\w)")),
     ("hooks.zapier.com/hooks/catch/", _around_value(r"\d+/(\w{5,})", "webhook-token", bool)),
-    ("/webhookb2/,slack.com/triggers/,slack.com/workflows/", _key_in_path(r"([\w@/-]{32,})")),
+    ("/webhookb2/,office.com/webhook/,slack.com/triggers/,slack.com/workflows/", _key_in_path(r"([\w@/-]{32,})")),
     (
         "api.day.app/,hc-ping.com/,.ftqq.com/,.make.com/,.pushplus.plus/send/,qmsg.zendee.cn/send/",
         _key_in_path(r"([\w-]{16,})"),
@@ -176,9 +189,22 @@ IDIOMS: list[tuple[str, Finder]] = [
     ),
     # Phrases
     ("bearer", _before_value(r"[ \t]+(?=[\w.~+/=-]{16})", Site("bearer-token", Secrecy.WEAK, Form.SHELL))),
+    ("appcode,secret_id,secret-id,license:,licence:", _key_in(r"(?:[ ]?(?::|：|=))?[ ]*+([\w-]{20,}+)(?![./]\w)")),
+    (
+        "app password,app-specific password,专用密码",
+        _around_value(
+            rf"(?:[ ]is|{_LINKING}):?[ ]?([a-z]{{4}}(?:[ ][a-z]{{4}}){{3}})(?![ ]?\w)", "password", is_unspoken
+        ),
+    ),
     ("unseal key ,recovery key ", _before_value(r"\d{1,2}:[ ]", _LIKELY_KEY)),
     (_PASSWORD_NOUNS, _before_value(r"(?:QUOTE|\*\*)?[ ]?(?::|：|=)", _PASSWORD._replace(form=Form.FIELD))),
     (_PASSWORD_NOUNS, _before_value(_LINKING, _LIKELY_PASSWORD)),
+    (
+        "账号密码,帐号密码,账户密码,用户名密码",
+        _around_value(
+            _LINKING + r"(?::|：)?[ ]?[\w.@-]{2,40}+[ ]++([\w!@#$%^&*+]{6,64}+)(?![./:-]\w)", "password", _stands_out
+        ),
+    ),
     (_KEY_NOUNS, _before_value(rf"(?:QUOTE|\*\*)?(?:[ ]?(?::|：|=)|{_LINKING})", _LIKELY_KEY)),
     (
         "pin:,pin is ,pin code:,pin code is ,_pin=,pin码",

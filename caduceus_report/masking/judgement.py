@@ -67,6 +67,9 @@ _CODE = re.compile(
       | (?:Option|Vec|Result|Promise|Secret)<.* | [A-Z]+-SHA\d+\(.*""",
     re.VERBOSE,
 )
+_CODE_WORDS = set(
+    "args body config data env form hash input options opts params props req self settings state text this var".split()
+)
 _MADE_UP_RUN = re.compile(r"abcdefghij|1234567890|0123456789a|(.)\1{11}|EXAMPLE(?:KEY)?$", re.IGNORECASE)
 _MADE_UP_WORD = re.compile(
     r"(?:^|[\W_])(?:test|fake|mock|dummy|wrong|invalid)(?:[\W_]|$)|^(?:secret|test|pass(?:word)?)1234?$"
@@ -140,6 +143,13 @@ def is_variable(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     return _CODE.fullmatch(value) is not None
+
+
+def is_dotted_words(value: str) -> bool:
+    """Whether it is like `Winter.garden`, and unlike an attribute such as `user.password` or `form.value`."""
+    if not re.fullmatch(r"[A-Za-z][a-z]+\d?(?:\.[A-Za-z][a-z]+\d?)+!?", value):
+        return False
+    return not any(secrecy(word) or is_stock_word(word) or word in _CODE_WORDS for word in value.lower().split("."))
 
 
 def is_words(value: str) -> bool:

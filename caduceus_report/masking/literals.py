@@ -74,7 +74,8 @@ def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
         return start, _closing(text, start, quote, over_lines), True
     if block := _INDENTED_BLOCK.match(text, start):
         return *block.span(1), False
-    if site.secrecy is Secrecy.PASSWORD and (groups := _APP_PASSWORD.match(text, start)) and _is_unspoken(groups[0]):
+    groups = _APP_PASSWORD.match(text, start) if site.secrecy is Secrecy.PASSWORD else None
+    if groups and is_unspoken(groups[0].decode()):
         return *groups.span(), True
     if site.is_literal and start > position:
         return start, start, False  # `NAME= word` assigns nothing
@@ -89,8 +90,9 @@ def _extent(text: bytes, position: int, site: Site) -> tuple[int, int, bool]:
     return start, _bare_end(text, start, site), False
 
 
-def _is_unspoken(letters: bytes) -> bool:
-    return judgement.stands_out(letters.decode().replace(" ", ""), Secrecy.PASSWORD)
+def is_unspoken(groups: str) -> bool:
+    """Whether groups of letters are a mail provider's password, and not words."""
+    return judgement.stands_out(groups.replace(" ", ""), Secrecy.PASSWORD) and not judgement.is_sentence(groups)
 
 
 def _closing(text: bytes, start: int, quote: bytes, over_lines: bool) -> int:
@@ -136,7 +138,9 @@ def _is_hidden(value: str, site: Site, is_quoted: bool, stands_alone: bool) -> b
     is_literal = is_quoted or site.is_literal
     if site.in_env and site.form is not Form.PROSE and (is_literal or (stands_alone and site.form is Form.FIELD)):
         return True
-    if (not is_literal and judgement.is_code(value)) or is_stock_word(value) or judgement.is_location(value):
+    is_setting = site.secrecy is Secrecy.PASSWORD and site.form is Form.FIELD and stands_alone
+    is_code = not is_literal and judgement.is_code(value) and not (is_setting and judgement.is_dotted_words(value))
+    if is_code or is_stock_word(value) or judgement.is_location(value):
         return False
     if judgement.is_no_secret(value) and site.secrecy is not Secrecy.PASSWORD:
         return False

@@ -13,10 +13,11 @@ from caduceus_report.masking.blocks import BLOCKS, wallet_phrases_alone
 from caduceus_report.masking.cues import CuedRules
 from caduceus_report.masking.idioms import IDIOMS
 from caduceus_report.masking.nearby import NEARBY
-from caduceus_report.masking.printed import printed_secrets
+from caduceus_report.masking.printed import PASTED, printed_secrets
 from caduceus_report.masking.reserved import is_reserved
 from caduceus_report.masking.shapes import find_shapes, has_shape
 from caduceus_report.masking.spans import Span, mask_for, merged, numbered_apart
+from caduceus_report.masking.typed import BrowserStep, typed_secrets
 from caduceus_report.masking.values import KnownValues
 
 LISTED = "listed-value"
@@ -27,8 +28,9 @@ _ESCAPED_NEWLINE = re.compile(rb"\\n")
 _RARER_ESCAPE = re.compile(rb"\\[rtu]")
 _ESCAPED_IDEOGRAPH = re.compile(rb"\\u[2-9a-f][0-9a-f]{3}")
 _SIX_BYTES_OF_IDEOGRAPHS = "〇〇".encode()
+_LEGIBLE = re.compile(rb"[\t\n\r -~]{16,}")  # too long to be chance in compressed bytes
 _MASK = re.compile(rb"\[masked:[\w-]+\]")
-_CUED_RULES = CuedRules([*IDIOMS, *BLOCKS, *NEARBY])
+_CUED_RULES = CuedRules([*IDIOMS, *BLOCKS, *NEARBY, *PASTED])
 
 
 class Masked(NamedTuple):
@@ -107,6 +109,11 @@ class Masker:
             if judgement.spreads(value) or (is_password and judgement.is_credential(name, value)):
                 self.add(value, judgement.label_for(name))
 
+    def learn_typed(self, steps: Iterable[BrowserStep]) -> None:
+        """Note what was typed into the password fields of web pages."""
+        for name, value in typed_secrets(steps):
+            self.add_credential(name, value)
+
     def knows_value_in(self, document: bytes) -> bool:
         """Whether this JSON may hold a learnt value."""
         return self._values.may_be_in(document)
@@ -114,7 +121,10 @@ class Masker:
     def finds_secret_in(self, data: bytes) -> bool:
         """Whether bytes that are not text hold a secret, in UTF-8 or, as far as it is ASCII, in UTF-16."""
         readings = (data + _SEPARATOR, data.replace(b"\0", b"") + _SEPARATOR)
-        return any(span.is_secret for text in readings for span in chain(self._by_value(text), find_shapes(text)))
+        if any(span.is_secret for text in readings for span in chain(self._by_value(text), find_shapes(text))):
+            return True
+        strings = b"\n".join(_LEGIBLE.findall(data)) + _SEPARATOR
+        return any(span.spreads and _is_real(span, strings) for span in self._by_rule(strings))
 
     def mask_all(self, texts: Iterable[str], were_learnt: bool = False) -> dict[str, Masked]:
         """The masked form of each text that has anything to mask. What `learn` found clean is spared the rules."""

@@ -15,13 +15,14 @@ _PASSWORD_AHEAD = re.compile(
         (?=[A-Za-z!@#$%^&*_+]{{0,39}}+\d) ([A-Za-z0-9][A-Za-z0-9!@#$%^&*_+]{{7,39}}+) (?![(\[=:/-]|\.\w)""".encode(),
     re.VERBOSE,
 )
+_PASSWORD_BELOW = re.compile(rb"[^\r\n\0:]{0,60}+:(?:[ \\]*+\r?\n){1,2}+[ ]*+([\w!@#$%^&*+]{8,64}+)(?=\\*[\r\n\"])")
 _SERVER = re.compile(rb"[\w.-]{1,100}+:\d{2,5}\b|//\w")
 _ACCOUNT = re.compile(rb"(?<![\w/.:-])[\w.-]{1,32}+[:/]([\w!#$%^&*+]{6,64}+)\Z")
 _AFTER_ACCOUNT = re.compile(rb"[ ]?([\w!@#$%^&*+]{8,40}+)(?![(/:-]|\.\w)")
 _PRODUCT = re.compile(r"(?:[A-Z]*[a-z]{2,}|[A-Z]{2,})+\d{1,3}(?:[A-Z]?[a-z]+|[A-Z]+)+|\w+_\w+")  # Argon2Hasher
 _KEY_AHEAD = re.compile(rb"""[^\r\n\0.\[]{0,40}?(?<=[ "'`\x80-\xbf])([A-Za-z0-9][\w-]{19,200}+)(?![(/]|\.\w)""")
 _ARGUMENTS = re.compile(rb"(?:(?<=\()|\w{0,24}+\()([^()\0]{20,600}+)")
-_QUOTED_WORD = re.compile(rb"""(?:\A|,)\s*+b?\\*+["']([\w+/-]{20,}+=*+)\\*+["']""")
+_QUOTED_WORD = re.compile(rb"""(?:\A|,)\s*+b?\\*+["']([\w+/-]{20,}+(?:\.[\w-]{6,}+)*+=*+)\\*+["']""")
 _WALLET_KEY = re.compile(rb"""[\s"'\\\[(:=|*`]{1,60}+(?:\d\)[ ])?(0x[0-9a-fA-F]{64})\b""")
 _NEXT_WALLET_KEY = re.compile(rb"""[\s"'\\,]{1,40}+(?:\(\d+\)[ ])?(0x[0-9a-fA-F]{64})\b""")
 
@@ -29,6 +30,14 @@ _NEXT_WALLET_KEY = re.compile(rb"""[\s"'\\,]{1,40}+(?:\(\d+\)[ ])?(0x[0-9a-fA-F]
 def _password_ahead(text: bytes, start: int, end: int) -> Found:
     """Such as "the password for root is now `Teal7q58`"."""
     found = None if text[start - 1 : start].isalpha() else _PASSWORD_AHEAD.match(text, end)
+    return (_if_a_password(found) if found else []), end
+
+
+def _password_below(text: bytes, start: int, end: int) -> Found:
+    """On a line of its own, under a sentence that announces it."""
+    found = _PASSWORD_BELOW.match(text, end)
+    if found and judgement.looks_like_a_key(found[1].decode()):
+        return [Span(*found.span(1), "password", BY_CONTEXT, spreads=True)], end
     return (_if_a_password(found) if found else []), end
 
 
@@ -77,11 +86,13 @@ def _wallet_keys(text: bytes, start: int, end: int) -> Found:
 
 NEARBY: list[tuple[str, Finder]] = [
     ("password,passwd,passphrase,pw ,pass ,密码,密碼,口令", _password_ahead),
+    ("following password,password below,password is", _password_below),
     ("@", _password_before_a_host),
     ("admin/,admin /,admin:,root/,root /,root:", _password_of_a_stock_account),
     ("密钥,秘钥,私钥,密鑰,金鑰,令牌,激活码,ak/sk", _key_ahead),
     (
-        "client(,client.run,bot(,bot.run,github(,api(,oauth,auth(,credential,set_access_token,jwt.,fernet,createhmac(,hmac.new(,aip",
+        "client(,client.run,openai(,anthropic(,stripe(,bot(,bot.run,github(,api(,oauth,auth(,credential,"
+        "set_access_token,jwt.,fernet,createhmac(,hmac.new(,aip",
         _keys_in_call,
     ),
     ("wallet,pk,priv,privkey,accounts,private keys,signer", _wallet_keys),

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 
 from caduceus_report.masking import judgement
+from caduceus_report.masking.cues import Finder, Found
 from caduceus_report.masking.judgement import Secrecy
 from caduceus_report.masking.needles import Needles
+from caduceus_report.masking.placeholders import is_placeholder
+from caduceus_report.masking.spans import BY_CONTEXT, Span
 
 _CUES = Needles(word.encode() for word in "key token secret pass pwd auth credential _sk op:// print-".split())
 _STATEMENT_BREAK = re.compile(r"\n|;|&&|\|\|")
@@ -29,6 +32,7 @@ _PRINTS_A_SECRET = re.compile(
 _WORD = re.compile(r"""[^\s"'\\]+""")
 _LABEL = re.compile(r"^[A-Za-z_]+[=:](?=[^=])")
 _FILE_NAME = re.compile(r"[\w./-]+\.[a-z]{1,4}")
+_ANSWERED = re.compile(rb"([^\r\n\0]{0,300}+)\r?\n([\w!@#%^&*+/=.~-]{6,500}+)(?=\\*[\r\n\"])")
 _LONGEST_COMMAND = 4000
 _MOST_LINES = 12
 
@@ -63,4 +67,29 @@ def _printed_name(statement: str) -> str | None:
         names = _NAME.findall(reading[0])
     else:
         return None
-    return next((name for name in names if judgement.secrecy(name) > Secrecy.WEAK or name.lower() == "token"), None)
+    return next(filter(_names_a_secret, names), None)
+
+
+def _names_a_secret(name: str) -> bool:
+    secrecy = judgement.secrecy(name)
+    return secrecy > Secrecy.WEAK or (secrecy is Secrecy.WEAK and name.lower().endswith("token"))
+
+
+def _pasted_output(text: bytes, start: int, end: int) -> Found:
+    """Such a command with one word under it, as people copy both from a terminal. In a script that is a command."""
+    if not (found := _ANSWERED.match(text, start)):
+        return [], end
+    value = found[2].decode()
+    is_secret = judgement.looks_like_a_key(value) or judgement.looks_like_a_password(value)
+    if not is_secret or is_placeholder(value) or judgement.is_location(value) or _FILE_NAME.fullmatch(value):
+        return [], found.end(1)
+    name = _printed_name(found[1].decode(errors="replace").replace("\\", ""))
+    return [Span(*found.span(2), judgement.label_for(name), BY_CONTEXT, spreads=True)] if name else [], found.end(1)
+
+
+PASTED: list[tuple[str, Finder]] = [
+    (
+        'echo $,echo "$,echo \\,echo %,printenv ,$ cat ,# cat ,% cat ,get secret,gh auth token,pass show,op read',
+        _pasted_output,
+    )
+]

@@ -156,3 +156,8 @@ def test_a_secret_is_found_among_bytes_that_are_not_text(encoding):
     masker.add(PLAIN, "listed-value")
     assert masker.finds_secret_in(b"\x89\xff\0" + PLAIN.encode(encoding))
     assert not masker.finds_secret_in(b"\x89\xff\0" + "harbour".encode(encoding))
+
+
+@pytest.mark.parametrize(("value", "is_secret"), [(noise(14), True), ("$DB_PASSWORD", False)])
+def test_a_secret_that_a_binary_file_names_is_found(value, is_secret):
+    assert Masker().finds_secret_in(b"\x89\xff\0DB_PASSWORD=" + value.encode() + b"\0\xfe") == is_secret
