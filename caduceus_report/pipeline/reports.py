@@ -8,7 +8,8 @@ import msgspec
 
 from caduceus_report.audit.changes import Changes
 from caduceus_report.audit.comparison import compare
-from caduceus_report.audit.review import review_of
+from caduceus_report.audit.review import Review, review_of
+from caduceus_report.audit.review.selection import Judge
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import outputs
 from caduceus_report.model import Bundle
@@ -120,9 +121,12 @@ def _render(
 ) -> Result:
     """Write the report. `entry` is the snapshot's file in an archive, and `profile` the one that was asked for."""
     marks, damage = marks_in(archive_of(entry))
-    review = None if bundle.snapshot.ticket else replace(review_of(bundle, [marks.seen]), profile=profile)
+
+    def reviewer(judge: Judge) -> Review:
+        return replace(review_of(bundle, [marks.seen], judge=judge), profile=profile)
+
     with staged(output) as folder:
-        render_site(bundle, folder, look, review, workers, progress)
+        render_site(bundle, folder, look, None if bundle.snapshot.ticket else reviewer, workers, progress)
     result = result_of(output.absolute() / "index.html", bundle.snapshot)
     result.warnings.extend(damage)
     if ECHARTS not in static_files(look.theme):

@@ -12,6 +12,7 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
 from caduceus_report.model import Bundle
 from caduceus_report.render.names import slug
+from caduceus_report.render.pages.actions import packed
 from caduceus_report.render.pages.transcripts import (
     PromptJob,
     SessionJob,
@@ -31,6 +32,19 @@ class Batch(NamedTuple):
     profile: str
     sessions: list[SessionJob]
     prompts: list[PromptJob]
+
+
+class Written(NamedTuple):
+    """What a batch gives the views: the path of its search shard, and each session's actions."""
+
+    profile: str
+    shard: str
+    actions: list[bytes]
+
+
+class _SessionData(NamedTuple):
+    search_items: list[msgspec.Raw]
+    actions: msgspec.Raw
 
 
 def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> list[Batch]:
@@ -55,18 +69,22 @@ def _chunks(jobs: list[SessionJob]) -> Iterator[list[SessionJob]]:
             start, size = end, 0
 
 
-def write_batch(writer: Writer, batch: Batch) -> str:
-    """Write the pages that changed, and return the path of the batch's search shard."""
+def write_batch(writer: Writer, batch: Batch) -> Written:
+    """Write the pages that changed, and the batch's search shard."""
     for prompt in batch.prompts:
         writer.reused(
             (prompt.id, prompt.prompt.digest, prompt.session_ids), partial(write_prompt, writer, prompt), None
         )
-    found = []
+    found, actions = [], []
     for job in batch.sessions:
         inputs = job._replace(transcript=None), job.transcript and job.transcript.digest
-        found += writer.reused(inputs, partial(_write_session, writer, job), list[msgspec.Raw])
-    return write_shard(writer, f"messages-{slug(batch.sessions[-1].session.id)}", found)
+        data = writer.reused(inputs, partial(_write_session, writer, job), _SessionData)
+        found += data.search_items
+        actions.append(bytes(data.actions))  # a copy, since a `Raw` keeps its whole memo in memory
+    shard = write_shard(writer, f"messages-{slug(batch.sessions[-1].session.id)}", found)
+    return Written(batch.profile, shard, actions)
 
 
-def _write_session(writer: Writer, job: SessionJob) -> list[msgspec.Raw]:
-    return [encoded(writer, item) for item in write_session(writer, job)]
+def _write_session(writer: Writer, job: SessionJob) -> _SessionData:
+    items, actions = write_session(writer, job)
+    return _SessionData([encoded(writer, item) for item in items], packed(actions))

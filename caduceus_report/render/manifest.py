@@ -22,7 +22,7 @@ def manifest_of(paths: set[str]) -> bytes:
 
 
 def is_a_report(folder: Path) -> bool:
-    return (folder / MANIFEST).exists() or _looks_ours(folder, "index.html")
+    return any((folder / name).exists() for name in (MANIFEST, MEMOS)) or _looks_ours(folder, "index.html")
 
 
 def own_files(folder: Path, wanted: set[str]) -> set[str]:

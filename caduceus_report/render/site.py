@@ -1,5 +1,6 @@
 """The whole report. Worker processes write the transcripts while this one writes the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -8,6 +9,7 @@ import jinja2
 import msgspec
 
 from caduceus_report.audit.review import Review
+from caduceus_report.audit.review.selection import Judge
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.timeline import Event, events_of
 from caduceus_report.errors import CaduceusError
@@ -16,6 +18,7 @@ from caduceus_report.progress import Progress, silently
 from caduceus_report.render import search
 from caduceus_report.render.batches import batches_of
 from caduceus_report.render.frame import counts_of, frame_of
+from caduceus_report.render.kept_flags import KeptFlags
 from caduceus_report.render.links import Index, Links
 from caduceus_report.render.output import Output
 from caduceus_report.render.pages import (
@@ -62,33 +65,41 @@ def render_site(
     bundle: Bundle,
     output: Output | Path,
     look: Look,
-    review: Review | None = None,
+    reviewer: Callable[[Judge], Review] | None = None,
     workers: int = 1,
     progress: Progress = silently,
 ) -> None:
-    """Write every file of the report. A ticket has no review, and a first page of its own."""
+    """Write every file of the report.
+
+    `reviewer` makes the review, and is called while the workers write. A ticket has none, and a first page of its own.
+    """
     profiles = scopes(bundle.snapshot)
     if not profiles:
         raise CaduceusError("the snapshot holds no profile, so there is nothing to render")
     output = output if isinstance(output, Output) else Output(output)
     events = [events_of(scope) for scope in profiles]
-    writers = _writers(bundle, profiles, events, output, look, review)
+    writers = _writers(bundle, profiles, output, look, has_review=reviewer is not None)
     batches = [batch for scope, own in zip(profiles, events, strict=True) for batch in batches_of(scope, own, bundle)]
     try:
         with running(batches, writers, workers, progress) as finish:
+            review = reviewer(KeptFlags(writers[profiles[0].profile.name])) if reviewer else None
             shards = []
             for scope, own in zip(profiles, events, strict=True):
                 writer = writers[scope.profile.name]
+                writer.daily.update(counts_of(scope, len(own), review))
                 _write_views(writer, scope, own, review)
-                actions.write(writer, scope, bundle)
                 shards += search.write_catalogue(writer, scope)
             if review:
                 write_review(writers, review)
             else:
                 ticket.write(writers, bundle)
-            shards += finish()
-        for writer in writers.values():
-            search.write_page(writer, shards)
+            written = finish()
+        shards += (batch.shard for batch in written)
+        for scope in profiles:
+            name = scope.profile.name
+            by_session = [own for batch in written if batch.profile == name for own in batch.actions]
+            actions.write(writers[name], scope, bundle, reversed(by_session))
+            search.write_page(writers[name], shards)
     except jinja2.TemplateError as error:
         if look.theme is None:
             raise
@@ -108,28 +119,21 @@ def _write_views(writer: Writer, scope: Scope, events: list[Event], review: Revi
         write(writer, scope)
 
 
-def _writers(
-    bundle: Bundle,
-    profiles: list[Scope],
-    events: list[list[Event]],
-    output: Output,
-    look: Look,
-    review: Review | None,
-) -> dict[str, Writer]:
+def _writers(bundle: Bundle, profiles: list[Scope], output: Output, look: Look, has_review: bool) -> dict[str, Writer]:
     snapshot = bundle.snapshot
     times = Times(look.zone, snapshot.taken_at)
     indexes = tuple(Index.of(scope, bundle) for scope in profiles)
     folders = {scope.profile.name: index.folder for scope, index in zip(profiles, indexes, strict=True)}
-    taken = {"taken": tr("Snapshot {time}", time=times.full(times.now))}
+    taken = tr("Snapshot {time}", time=times.full(times.now))
     has_charts = ECHARTS in static_files(look.theme)
     return {
         scope.profile.name: Writer(
             output,
             look.theme,
-            frame_of(scope, folders, review is not None, has_charts),
+            frame_of(scope, folders, has_review, has_charts),
             Links(index, indexes, has_folders=snapshot.ticket is None and not snapshot.is_demo),
             times,
-            taken | counts_of(scope, len(own), review),
+            {"taken": taken},
         )
-        for scope, index, own in zip(profiles, indexes, events, strict=True)
+        for scope, index in zip(profiles, indexes, strict=True)
     }

@@ -6,16 +6,15 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from types import CodeType
 
 import jinja2
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from caduceus_report import wording
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import one_line, revision_label
 from caduceus_report.render import tones
+from caduceus_report.render.compiled import CompiledTemplates
 from caduceus_report.render.fields import in_one_line
 from caduceus_report.render.markdown import as_inline, render_markdown
 from caduceus_report.render.markup import as_text
@@ -32,20 +31,7 @@ def check_theme(theme: Path | None) -> None:
         raise CaduceusError(f"--theme {theme} has no templates/ or static/ folder; lay it out like {BUILT_IN}")
 
 
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Shared by all environments, so that each template is compiled once."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _CompiledTemplates()
+_COMPILED = CompiledTemplates(BUILT_IN / "templates", Path(__file__))
 for _module in pkgutil.iter_modules(wording.__path__):  # so that a template can say `wording.flags.label(rule)`
     import_module(f"{wording.__name__}.{_module.name}")
 

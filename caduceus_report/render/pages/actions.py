@@ -1,17 +1,18 @@
 """The Actions view. It sums up, so that it stays small; each session's page lists all of that session's."""
 
+import heapq
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from caduceus_report.audit.actions import ActionKind, AgentAction, Circumstances, acting_sessions, actions_in
+from caduceus_report.audit.actions import ActionKind, AgentAction
 from caduceus_report.audit.actions.sessions import unseen_sessions
 from caduceus_report.audit.actions.tallies import counts, folded, tallies
 from caduceus_report.audit.scope import Scope
-from caduceus_report.model import Bundle, Key, Ref, Stored, Topic, Transcript, load, shorten
+from caduceus_report.model import Bundle, Ref, Topic, shorten
 from caduceus_report.render.writer import Writer
 from caduceus_report.wording import actions as say
 
@@ -25,9 +26,25 @@ class SessionCount(NamedTuple):
     counts: Counter[str]
 
 
-def write(writer: Writer, scope: Scope, bundle: Bundle) -> None:
-    by_session = list(filter(None, _actions_by_session(writer, scope, bundle)))
-    actions = sorted((action for own in by_session for action in own), key=lambda action: action.at or 0)
+class _Gathered(NamedTuple):
+    """`actions` are oldest first, and lack the older plain commands, which no list shows and which are most."""
+
+    actions: list[AgentAction]
+    sessions: list[SessionCount]
+    total: int
+
+
+def packed(actions: list[AgentAction]) -> msgspec.Raw:
+    """Keep a session's actions in little room until the view is written."""
+    brief = [replace(action, target=shorten(action.target, _LONGEST_TARGET)) for action in actions]
+    return msgspec.Raw(msgspec.json.encode(brief))
+
+
+def write(writer: Writer, scope: Scope, bundle: Bundle, by_session: Iterable[bytes]) -> None:
+    """Write the view from each session's `packed` actions, the oldest session first."""
+    actions, sessions, total = _gathered(by_session)
+    overall = counts(actions)
+    overall[ActionKind.COMMAND] = sum(session.counts[ActionKind.COMMAND] for session in sessions)
     newest = actions[::-1]
     flagged = sorted((action for action in newest if action.is_flagged), key=lambda action: not action.is_unapproved)
     lists: dict[str, tuple[str, Sequence[object]]] = {
@@ -35,15 +52,15 @@ def write(writer: Writer, scope: Scope, bundle: Bundle) -> None:
         "folders": ("tally_row", tallies(actions, ActionKind.FILE)),
         "asked": ("repeated_row", folded(action for action in newest if action.needed_approval)),
         "latest": ("action_row", newest[:_MOST_LATEST]),
-        "sessions": ("session_row", [SessionCount(own[0], counts(own)) for own in reversed(by_session)]),
+        "sessions": ("session_row", sessions[::-1]),
     }
     context = {
         "parts": {
             name: writer.excerpt(f"actions.{macro}", items, say.TITLES[name], Ref("view", "actions"), name)
             for name, (macro, items) in lists.items()
         },
-        "total": len(actions),
-        "sentence": say.totals(counts(actions)),
+        "total": total,
+        "sentence": say.totals(overall),
         "unapproved": sum(action.is_unapproved for action in flagged),
         "unseen": len(unseen_sessions(bundle, scope.profile)),
         "lacks_sessions": scope.lacks_sessions,
@@ -53,14 +70,17 @@ def write(writer: Writer, scope: Scope, bundle: Bundle) -> None:
         writer.page(page, "actions.html", "actions", listing=listing, **context)
 
 
-def _actions_by_session(writer: Writer, scope: Scope, bundle: Bundle) -> list[list[AgentAction]]:
-    return [
-        writer.reused(("actions", stored.digest, around), partial(_brief_actions, stored, around), list[AgentAction])
-        for session, around in acting_sessions(scope.snapshot, scope.profile)
-        if (stored := bundle.transcripts.get(Key(scope.profile.name, session.id)))
-    ]
-
-
-def _brief_actions(stored: Stored, circumstances: Circumstances) -> list[AgentAction]:
-    actions = actions_in(load(stored, Transcript), circumstances)
-    return [replace(action, target=shorten(action.target, _LONGEST_TARGET)) for action in actions]
+def _gathered(by_session: Iterable[bytes]) -> _Gathered:
+    listed: list[tuple[float, int, AgentAction]] = []
+    latest_plain: list[tuple[float, int, AgentAction]] = []
+    sessions, total = [], 0
+    for own in filter(None, map(msgspec.json.Decoder(list[AgentAction]).decode, by_session)):
+        sessions.append(SessionCount(own[0], counts(own)))
+        for number, action in enumerate(own, total):
+            entry = action.at or 0, number, action
+            if action.kind is not ActionKind.COMMAND or action.is_flagged or action.needed_approval:
+                listed.append(entry)
+            else:
+                (heapq.heappush if len(latest_plain) < _MOST_LATEST else heapq.heappushpop)(latest_plain, entry)
+        total += len(own)
+    return _Gathered([action for *_, action in sorted(listed + latest_plain)], sessions, total)

@@ -101,7 +101,8 @@ def write_prompt(writer: Writer, job: PromptJob) -> None:
     writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
-def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
+def write_session(writer: Writer, job: SessionJob) -> tuple[list[SearchItem], list[AgentAction]]:
+    """Write a session's pages, and return what Search and the Actions view need of it."""
     session, stem = job.session, f"sessions/{slug(job.session.id)}"
     transcript = load(job.transcript, Transcript) if job.transcript else Transcript("", session.id)
     messages, actions = transcript.messages, actions_in(transcript, job.circumstances) if job.circumstances else []
@@ -138,7 +139,7 @@ def write_session(writer: Writer, job: SessionJob) -> list[SearchItem]:
             pager=Pager(number, urls),
         )
         _index(views, numbered("", number), said, called)
-    return [entry for entry in (said, called) if entry.passages]
+    return [entry for entry in (said, called) if entry.passages], actions
 
 
 def _summary(writer: Writer, job: SessionJob, messages: list[Message], actions: list[AgentAction]) -> Summary:
