@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from caduceus_report.audit.findings import history, upkeep, work
+from caduceus_report.audit.findings import history, jobs, spending, tasks, upkeep
 from caduceus_report.audit.findings.finding import Finding
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 
 __all__ = ["RULES", "Finding", "Severity", "findings_beside_changes", "findings_of", "is_current"]
 
-Rule = Callable[[Scope], Iterator[Finding]]
+_Finder = Callable[[Scope], Iterator[Finding]]
 
-_ONLY_OF_CHANGES: tuple[Rule, ...] = (history.skill_changes, history.soul_changes, history.lost_memories)
-RULES: tuple[Rule, ...] = (
+_ONLY_OF_CHANGES: tuple[_Finder, ...] = (history.skill_changes, history.soul_changes, history.lost_memories)
+RULES: tuple[_Finder, ...] = (
     *_ONLY_OF_CHANGES,
     history.vanished_skills,
     history.full_memories,
-    *work.RULES,
+    tasks.troubled_tasks,
+    jobs.failing_jobs,
+    jobs.stopped_jobs,
+    spending.spending_spikes,
     upkeep.waiting_writes,
     upkeep.names_claimed_twice,
     upkeep.unconfigured_plugins,
@@ -36,7 +39,7 @@ def findings_beside_changes(scope: Scope) -> list[Finding]:
     return [finding for finding in _found_by(rules, scope) if not finding.is_change]
 
 
-def _found_by(rules: Iterable[Rule], scope: Scope) -> list[Finding]:
+def _found_by(rules: Iterable[_Finder], scope: Scope) -> list[Finding]:
     if scope.profile.is_removed:
         return [history.removal_of_profile(scope)]
     found = [finding for rule in rules for finding in rule(scope)]
