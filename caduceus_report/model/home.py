@@ -9,6 +9,7 @@ from caduceus_report.model.history import Actor, FileHistory, Fragment
 from caduceus_report.model.sessions import Personal, Session, Storage
 from caduceus_report.model.skills import Skill
 from caduceus_report.model.sources import Source, SourceKind, SourceState, Topic
+from caduceus_report.model.text import plain
 from caduceus_report.model.work import Board, Job
 
 FORMAT = 2
@@ -30,8 +31,7 @@ class Memory(Model):
 
 def split_entries(text: str) -> list[str]:
     """A memory file's entries, as Hermes loads them."""
-    plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return list(dict.fromkeys(filter(None, map(str.strip, plain.split(ENTRY_SEPARATOR)))))
+    return list(dict.fromkeys(filter(None, map(str.strip, plain(text).split(ENTRY_SEPARATOR)))))
 
 
 class StockSoul(Word):
@@ -177,13 +177,6 @@ class Profile(Model):
             yield TrackedFile(self.soul.file, FileKind.SOUL)
         yield from (TrackedFile(memory.file, FileKind.MEMORY) for memory in self.memories)
         yield from (TrackedFile(part.file, part.kind, setup=part) for part in self.setup)
-
-    def soul_and_memory(self) -> Iterator[FileHistory]:
-        """The soul and the memory files."""
-        if self.soul:
-            yield self.soul.file
-        for memory in self.memories:
-            yield memory.file
 
 
 class ChoiceKind(Word):

@@ -95,8 +95,8 @@ def _personal_lines(profile: Profile) -> set[tuple[Personal, str]]:
     """Every line that memory or the soul has held, or that a call tried to put there."""
     waiting = [write for write in profile.pending if write.subsystem == "memory"]
     texts = [(Personal.MEMORY, fragment.new) for write in waiting for fragment in write.fragments]
-    for file in profile.soul_and_memory():
-        kind = Personal.SOUL if file is profile.soul_file else Personal.MEMORY
+    kinds = {FileKind.SOUL: Personal.SOUL, FileKind.MEMORY: Personal.MEMORY}
+    for file, kind in ((t.file, kinds[t.kind]) for t in profile.files() if t.kind in kinds):
         fragments = [r.fragments for r in file.revisions] + [attempt.fragments for attempt in file.attempts]
         texts += [(kind, revision.text or "") for revision in file.revisions]
         texts += [(kind, fragment.new) for fragment in chain.from_iterable(fragments)]

@@ -42,7 +42,7 @@ def test_files_that_vanish_without_a_trace_stay_in_every_later_snapshot(keeper):
     keeper.snap()
     own, profile = keeper.skill("own"), keeper.newest.profiles[0]
     assert (own.status, own.description) == (Status.DELETED, "Mine.")
-    gone = [*own.files, *keeper.skill("other").supporting, *profile.soul_and_memory()]
+    gone = [*own.files, *keeper.skill("other").supporting, profile.soul.file, *(m.file for m in profile.memories)]
     assert [actions(file) for file in gone] == [[Action.FIRST_SEEN, Action.DELETED]] * 5
     assert {file.revisions[-1].at for file in gone} == {noticed_at}
     assert run("show", "own", *keeper.command[1:]).out == skill_text("own", description="Mine.")
