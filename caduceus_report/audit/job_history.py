@@ -223,9 +223,8 @@ class JobHistories:
         """Index the uses of skills by session."""
         uses = defaultdict(list)
         for skill in self.profile.skills:
-            for use in skill.uses:
-                if use.kind is not UseKind.REVIEWED:
-                    uses[use.place.session_id].append((skill, use))
+            for use in skill.working_uses:
+                uses[use.place.session_id].append((skill, use))
         return uses
 
 

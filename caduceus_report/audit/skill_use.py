@@ -41,8 +41,8 @@ class SkillUse:
 
 
 def use_of(skill: Skill, scope: Scope) -> SkillUse:
-    """Sum up a skill's uses. A background review that reads it in order to change it is none."""
-    uses = [use for use in skill.uses if use.kind is not UseKind.REVIEWED]
+    """Sum up a skill's uses."""
+    uses = skill.working_uses
     changed_at = (skill.main.changes[-1].moment or 0) if skill.main.changes else None
     counters = skill.counters
     last_counted_at = counters.last_used_at if counters else None
@@ -65,7 +65,7 @@ def loads_by_revision(file: FileHistory, skill: Skill, with_reviews: bool = True
     for revision in file.revisions[1:]:
         began.append(latest := max(latest, revision.moment or 0))
     loads: dict[int, dict[str, Place]] = defaultdict(dict)
-    for use in (use for use in skill.uses if with_reviews or use.kind is not UseKind.REVIEWED):
+    for use in skill.uses if with_reviews else skill.working_uses:
         if use.file == name and use.at is not None and (name or use.kind is not UseKind.CONSULTED):
             loads[bisect_right(began, use.at)].setdefault(use.place.session_id, use.place)
     return {index: list(places.values()) for index, places in loads.items()}

@@ -121,6 +121,11 @@ class Skill(Model):
         return [self.main, *self.supporting]
 
     @property
+    def working_uses(self) -> list[Use]:
+        """Its uses, but for those of a background review, which reads a skill only to change it."""
+        return [use for use in self.uses if use.kind is not UseKind.REVIEWED]
+
+    @property
     def is_gone(self) -> bool:
         return self.status in (Status.ARCHIVED, Status.DELETED)
 

@@ -1,7 +1,7 @@
 """Who has loaded or run a file since it changed."""
 
 from caduceus_report.audit.review.items import Change, Review
-from caduceus_report.model import FileKind, Job, Ref, Skill, Topic, UseKind
+from caduceus_report.model import FileKind, Job, Ref, Skill, Topic
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import review as say
 from caduceus_report.wording.phrases import Phrase, Piece
@@ -34,7 +34,7 @@ def _is_run_by(change: Change, job: Job) -> bool:
 
 def _loads(change: Change, skill: Skill) -> Phrase:
     profile, since = change.scope.profile, change.at or 0
-    loaded = {use.place.session_id for use in skill.uses if use.kind is not UseKind.REVIEWED and (use.at or 0) > since}
+    loaded = {use.place.session_id for use in skill.working_uses if (use.at or 0) > since}
     job_of = {session.id: session.job_id for session in profile.sessions if session.id in loaded}
     jobs = [job for job in profile.jobs if job.id in job_of.values()]
     sessions = len(loaded) - sum(job_id in {job.id for job in jobs} for job_id in job_of.values())
