@@ -5,7 +5,9 @@ from typing import Any
 
 import msgspec
 
+from caduceus_report.audit.error_lines import error_lines
 from caduceus_report.model import ToolCall
+from caduceus_report.wording.words import last_line
 
 
 def object_in(text: str | None) -> dict[str, Any]:
@@ -20,9 +22,11 @@ def object_in(text: str | None) -> dict[str, Any]:
 
 
 def error_of(call: ToolCall) -> str:
-    """Why a call failed: the tool's own message, or else the last line of the program's output."""
+    """Say why a call failed: the tool's own message, or else the last error or line in the program's output."""
     fields = object_in(call.result)
     if own := fields.get("error") or fields.get("message") or (not fields and call.result):
         return str(own).strip()
-    last_line = str(fields.get("output") or "").strip().rpartition("\n")[2].strip()
-    return last_line or (f"exit_code {fields['exit_code']}" if fields.get("exit_code") else "")
+    output = str(fields.get("output") or "")
+    return last_line("\n".join(error_lines(output)) or output) or (
+        f"exit_code {fields['exit_code']}" if fields.get("exit_code") else ""
+    )

@@ -1,12 +1,11 @@
 """What a ticket opens with, on its first page and in its summary: what was asked for, and what went wrong."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import msgspec
-
+from caduceus_report.audit.error_lines import error_lines
+from caduceus_report.audit.tool_calls import error_of
 from caduceus_report.model import (
     Bundle,
     Choice,
@@ -27,7 +26,6 @@ from caduceus_report.model import (
     revision_label,
     task_key,
 )
-from caduceus_report.ticket.error_lines import error_lines
 from caduceus_report.ticket.select import script_names
 from caduceus_report.wording import tickets as say
 from caduceus_report.wording import words
@@ -171,18 +169,7 @@ def _call_errors(ticket: Bundle, profile: Profile, session: Session) -> Iterator
         for position, call in enumerate(message.calls):
             if call.outcome is Outcome.FAILED:
                 ref = Ref("session", session.id, message=message.number, call=position)
-                yield Line(
-                    profile.name, say.call_failed(call.name, name, _complaint(call.result or "")), message.at, ref
-                )
-
-
-def _complaint(result: str) -> str:
-    """Most results are JSON, of which only the error is worth reading. A command's may come after much output."""
-    with suppress(msgspec.DecodeError, RecursionError):
-        fields = msgspec.json.decode(result, type=dict[str, object])
-        output = str(fields.get("output") or "")
-        return str(fields.get("error") or "".join(error_lines(output)[-1:]) or words.last_line(output) or result)
-    return result
+                yield Line(profile.name, say.call_failed(call.name, name, error_of(call)), message.at, ref)
 
 
 def _newest_first(lines: Iterable[Line]) -> list[Line]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from caduceus_report.audit.error_lines import error_lines
 from caduceus_report.model import (
     Attempt,
     Board,
@@ -32,7 +33,6 @@ from caduceus_report.model import (
     Voice,
 )
 from caduceus_report.ticket.allowlist import allowed
-from caduceus_report.ticket.error_lines import error_lines
 from caduceus_report.ticket.select import Chosen, Selection, Wanted
 from caduceus_report.wording.language import tr
 from caduceus_report.wording.tickets import PERSONAL

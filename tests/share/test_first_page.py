@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from caduceus_report.ticket.error_lines import error_lines
+from caduceus_report.audit.error_lines import error_lines
 from examples.home_writer import HomeWriter, skill_text
 from tests.masking.invented import PASSWORD, noise
 from tests.share.tickets import Ticket

@@ -1,4 +1,4 @@
-"""Telling the errors in a worker's log from the conversation that it echoes."""
+"""Telling the errors in a command's output or a worker's log from all else that it holds."""
 
 import re
 
