@@ -1,7 +1,5 @@
 """The tracked files of a profile by the names that users call them."""
 
-import re
-
 from caduceus_report.audit.lookup import find_skill
 from caduceus_report.errors import CaduceusError
 from caduceus_report.model import (
@@ -12,6 +10,7 @@ from caduceus_report.model import (
     Status,
     Tool,
     TrackedFile,
+    revision_index,
     revision_label,
 )
 from caduceus_report.model.definition import SETTINGS_PATH
@@ -90,8 +89,7 @@ def revision_with_text(named: TrackedFile, label: str | None) -> tuple[str, Revi
     if label is not None and label.upper() == "NOW" and named.file.presence is not Presence.PRESENT:
         raise CaduceusError(f"{named.name} cannot be read from the disk now; {choices}")
     wanted = with_text[-1] if label is None or label.upper() == "NOW" else label
-    number = re.fullmatch(r"[#Vv]?(\d{1,9})", wanted)
-    if not number or (index := int(number[1])) >= len(revisions):
+    if (index := revision_index(wanted)) is None or index >= len(revisions):
         raise CaduceusError(f"{named.name} has no revision '{label}'; {choices}")
     if revisions[index].text is None:
         why = f"is where it was {revisions[index].action}" if revisions[index].is_gone else "has no text on record"

@@ -1,6 +1,5 @@
 """What `restore` writes: the files of a skill, or one file, as they were; or memory with its lost entries put back."""
 
-import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from caduceus_report.model import (
     Revision,
     Skill,
     TrackedFile,
+    revision_index,
     revision_label,
     split_entries,
 )
@@ -179,9 +179,8 @@ def _is_executable(file: FileHistory, index: int) -> bool:
 
 def _index_of(named: TrackedFile, label: str) -> int:
     revisions = named.file.revisions
-    number = re.fullmatch(r"[#Vv]?(\d{1,9})", label)
-    index = int(number[1]) if number else len(revisions) - 1 if label.upper() == "NOW" else len(revisions)
-    if index >= len(revisions):
+    index = len(revisions) - 1 if label.upper() == "NOW" else revision_index(label)
+    if index is None or index >= len(revisions):
         span = f"{revision_label(0)} to {revision_label(len(revisions) - 1)}"
         raise CaduceusError(f"{named.name} has no revision '{label}'; it has {span}, and --at takes a date")
     if revisions[index].is_gone:

@@ -20,6 +20,7 @@ from caduceus_report.model.history import (
     Setback,
     Tool,
     Voice,
+    revision_index,
     revision_label,
 )
 from caduceus_report.model.home import (
@@ -185,6 +186,7 @@ __all__ = [
     "map_text",
     "one_line",
     "plain",
+    "revision_index",
     "revision_label",
     "shorten",
     "split_entries",

@@ -1,6 +1,7 @@
 """The revisions of one file, and the calls that left none."""
 
 import hashlib
+import re
 
 from caduceus_report.model.base import Count, Model, Place, Time, Value, Word
 from caduceus_report.model.sources import Cause
@@ -282,6 +283,11 @@ class FileHistory(Model):
                 revision.secret_changed |= revision.text == self.revisions[index - 1].text
             if revision.masked:
                 self.size = None  # it would give a secret's length away
+
+
+def revision_index(label: str) -> int | None:
+    """Read a label as users type it: `3`, `#3` or `V0`."""
+    return int(number[1]) if (number := re.fullmatch(r"[#Vv]?(\d{1,9})", label)) else None
 
 
 def revision_label(index: int) -> str:
