@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from caduceus_report.audit.families import families_of_runs
+from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.totals import total_of
 from caduceus_report.model import (
     Action,

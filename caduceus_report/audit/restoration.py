@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from caduceus_report.audit.file_lookup import files_named
-from caduceus_report.audit.past import Held, held_at, last_moment, moment_of
+from caduceus_report.audit.revision_at import Held, held_at, last_moment, moment_of
 from caduceus_report.audit.unmask import with_lines_from
 from caduceus_report.errors import CaduceusError
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from caduceus_report.audit.families import run_failures
+from caduceus_report.audit.run_sessions import run_failures
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.skill_use import loads_by_revision
 from caduceus_report.model import FileHistory, Session, Skill

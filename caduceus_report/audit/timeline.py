@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from caduceus_report.audit.days import own_times
-from caduceus_report.audit.families import families_of_runs
+from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.memory_entries import entries_of
 from caduceus_report.model import (

@@ -11,7 +11,7 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
-from caduceus_report.audit.families import families_of_runs
+from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.totals import by_model, total_of
 from caduceus_report.model import Job, Profile, Session, Total
 from caduceus_report.wording.times import Times

@@ -8,8 +8,8 @@ from statistics import median
 from typing import NamedTuple
 
 from caduceus_report.audit.days import own_times
-from caduceus_report.audit.families import families_of_runs
 from caduceus_report.audit.findings.finding import Finding, Severity
+from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.usage import Spending, Usage
 from caduceus_report.model import Job, Ref, Session

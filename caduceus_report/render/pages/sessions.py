@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from caduceus_report.audit.families import run_failures
+from caduceus_report.audit.run_sessions import run_failures
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.totals import by_tool, total_of
 from caduceus_report.audit.usage import jobs_by_session
