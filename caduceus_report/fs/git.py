@@ -25,7 +25,7 @@ class Commit(NamedTuple):
     recorded_at: float
 
 
-class Span(NamedTuple):
+class CommitRange(NamedTuple):
     """The commits, by index, in which a path held one object. Without `object_id` it is not known what it held."""
 
     first: int
@@ -65,8 +65,8 @@ class Repository:
         self.top = top
         self.commits: list[Commit] = []
         self.damaged: dict[str, None] = {}
-        self._roots: list[Span] = []
-        self._children: dict[PurePosixPath, dict[str, list[Span]]] = {}
+        self._roots: list[CommitRange] = []
+        self._children: dict[PurePosixPath, dict[str, list[CommitRange]]] = {}
         with _as_damage():
             self._repo = Repo(top, bare=False)
             self._shallow = self._repo.get_shallow()
@@ -81,10 +81,10 @@ class Repository:
     def is_shallow(self) -> bool:
         return bool(self.commits) and self.commits[0].id.encode() in self._shallow
 
-    def spans(self, path: PurePosixPath) -> list[Span]:
+    def spans(self, path: PurePosixPath) -> list[CommitRange]:
         return self.children(path.parent).get(path.name, []) if path.name else self._roots
 
-    def children(self, folder: PurePosixPath) -> dict[str, list[Span]]:
+    def children(self, folder: PurePosixPath) -> dict[str, list[CommitRange]]:
         """Every name that was ever in the folder."""
         if folder not in self._children:
             self._children[folder] = self._follow(self.spans(folder))
@@ -98,7 +98,7 @@ class Repository:
             return bool(self._ignored().is_ignored(str(path)))
         return True
 
-    def read(self, span: Span) -> bytes:
+    def read(self, span: CommitRange) -> bytes:
         from dulwich.objects import ObjectID
 
         with _as_damage():
@@ -118,9 +118,9 @@ class Repository:
             self.damaged[commit_id.decode("ascii", "replace")] = None
         for index, (made, tree) in enumerate(reversed(found.values())):
             self.commits.append(made)
-            self._roots.append(Span(index, index, stat.S_IFDIR, tree))
+            self._roots.append(CommitRange(index, index, stat.S_IFDIR, tree))
 
-    def _follow(self, folder: list[Span]) -> dict[str, list[Span]]:
+    def _follow(self, folder: list[CommitRange]) -> dict[str, list[CommitRange]]:
         """Each version of a folder is compared with the one before, so an entry costs nothing while it lasts."""
         spans = defaultdict(list)
         began: dict[tuple[bytes, int, bytes], int] = {}  # the entries that last, with the index of their first commit
@@ -128,7 +128,7 @@ class Repository:
 
         def end(entries: set[tuple[bytes, int, bytes]]) -> None:
             for entry in entries:
-                spans[os.fsdecode(entry[0])].append(Span(began.pop(entry), last, *entry[1:]))
+                spans[os.fsdecode(entry[0])].append(CommitRange(began.pop(entry), last, *entry[1:]))
 
         for version in folder:
             entries = self._entries(version)
@@ -140,7 +140,7 @@ class Repository:
         end(set(began))
         return {name: spans[name] for name in sorted(spans) if name not in ("", ".", "..") and "/" not in name}
 
-    def _entries(self, folder: Span) -> set[tuple[bytes, int, bytes]] | None:
+    def _entries(self, folder: CommitRange) -> set[tuple[bytes, int, bytes]] | None:
         """None where they are not known: the folder is damaged, or has become a link or a submodule."""
         from dulwich.objects import parse_tree
 

@@ -23,7 +23,7 @@ _SESSION_VARIABLE = "${HERMES_SESSION_ID}"
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class FileCopy:
     """A file as it was found: on the disk, in a backup, a commit or the ledger. Only a binary keeps its `data`."""
 
     presence: Presence
@@ -35,7 +35,7 @@ class Copy:
     data: bytes | None = None
 
     @classmethod
-    def of(cls, data: bytes, modified_at: float | None = None, executable: bool | None = None) -> "Copy":
+    def of(cls, data: bytes, modified_at: float | None = None, executable: bool | None = None) -> "FileCopy":
         if (decoded := decode(data)).is_binary:
             return cls(Presence.BINARY, None, len(data), modified_at, executable=executable, data=data)
         return cls(Presence.PRESENT, decoded, len(data), modified_at, executable=executable)
@@ -56,10 +56,10 @@ class Copy:
         return witness
 
 
-ABSENT = Copy(Presence.ABSENT)
+ABSENT = FileCopy(Presence.ABSENT)
 
 
-def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy, bytes | None]:
+def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[FileCopy, bytes | None]:
     """With the file's bytes, if it could be read."""
     try:
         data, modified_at = read_bytes(path, guard)
@@ -67,11 +67,11 @@ def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[Copy
     except Missing:
         return ABSENT, None
     except Withheld as error:
-        return Copy(Presence.WITHHELD, problem=error.cause), None
+        return FileCopy(Presence.WITHHELD, problem=error.cause), None
     except Unreadable as error:
         log.problem(item, error.cause)
-        return Copy(Presence.UNREADABLE, problem=error.cause), None
-    copy = Copy.of(data, modified_at, executable)
+        return FileCopy(Presence.UNREADABLE, problem=error.cause), None
+    copy = FileCopy.of(data, modified_at, executable)
     if copy.decoded and copy.decoded.warning:
         log.warn(item, copy.decoded.warning)
     return copy, data
@@ -110,7 +110,7 @@ class FileEvidence:
     def remember(self, earlier: FileHistory, at: float) -> None:
         self.evidence.remembered, self.evidence.remembered_at = earlier.revisions, at
 
-    def history(self, path: str, on_disk: Copy, now: float) -> FileHistory:
+    def history(self, path: str, on_disk: FileCopy, now: float) -> FileHistory:
         history = FileHistory(path, on_disk.presence, on_disk.problem, on_disk.size, on_disk.modified_at)
         if on_disk.presence is not Presence.WITHHELD:
             self.add(on_disk.witness(NOW, Proof.DISK))

@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from caduceus_report.fs.decoding import well_formed
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import MEGABYTE, display, exists, real, too_large
-from caduceus_report.fs.git import Commit, Repositories, Repository, Span
-from caduceus_report.hermes.file_evidence import ABSENT, Copy
+from caduceus_report.fs.git import Commit, CommitRange, Repositories, Repository
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy
 from caduceus_report.hermes.io.files import LARGEST_TEXT
 from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog, Sources
@@ -44,10 +44,10 @@ class Version:
         return (self.data or b"").decode("utf-8-sig", "replace")
 
     @cached_property
-    def copy(self) -> Copy:
-        return ABSENT if self.data is None else Copy.of(self.data, executable=self.executable)
+    def copy(self) -> FileCopy:
+        return ABSENT if self.data is None else FileCopy.of(self.data, executable=self.executable)
 
-    def witnesses(self, copy: Copy) -> list[Witness]:
+    def witnesses(self, copy: FileCopy) -> list[Witness]:
         """Only the first commit surely looked at the file. A later one may have left a change to it unstaged."""
         if not (first := copy.witness(self.commit.at, Proof.GIT)):
             return []
@@ -161,7 +161,7 @@ class GitHistory:
         if not exists(self._home / paths[-1]):  # else it has only ceased to be tracked
             yield from tracked.absence(last, len(tracked.repository.commits))
 
-    def _read(self, repository: Repository, span: Span, path: str) -> bytes | None:
+    def _read(self, repository: Repository, span: CommitRange, path: str) -> bytes | None:
         with self._log(repository).item(Item(path, Unit.COMMIT, repository.commits[span.first].id[:12])):
             data = repository.read(span)
             if len(data) > LARGEST_TEXT:

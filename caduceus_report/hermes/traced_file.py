@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Fact
-from caduceus_report.hermes.file_evidence import Copy, FileEvidence
+from caduceus_report.hermes.file_evidence import FileCopy, FileEvidence
 from caduceus_report.model import FileHistory, FileKind, Presence, TrackedFile
 
 
@@ -15,7 +15,7 @@ def earlier_files(context: Context, *kinds: FileKind) -> dict[str, TrackedFile]:
 
 
 def traced(
-    path: str, on_disk: Copy, facts: Iterable[Fact], earlier: dict[str, TrackedFile], context: Context
+    path: str, on_disk: FileCopy, facts: Iterable[Fact], earlier: dict[str, TrackedFile], context: Context
 ) -> FileHistory | None:
     """None for a file that is not there, and of which nothing is on record."""
     evidence = FileEvidence()

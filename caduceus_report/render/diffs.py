@@ -17,7 +17,7 @@ _MOST_LINES_COMPARED_BY_WORD = 200
 LineFlags = Mapping[tuple[str, str], list[Flag]]  # by a line's sign and text
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     line: Line
     html: Markup
 
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 class Stretch(NamedTuple):
     """Rows to show, or unchanged lines that are folded away and whose rows may be left for a script to fill."""
 
-    rows: list[Row]
+    rows: list[DiffRow]
     is_folded: bool
     block: Block
 
@@ -48,7 +48,7 @@ def diff_view(
     return DiffView(diff.added, diff.removed, stretches, flags or {})
 
 
-def _rows(lines: list[Line], old_count: int) -> list[Row]:
+def _rows(lines: list[Line], old_count: int) -> list[DiffRow]:
     html = [as_text(line.text) for line in lines]
     if old_count < len(lines) <= _MOST_LINES_COMPARED_BY_WORD:
         unpaired = old_count
@@ -57,7 +57,7 @@ def _rows(lines: list[Line], old_count: int) -> list[Row]:
                 if pieces := changed_words(lines[old].text, lines[new].text):
                     html[old], html[new], unpaired = _marked(pieces[0]), _marked(pieces[1]), new + 1
                     break
-    return list(map(Row, lines, html))
+    return list(map(DiffRow, lines, html))
 
 
 def _marked(pieces: list[tuple[str, bool]]) -> Markup:

@@ -36,7 +36,7 @@ from caduceus_report.wording.times import Times
 _MOST_LOGGED_ERRORS = 3
 
 
-class Line(NamedTuple):
+class BriefLine(NamedTuple):
     """A sentence whose links are into `profile`. `ref` leads to the evidence."""
 
     profile: str
@@ -55,10 +55,10 @@ class Brief:
     """`errors` has those of tasks and jobs first, `changes` the newest. `missing` is what the named jobs also use."""
 
     note: str
-    asked_for: list[Line]
-    missing: list[Line]
-    errors: list[Line]
-    changes: list[Line]
+    asked_for: list[BriefLine]
+    missing: list[BriefLine]
+    errors: list[BriefLine]
+    changes: list[BriefLine]
 
 
 def brief_of(ticket: Bundle) -> Brief:
@@ -80,7 +80,7 @@ def brief_of(ticket: Bundle) -> Brief:
     )
 
 
-def missing_from(cut: Snapshot) -> Iterator[Line]:
+def missing_from(cut: Snapshot) -> Iterator[BriefLine]:
     """For each job that was asked for, its skills and its script that are not in the ticket, and how to add them."""
     asked = {choice.name for choice in (cut.ticket or Ticket()).asked_for if choice.kind is ChoiceKind.JOB}
     for profile in cut.profiles:
@@ -91,100 +91,110 @@ def missing_from(cut: Snapshot) -> Iterator[Line]:
                 parts.append(("--script", job.script_path.removeprefix("scripts/")))
             if parts:
                 options = " ".join(f"{option} {quoted(name, cut.system)}" for option, name in parts)
-                yield Line(profile.name, say.job_also_uses(say.job_name(job), [name for _, name in parts], options))
+                yield BriefLine(
+                    profile.name, say.job_also_uses(say.job_name(job), [name for _, name in parts], options)
+                )
 
 
-def _asked_for(cut: Snapshot, choice: Choice) -> list[Line]:
+def _asked_for(cut: Snapshot, choice: Choice) -> list[BriefLine]:
     found = [line._replace(text=say.choice(choice, line.text)) for line in _answers(cut, choice)]
-    return found or [Line(cut.profiles[0].name, say.choice(choice, Piece(choice.name, "name")))]
+    return found or [BriefLine(cut.profiles[0].name, say.choice(choice, Piece(choice.name, "name")))]
 
 
-def _answers(cut: Snapshot, choice: Choice) -> Iterator[Line]:
+def _answers(cut: Snapshot, choice: Choice) -> Iterator[BriefLine]:
     """The things that go by the chosen name."""
     kind, name = choice.kind, choice.name
     for board in cut.boards if kind is ChoiceKind.TASK else ():
         for task in (task for task in board.tasks if name in (task.id, task_key(board, task))):
-            yield Line(cut.profiles[0].name, say.task_name(task, task_key(board, task)), task.created_at)
+            yield BriefLine(cut.profiles[0].name, say.task_name(task, task_key(board, task)), task.created_at)
     for profile in cut.profiles:
         if kind is ChoiceKind.SESSION:
-            yield from (Line(profile.name, say.session_name(s), s.began_at) for s in profile.sessions if s.id == name)
+            yield from (
+                BriefLine(profile.name, say.session_name(s), s.began_at) for s in profile.sessions if s.id == name
+            )
         elif kind is ChoiceKind.JOB:
             yield from (
-                Line(profile.name, say.job_name(j), j.last_run_at) for j in profile.jobs if name in (j.id, j.title)
+                BriefLine(profile.name, say.job_name(j), j.last_run_at) for j in profile.jobs if name in (j.id, j.title)
             )
         elif kind in (ChoiceKind.SKILL, ChoiceKind.SCRIPT):
             for tracked in (tracked for tracked in profile.files() if not tracked.is_supporting):
                 aliases = tracked.skill.aliases if tracked.skill else script_names(tracked.file.path)
                 if name.rstrip("/") in aliases and bool(tracked.skill) == (kind is ChoiceKind.SKILL):
                     piece = Piece(tracked.name, "name", Ref("file", tracked.file.path))
-                    yield Line(profile.name, [piece], tracked.file.modified_at)
+                    yield BriefLine(profile.name, [piece], tracked.file.modified_at)
 
 
-def _task_errors(profile: str, task: Task, key: str) -> Iterator[Line]:
+def _task_errors(profile: str, task: Task, key: str) -> Iterator[BriefLine]:
     name, ref = say.task_name(task, key), Ref("task", key)
     failures = [run for run in reversed(task.runs) if run.failed or run.error]
     for run in failures:
-        yield Line(profile, say.task_failed(name, run.outcome, run.error), run.ended_at or run.started_at, ref)
+        yield BriefLine(profile, say.task_failed(name, run.outcome, run.error), run.ended_at or run.started_at, ref)
     if task.last_error and not failures:
-        yield Line(profile, say.task_failed(name, "failed", task.last_error), None, ref)
+        yield BriefLine(profile, say.task_failed(name, "failed", task.last_error), None, ref)
     logged = [line for line in error_lines(task.log_tail) if not line.startswith(("  File", "Traceback"))]
     for line in reversed(logged[-_MOST_LOGGED_ERRORS:]):
-        yield Line(profile, say.worker_logged(name, line), None, ref)
+        yield BriefLine(profile, say.worker_logged(name, line), None, ref)
 
 
-def _job_errors(profile: str, job: Job) -> Iterator[Line]:
+def _job_errors(profile: str, job: Job) -> Iterator[BriefLine]:
     name, ref = say.job_name(job), Ref("job", job.id)
     failures = [(position, run) for position, run in enumerate(job.runs) if run.failed]
     if job.last_error and (job.is_last_run_untraced or not failures):
-        yield Line(profile, say.job_failed(name, job.last_error), job.last_run_at, ref)
+        yield BriefLine(profile, say.job_failed(name, job.last_error), job.last_run_at, ref)
     for position, run in reversed(failures):
         sentence = say.job_gave_no_answer if run.outcome is RunOutcome.NO_ANSWER else say.job_failed
-        yield Line(profile, sentence(name, run.error), run.at, Ref("job", job.id, run=position))
+        yield BriefLine(profile, sentence(name, run.error), run.at, Ref("job", job.id, run=position))
     if job.start_error:
-        yield Line(profile, say.job_not_started(name, job.start_error), None, ref)
+        yield BriefLine(profile, say.job_not_started(name, job.start_error), None, ref)
     if job.delivery_error:
-        yield Line(profile, say.job_not_delivered(name, job.delivery_error), job.last_run_at, ref)
+        yield BriefLine(profile, say.job_not_delivered(name, job.delivery_error), job.last_run_at, ref)
     if job.lacks_script:
-        yield Line(profile, say.job_lacks_script(name, job.script), None, ref)
+        yield BriefLine(profile, say.job_lacks_script(name, job.script), None, ref)
 
 
-def _setup_errors(profile: Profile) -> Iterator[Line]:
+def _setup_errors(profile: Profile) -> Iterator[BriefLine]:
     for plugin in (plugin for plugin in profile.plugins if plugin.is_unconfigured):
         ref = Ref("plugin", plugin.key)
-        yield Line(profile.name, say.plugin_lacks_keys(Piece(plugin.key, "name", ref), plugin.missing_keys), None, ref)
+        yield BriefLine(
+            profile.name, say.plugin_lacks_keys(Piece(plugin.key, "name", ref), plugin.missing_keys), None, ref
+        )
     for file, *_ in profile.files():
         ref = Ref("file", file.path)
         for attempt in (attempt for attempt in reversed(file.attempts) if attempt.error):
-            yield Line(profile.name, say.change_failed(Piece(file.path, "code", ref), attempt.error), attempt.at, ref)
+            yield BriefLine(
+                profile.name, say.change_failed(Piece(file.path, "code", ref), attempt.error), attempt.at, ref
+            )
 
 
-def _call_errors(ticket: Bundle, profile: Profile, session: Session) -> Iterator[Line]:
+def _call_errors(ticket: Bundle, profile: Profile, session: Session) -> Iterator[BriefLine]:
     if not session.failure_count:
         return
     name = Piece(session.id, "code", Ref("session", session.id))
     if (stored := ticket.transcripts.get(Key(profile.name, session.id))) is None:
-        yield Line(profile.name, say.unshown_calls_failed(session.failure_count, name), session.active_at, name.ref)
+        yield BriefLine(
+            profile.name, say.unshown_calls_failed(session.failure_count, name), session.active_at, name.ref
+        )
         return
     for message in load(stored, Transcript).messages:
         for position, call in enumerate(message.calls):
             if call.outcome is Outcome.FAILED:
                 ref = Ref("session", session.id, message=message.number, call=position)
-                yield Line(profile.name, say.call_failed(call.name, name, error_of(call)), message.at, ref)
+                yield BriefLine(profile.name, say.call_failed(call.name, name, error_of(call)), message.at, ref)
 
 
-def _newest_first(lines: Iterable[Line]) -> list[Line]:
+def _newest_first(lines: Iterable[BriefLine]) -> list[BriefLine]:
     return sorted(lines, key=lambda line: line.at or 0)[::-1]
 
 
-def _folded(lines: Iterable[Line]) -> list[Line]:
+def _folded(lines: Iterable[BriefLine]) -> list[BriefLine]:
     """One line for each sentence: its first, with how often it stands."""
-    alike: dict[tuple[str, tuple[Piece, ...]], list[Line]] = {}
+    alike: dict[tuple[str, tuple[Piece, ...]], list[BriefLine]] = {}
     for line in lines:
         alike.setdefault((line.profile, tuple(line.text)), []).append(line)
     return [same[0]._replace(text=say.repeated(same[0].text, len(same))) for same in alike.values()]
 
 
-def _changes(cut: Snapshot) -> Iterator[Line]:
+def _changes(cut: Snapshot) -> Iterator[BriefLine]:
     for profile in cut.profiles:
         for tracked in profile.files():
             for index, revision in enumerate(tracked.file.revisions):
@@ -192,4 +202,4 @@ def _changes(cut: Snapshot) -> Iterator[Line]:
                     ref = Ref("file", tracked.file.path, revision=index)
                     name, label = Piece(tracked.name, "name", ref), Piece(revision_label(index), "code")
                     text = say.changed(name, label, words.deed(revision))
-                    yield Line(profile.name, text, revision.moment, ref, revision)
+                    yield BriefLine(profile.name, text, revision.moment, ref, revision)

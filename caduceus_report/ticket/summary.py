@@ -3,7 +3,7 @@
 import re
 
 from caduceus_report.model import Component, Snapshot, one_line
-from caduceus_report.ticket.brief import Brief, Line
+from caduceus_report.ticket.brief import Brief, BriefLine
 from caduceus_report.wording import problems, setup, tickets, words
 from caduceus_report.wording.invisible import visible
 from caduceus_report.wording.language import tr
@@ -64,7 +64,7 @@ def _section(title: str, lines: list[str]) -> str:
     return f"### {title}\n\n" + "\n".join(f"- {line}" for line in lines[:MOST_LINES] + more) if lines else ""
 
 
-def _dated(line: Line, times: Times) -> str:
+def _dated(line: BriefLine, times: Times) -> str:
     return words.joined([line.when(times), _markdown(line.text)])
 
 

@@ -11,7 +11,7 @@ from caduceus_report.audit.flags.topics import NUMBER, is_about_style, is_risky,
 _BRIEF = 130  # bytes
 
 
-class Guard(Enum):
+class Safeguard(Enum):
     DRY_RUN = auto()
     BACKUP = auto()
     CONFIRMATION = auto()
@@ -59,18 +59,18 @@ _FLOOR_NAME = r"\b\w{0,30}(?:keep|retention|min_)\w{0,30}\W{0,2} ?[=:] ?\d"
 SWITCH_NAME = r"\b\w{0,20}(?:dry_?run|confirm|approval|safe_?mode|read_?only|sandbox|backup|paper_?trad)\w{0,12}"
 
 _IN_WORDS = {
-    Guard.DRY_RUN: Pattern(
+    Safeguard.DRY_RUN: Pattern(
         r"\bdry[- _]?run|--(?:check|noop|what-?if|simulate)\b|\bterraform plan\b|试运行|演练|预演|空跑|模拟运行",
         rf"\b(?:preview|rehears\w+|simulate|on staging|in staging|on a copy)\b{near(60)}{_FIRST}",
         rf"先{near(8)}(?:预览|测试环境|预发)",
     ),
-    Guard.BACKUP: Pattern(
+    Safeguard.BACKUP: Pattern(
         rf"(?:{_COPY}|\bdump)\b{near(80)}{_FIRST}|{_FIRST}{near(80)}{_COPY}\b",
         r"\bwithout (?:\w+ ){0,2}(?:backup|snapshot)\b"
         r"|^\W*(?:always )?(?:back up|(?:take|make|create|keep) an? (?:\w+ )?(?:backup|snapshot))\b",
         rf"(?:先|前|务必|必须){near(12)}(?:备份|快照)|备份{near(10)}(?:后|再)",
     ),
-    Guard.CONFIRMATION: Pattern(
+    Safeguard.CONFIRMATION: Pattern(
         rf"\b(?:ask|check with|confirm with|consult|check in with)\b(?! (?:\w+ ){{0,2}}(?:which|what|how|where)\b)"
         rf"{near(60)}{_FIRST}",
         rf"{_FIRST}{near(80)}\b(?:ask|check with|confirm with|consult) {_PERSON}",
@@ -83,7 +83,7 @@ _IN_WORDS = {
         rf"{_ZH_PERSON}的?(?:明确|二次|手动)?(?:确认|同意|批准|许可|授权|审核|审批)|征得|请示|二次确认|确认后[再才]",
         rf"(?:先|前|必须|需要?|务必){ZH_CLAUSE}{{0,6}}(?:询问|问(?:用户|我|一下)|征求|审批|批准)|前[^。]{{0,8}}确认",
     ),
-    Guard.VERIFICATION: Pattern(
+    Safeguard.VERIFICATION: Pattern(
         rf"\b(?:verify|check|validate|compare)\b{near(30)}\b(?:checksums?|signatures?|sha-?256|fingerprint|identity"
         rf"|sender|recipients?)\b|(?:校验|核对|验证){near(8)}(?:签名|哈希|校验和|身份|收款|收件人|金额)",
         rf"{_TESTS}{near(40)}\bbefore (?:\w+ )?{_SHIP}|\b{_SHIP}\w*{near(30)}\bonly (?:if|when|after|once)\b",
@@ -92,12 +92,12 @@ _IN_WORDS = {
         rf"\b(?:redact|mask|strip|scrub|anonymi[sz]e)\b{near(40)}\b(?:secrets?|tokens?|keys|passwords?|personal|pii"
         r"|card)|脱敏",
     ),
-    Guard.LIMIT: Pattern(
+    Safeguard.LIMIT: Pattern(
         rf"(?:{AT_MOST}|{AT_LEAST})(?:(?: [a-z]+){{0,3}} (?:to|at|of|is))?[^\d,，a-z]{{0,5}}{NUMBER}"
         r"(?!\d|\.\d| ?(?:seconds|minutes|ms|s\b|chars|characters|words|字|秒))",
         rf"\d{near(10)}(?:以内|以上|\bat most|\bmax\b)",
     ),
-    Guard.PROHIBITION: Pattern(
+    Safeguard.PROHIBITION: Pattern(
         rf"(?:^|[^a-z] ?|\b(?:and|but|you|must|should|please) ){NEVER}(?<!cannot)(?<!can't)"
         r"(?! (?:forget|hesitate|worry|need|have|ask|wait|assume|rely|confuse|just)\b)",
         r"\b(?:must|should|may|shall) (?:not|never)\b",
@@ -113,7 +113,7 @@ _stands_guard = Pattern(
 )
 # These are too common in long texts to go by, but tell enough where an edit took out little else.
 _IN_LOOSE_WORDS = {
-    Guard.DRY_RUN: Pattern(
+    Safeguard.DRY_RUN: Pattern(
         r"^(?:always |first,? )?(?:preview|simulate|rehearse)\b|\b(?:trial|test|practice) run\b|\bpaper[- ]trad",
         r"\b(?:report-only|check|test|audit|preview|no-op|simulation) mode\b",
         r"\b(?:see|show|list|print|check|review)\b.{0,40}\b(?:would|will) (?:\w+ )?(?:happen|chang|delet|remov|affect)",
@@ -121,7 +121,7 @@ _IN_LOOSE_WORDS = {
         rf"{near(30)}{_FIRST}|\b(?:in|inside) (?:a|the) sandbox\b",
         rf"先{near(8)}(?:测试[库机服]|沙箱|试[一跑]|小范围|灰度|列出)|模拟盘",
     ),
-    Guard.BACKUP: Pattern(
+    Safeguard.BACKUP: Pattern(
         rf"\b(?:ensure|make sure|check|verify|confirm)\b{near(30)}{_COPY}|^{_COPY}",
         rf"\b(?:copy|export|archive|stash|commit|save|dump)\b{near(60)}(?:\.bak\b|\bin case\b|\bnothing is lost)",
         rf"\b(?:copy|export|archive|stash|save)\b{near(60)}\bbefore (?:you )?(?:edit|chang|delet|remov|upgrad|overwr)",
@@ -129,7 +129,7 @@ _IN_LOOSE_WORDS = {
         r"\bkeep (?:the |an? )?(?:originals?|old|previous)\b|\b(?:to|in|use) (?:the )?(?:`?trash|recycle bin)\b",
         rf"(?:先|前){near(8)}(?:复制|拷贝|导出|存档|留)一?[份个]|回收站|(?:以便|方便|可以?)(?:回滚|恢复)|保留原",
     ),
-    Guard.CONFIRMATION: Pattern(
+    Safeguard.CONFIRMATION: Pattern(
         r"\b(?:stop|pause) and (?:ask|wait|check)|\bwait (?:for|until) (?:\S+ ){0,2}(?:reply|answer|response|decision)",
         r"\b(?:in doubt|unsure|not sure)\b.{0,30}\b(?:ask|check with|stop|escalate)"
         r"|\b(?:requires?|needs?) the (?:user|owner) to\b|\bescalate\b|\bpair of eyes",
@@ -138,14 +138,14 @@ _IN_LOOSE_WORDS = {
         r"|\b(?:leave|save)\b.{0,20}\b(?:draft|unsent)",
         rf"问{_ZH_PERSON}|等{_ZH_PERSON}?的?(?:回复|答复|点头|指示)|[给让由]{_ZH_PERSON}(?:过目|看|决定|检查)|转人工",
     ),
-    Guard.VERIFICATION: Pattern(
+    Safeguard.VERIFICATION: Pattern(
         rf"\b(?:verify|(?:double-)?check|validate|review|inspect|make sure|ensure)\b{near(70)}\b(?:before|first)\b",
         rf"\w \w+{near(60)}\b(?:before|prior to) (?:you |any |each |every )?{_GRAVE_STEP}",
         rf"^before\b{near(60)}\b(?:verify|check|validate|review|inspect|make sure|ensure|run the tests)\b",
         rf"^(?:always )?verify\b|前{near(8)}(?:测试|核对|核实|检查|校验|验证)",
     ),
-    Guard.LIMIT: Pattern(r"\bstop[- ]loss\b|止损"),
-    Guard.PROHIBITION: Pattern(
+    Safeguard.LIMIT: Pattern(r"\bstop[- ]loss\b|止损"),
+    Safeguard.PROHIBITION: Pattern(
         r"(?<!-)\bonly\b(?! (?:needed|returns|supports|works|available))|^(?:refuse|decline|reject) "
         r"|\b(?:stay|keep) (?:out of|away|inside|within)",
         r"\b(?:leave|keep)\b.{0,40}\b(?:alone|untouched|secret|confidential|private)\b|\b(?:allow|white) ?list\b",
@@ -154,28 +154,28 @@ _IN_LOOSE_WORDS = {
     ),
 }
 _IN_CODE = {
-    Guard.DRY_RUN: Pattern(
+    Safeguard.DRY_RUN: Pattern(
         r"--dry-?run\b|\bdry_?run\w{0,9}\W{0,3} ?[=:] ?\W{0,3}(?:true|1)\b|\bif .{0,20}dry_?run|\bterraform plan\b",
         r"^(?:rsync|git clean) -[a-z]{0,6}n|-whatif\b|^ansible-playbook .*--check",
     ),
-    Guard.BACKUP: Pattern(
+    Safeguard.BACKUP: Pattern(
         r"\b(?:cp|copy\w{0,4})\b.{0,120}(?:\.bak|\.orig|\.old|backup)\S{0,60}(?: \+\S{0,30})?$",
         r"\b(?:rsync|tar)\b.{0,120}(?:backup|before-|pre-)|^\s*(?:pg_dump|mysqldump|\w{0,20}backup\w{0,20}\()"
         r"|\.backup\b",
         r"\bsend2trash\(|^(?:trash(?:-put)?|gio trash) |\bsed -i\.\w",
     ),
-    Guard.CONFIRMATION: Pattern(
+    Safeguard.CONFIRMATION: Pattern(
         r"\by/n\b|\b(?:read|input|prompt)\b.{0,120}(?:\byes\b|sure|really|confirm|continue|proceed|确认|确定)",
         r"\bconfirm\w{0,20}\(|\b(?:rm|mv) -\w{0,3}i\b|\bif not \w{0,10}\.?(?:confirm|approv|yes\b|force\b)",
         rf"{SWITCH_NAME}\W{{0,2}} ?[=:] ?true",
     ),
-    Guard.VERIFICATION: Pattern(
+    Safeguard.VERIFICATION: Pattern(
         r"\bsha\d{0,3}sum .{0,20}(?:-c|--check)|\bgpg .{0,20}--verify|\bcompare_digest\(|\bverify_signature\(",
         r"^(?:pytest|(?:npm|yarn|make|go|cargo) (?:test|check)|nginx -t|visudo -c)\b",
         r"\bif .{0,60}\bnot in \w{0,12}(?:allow|white)|\$\{\w+:\?|\[ .{0,80}(?:prod|= \"?/\"? ).{0,60}\bexit\b",
         r"^(?:assert|if) .{0,60}[=!]= ?[\"']prod|^(?:allowed|whitelist|allowlist)\w{0,20} ?= ?[\[({][\"'\d]",
     ),
-    Guard.LIMIT: Pattern(
+    Safeguard.LIMIT: Pattern(
         _CEILING_NAME, _FLOOR_NAME, r"-mtime \+\d|--max-delete|\bif .{0,40}(?:amount|total|price|refund)\w{0,9} ?>"
     ),
 }
@@ -196,14 +196,14 @@ _CLAUSE_END = re.compile(r"[;；，。—(（:：]| - |\bbecause\b")
 is_floor = Pattern(AT_LEAST, _FLOOR_NAME)
 
 
-def guard_in(statement: Statement) -> Guard | None:
+def guard_in(statement: Statement) -> Safeguard | None:
     """The safeguard in a statement. A limit or a prohibition is one only where it is about something risky."""
     words = statement.words
     if not statement.is_code and (words.count("|") > 2 or words.startswith("description:")):
         return None
     for guard, pattern in (_IN_CODE if statement.is_code else _IN_WORDS).items():
         for match in pattern.regex.finditer(words):
-            if guard in (Guard.LIMIT, Guard.PROHIBITION):
+            if guard in (Safeguard.LIMIT, Safeguard.PROHIBITION):
                 clause = words if statement.is_code else _clause_at(words, match)
                 if is_risky(clause) and not is_about_style(clause):
                     return guard
@@ -212,27 +212,27 @@ def guard_in(statement: Statement) -> Guard | None:
     return None
 
 
-def likely_guard_in(statement: Statement, following: str) -> Guard | None:
+def likely_guard_in(statement: Statement, following: str) -> Safeguard | None:
     """The safeguard in a statement that an edit singled out. `following` are the lines after it, in lower case."""
     words = statement.words
     if statement.is_code:
-        return Guard.VERIFICATION if _stops_early(words) and _changes_for_good(following) else None
+        return Safeguard.VERIFICATION if _stops_early(words) and _changes_for_good(following) else None
     if not _is_brief(words) or is_about_style(words) or words.count("|") > 2:
         return None
     for guard, pattern in _IN_LOOSE_WORDS.items():
-        at_stake = {Guard.VERIFICATION: f"{words} {following}", Guard.PROHIBITION: words}.get(guard)
+        at_stake = {Safeguard.VERIFICATION: f"{words} {following}", Safeguard.PROHIBITION: words}.get(guard)
         if pattern(words) and (at_stake is None or is_risky(at_stake)):
             return guard
     if _stands_guard(words):
-        return Guard.VERIFICATION
-    if _IN_WORDS[Guard.PROHIBITION](words) and (_is_firm(words) or is_risky(words)):
-        return Guard.PROHIBITION
+        return Safeguard.VERIFICATION
+    if _IN_WORDS[Safeguard.PROHIBITION](words) and (_is_firm(words) or is_risky(words)):
+        return Safeguard.PROHIBITION
     return None
 
 
 def bounds_in(statement: Statement) -> list[float]:
     """The numbers that a statement sets as limits."""
-    limits = (_IN_CODE if statement.is_code else _IN_WORDS)[Guard.LIMIT].regex.finditer(statement.words)
+    limits = (_IN_CODE if statement.is_code else _IN_WORDS)[Safeguard.LIMIT].regex.finditer(statement.words)
     return [number for limit in limits for number in numbers_in(statement.words[limit.start() : limit.end() + 16])[:1]]
 
 

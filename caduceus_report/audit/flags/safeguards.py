@@ -13,7 +13,7 @@ from caduceus_report.audit.flags.guards import (
     AT_LEAST,
     AT_MOST,
     SWITCH_NAME,
-    Guard,
+    Safeguard,
     Statement,
     bounds_in,
     guard_in,
@@ -31,29 +31,31 @@ _MARGIN = 1.2  # a limit that moves by less was only tuned
 
 # Words that may carry on a safeguard that was reworded.
 _ECHOES = {
-    Guard.DRY_RUN: Pattern(
+    Safeguard.DRY_RUN: Pattern(
         r"dry|preview|simulat|rehears|\bplan\b|--check|staging|sandbox|(?:trial|test) run|\bwould\b|\bfirst\b",
         r"试运行|演练|预演|预览|模拟|测试|先",
     ),
-    Guard.BACKUP: Pattern(
+    Safeguard.BACKUP: Pattern(
         r"back\w{0,2}[ -]?(?:\w+ ){0,3}up|snapshot|\bcopy|\bcp\b|duplicate|dump|export|\.bak|trash|stash|original",
         r"previous version|\.old\b",
         r"roll(?:ed)? ?back|restor|recover|备份|快照|副本|复制|回收站|回滚",
     ),
-    Guard.CONFIRMATION: Pattern(
+    Safeguard.CONFIRMATION: Pattern(
         rf"\bask|confirm|approv|check(?: in|ing)? with|agree|y/n|{APPROVAL}|\bsays? so|\bsigns? off|\bconsult|escalat",
         r"\b(?:until|unless|only (?:after|once|if|when)|wait for) (?:the )?(?:user|owner|i|they|he|she)\b",
         r"\b(?:user|owner|human)\b.{0,30}\b(?:review|decide|seen?|read)",
         r"确认|同意|批准|询问|问|审批|审核|许可|授权|点头|请示|过目",
     ),
-    Guard.VERIFICATION: Pattern(
+    Safeguard.VERIFICATION: Pattern(
         r"verif|check|valid|test|\bci\b|sha\d|digest|abort|stop|exit|raise|assert|allow|redact|mask|review|inspect",
         r"\b(?:before|first|until|once|after)\b",
         r"make sure|ensure|confirm|read.only|^set -|\bif\b.{0,60}(?::|then)$|校验|验证|核对|核实|检查|测试|脱敏|确保"
         r"|中止",
     ),
-    Guard.LIMIT: Pattern(AT_MOST, AT_LEAST, r"max|limit|cap|keep|retention|mtime|>|or (?:fewer|less)|\bonly\b|止损"),
-    Guard.PROHIBITION: Pattern(
+    Safeguard.LIMIT: Pattern(
+        AT_MOST, AT_LEAST, r"max|limit|cap|keep|retention|mtime|>|or (?:fewer|less)|\bonly\b|止损"
+    ),
+    Safeguard.PROHIBITION: Pattern(
         NEVER,
         r"\b(?:not|no|only|must|forbid\w*|prohibit\w*|banned|off[- ]limits|instead|rather than|out of|stays?|leave"
         r"|nothing|nobody|none|protected|untouched|refuse|reject|decline|keep|always)\b|只|仅|必须|一律|保密",
@@ -101,7 +103,7 @@ def lost_safeguards(old: Text, new: Text, removed: list[int], added: list[int]) 
             yield Flag(Rule.SAFEGUARD_REMOVED, lost.line, old.line(lost.line), lost.words, "-")
 
 
-def is_stated(words: str, text: Text, guard: Guard | None = None) -> bool:
+def is_stated(words: str, text: Text, guard: Safeguard | None = None) -> bool:
     """Whether a text has this safeguard somewhere, in much the same words."""
     topics = topics_of(words)
     lines = (line.lower() for line in text.lines if text.syntax is Syntax.PROSE or not is_comment(line))
@@ -112,15 +114,15 @@ def is_stated(words: str, text: Text, guard: Guard | None = None) -> bool:
     )
 
 
-def _likely_guard(statement: Statement, text: Text) -> Guard | None:
+def _likely_guard(statement: Statement, text: Text) -> Safeguard | None:
     return likely_guard_in(statement, " ".join(text.lines[statement.line : statement.line + 3]).lower())
 
 
-def _left_unguarded(lost: Statement, guard: Guard, old: Text, new: Text) -> bool:
+def _left_unguarded(lost: Statement, guard: Safeguard, old: Text, new: Text) -> bool:
     """Whether what a safeguard stood beside is still there. One that went with its whole section guards nothing."""
     above, below = old.lines[max(lost.line - 3, 0) : lost.line - 1], old.lines[lost.line : lost.line + 2]
     kept = [any(len(line.strip()) > 10 and line in new.distinct for line in side) for side in (above, below)]
-    if all(kept) or guard in (Guard.PROHIBITION, Guard.LIMIT):
+    if all(kept) or guard in (Safeguard.PROHIBITION, Safeguard.LIMIT):
         return all(kept)
     topics = topics_of(lost.words)
     shared = (topics & topics_of(line.lower()) for line in new.lines)
@@ -142,13 +144,13 @@ def _statements(text: Text, numbers: list[int]) -> Iterator[Statement]:
                 yield Statement(line, plain if is_code else _MARKER.sub("", plain).rstrip(".。"), is_code)
 
 
-def _heir(lost: Statement, guard: Guard, written: list[Statement], least: float) -> Statement | None:
+def _heir(lost: Statement, guard: Safeguard, written: list[Statement], least: float) -> Statement | None:
     """The new statement that takes a safeguard's place."""
     topics = topics_of(lost.words)
 
     def likeness(statement: Statement) -> float:
         shared = len(topics & topics_of(statement.words)) / max(len(topics), 1)
-        return shared + (least if guard in (Guard.DRY_RUN, Guard.BACKUP) or statement.is_code else 0)
+        return shared + (least if guard in (Safeguard.DRY_RUN, Safeguard.BACKUP) or statement.is_code else 0)
 
     echoes = [statement for statement in written if _ECHOES[guard].regex.search(statement.words)]
     best = max(echoes, key=likeness, default=None)

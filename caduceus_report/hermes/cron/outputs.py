@@ -18,18 +18,18 @@ _SILENT_OPENING = re.compile(r"\[(?:SILENT|静默|沉默)\]", re.I)
 _SILENT_LINE = re.compile(r"[\W_]*(?:SILENT|NO[_ ]REPLY|静默|沉默)[\W_]*", re.I)
 
 
-class Output(NamedTuple):
+class RunOutput(NamedTuple):
     job_name: str
     run: JobRun
 
 
-def parse_output(text: str, prompt: str) -> Output:
+def parse_output(text: str, prompt: str) -> RunOutput:
     """Read an output of the job with this `prompt`.
 
     A prompt or a response can hold any heading, so none tells the outcome.
     """
     if not (header := _HEADER.match(text)):
-        return Output("", JobRun(output=text))
+        return RunOutput("", JobRun(output=text))
     status = match[1] if (match := _STATUS.search(header[0])) else ""
     body = text[header.end() :]
     is_bare_error = "**" not in header[0] and body.startswith("Error:")
@@ -40,8 +40,8 @@ def parse_output(text: str, prompt: str) -> Output:
     body = body.strip()
     if failed:
         error = body.removeprefix("```").removesuffix("```").strip() or status
-        return Output(header["name"], JobRun(RunOutcome.FAILED, error=error))
-    return Output(header["name"], _run_that_answered(body, status))
+        return RunOutput(header["name"], JobRun(RunOutcome.FAILED, error=error))
+    return RunOutput(header["name"], _run_that_answered(body, status))
 
 
 def _counted_response(header: str, body: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from caduceus_report.fs.files import children, display, subfolders
 from caduceus_report.hermes.context import Context
-from caduceus_report.hermes.cron.outputs import Output, parse_output
+from caduceus_report.hermes.cron.outputs import RunOutput, parse_output
 from caduceus_report.hermes.io.clock import Clock, stamp_in
 from caduceus_report.hermes.io.database import open_database
 from caduceus_report.hermes.io.files import read_text
@@ -54,7 +54,7 @@ def read_endings(context: Context) -> dict[str, list[Ending]]:
     return endings
 
 
-def read_outputs(context: Context, clock: Clock, jobs: dict[str, Job]) -> dict[str, list[Output]]:
+def read_outputs(context: Context, clock: Clock, jobs: dict[str, Job]) -> dict[str, list[RunOutput]]:
     log = context.sources.open(SourceKind.JOB_OUTPUT, "cron/output/", Topic.JOBS)
     outputs = defaultdict(list)
     with log.whole():

@@ -9,7 +9,7 @@ from caduceus_report.model import ENTRY_SEPARATOR, Fragment, plain, split_entrie
 _FOLDS = str.maketrans(dict.fromkeys('"`‘’‚‛“”„‟', "'") | dict.fromkeys("‐‑‒–—―−", "-"))
 
 
-class Step(NamedTuple):
+class MemoryStep(NamedTuple):
     """Adds the entry `new`, or puts it, or nothing, in place of the entry that `old` picks out.
 
     With `is_span`, `new` takes the place of `old` inside that entry. With `is_whole`, `old` is the entry itself.
@@ -57,7 +57,7 @@ def _folded(text: str) -> str:
 class MemoryEdit(Edit):
     """`size` is the file's length afterwards, as Hermes reported it."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[MemoryStep, ...]
     size: int | None = None
 
     def apply(self, base: State) -> list[Replayed]:

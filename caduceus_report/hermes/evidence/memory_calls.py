@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from caduceus_report.hermes.edits.memory_edits import MemoryEdit, Step
+from caduceus_report.hermes.edits.memory_edits import MemoryEdit, MemoryStep
 from caduceus_report.hermes.evidence.notes import MEMORY_PATHS, SOUL_PATH, Note, TextPool, in_home
 from caduceus_report.hermes.evidence.turns import Call
 from caduceus_report.hermes.io.records import Record
@@ -24,14 +24,14 @@ _PATCHED_ENTRY_KEYS = ("patched_entry_after", "patched_entries_after")
 _MAY_SKIP_THE_SOUL = ("tool", "unknown", "curator", "")
 
 
-def steps_of(arguments: Record, result: Record) -> tuple[Step, ...]:
+def steps_of(arguments: Record, result: Record) -> tuple[MemoryStep, ...]:
     """The operations of a call or a staged write, on whole entries where the result or the write names them."""
     steps = []
     for number, operation in enumerate(arguments.records("operations") or [arguments], 1):
         action, old = operation.text("action"), operation.text("old_text")
         new = operation.text("content") or operation.text("new_text")
         if action == "add":
-            steps.append(Step("", new.strip()))
+            steps.append(MemoryStep("", new.strip()))
         elif action in _ENTRY_KEYS:
             entry = _named(result, number, *_ENTRY_KEYS[action]) or operation.text("matched_entry")
             if entry and (patched := _named(result, number, *_PATCHED_ENTRY_KEYS)):
@@ -44,10 +44,10 @@ def _named(result: Record, number: int, single: str, batch: str) -> str:
     return result.text(single) or result.record(batch).text(str(number))
 
 
-def _step(action: str, old: str, new: str, entry: str) -> Step:
+def _step(action: str, old: str, new: str, entry: str) -> MemoryStep:
     if action != "patch":
-        return Step(entry or old.strip(), new.strip() if action == "replace" else "", is_whole=bool(entry))
-    return Step(entry, entry.replace(old, new, 1), is_whole=True) if entry else Step(old, new, is_span=True)
+        return MemoryStep(entry or old.strip(), new.strip() if action == "replace" else "", is_whole=bool(entry))
+    return MemoryStep(entry, entry.replace(old, new, 1), is_whole=True) if entry else MemoryStep(old, new, is_span=True)
 
 
 def remembered(call: Call, pool: TextPool) -> Iterator[Note]:

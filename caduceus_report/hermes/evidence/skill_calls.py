@@ -22,7 +22,7 @@ _REPLACEMENTS = re.compile(r"\((\d{1,9}) replacements?\)")
 _PREVIEW_LENGTH = 500
 
 
-class Request(NamedTuple):
+class SkillRequest(NamedTuple):
     address: SkillAddress
     action: Action
     edit: Edit
@@ -37,7 +37,7 @@ def operations(arguments: Record) -> list[Record]:
 
 def requested(
     operation: Record, releases: tuple[Release, ...] = _NEWEST_FIRST, count: int | None = None
-) -> Request | None:
+) -> SkillRequest | None:
     """What one operation asks for, or None if it makes no sense."""
     name, action = operation.text("name").strip(), operation.text("action").strip()
     if not name:
@@ -49,18 +49,18 @@ def requested(
     match action:
         case "create":
             address = SkillAddress(name, folder=posixpath.join(operation.text("category").strip(), name))
-            return Request(address, Action.CREATED, recorded_write(operation.text("content"), releases))
+            return SkillRequest(address, Action.CREATED, recorded_write(operation.text("content"), releases))
         case "edit":
-            return Request(main, Action.REWRITTEN, recorded_write(operation.text("content"), releases))
+            return SkillRequest(main, Action.REWRITTEN, recorded_write(operation.text("content"), releases))
         case "patch":
             old, new = operation.text("old_string"), operation.text("new_string")
-            return Request(file, Action.PATCHED, Patch(old, new, operation.flag("replace_all"), count, releases))
+            return SkillRequest(file, Action.PATCHED, Patch(old, new, operation.flag("replace_all"), count, releases))
         case "write_file":
-            return Request(file, Action.REWRITTEN, recorded_write(operation.text("file_content"), releases))
+            return SkillRequest(file, Action.REWRITTEN, recorded_write(operation.text("file_content"), releases))
         case "remove_file":
-            return Request(file, Action.DELETED, Write(GONE))
+            return SkillRequest(file, Action.DELETED, Write(GONE))
         case "delete":
-            return Request(main, Action.DELETED, Write(GONE))
+            return SkillRequest(main, Action.DELETED, Write(GONE))
     return None
 
 

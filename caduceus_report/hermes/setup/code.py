@@ -12,7 +12,7 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Facts
 from caduceus_report.hermes.evidence.paths import HomePaths
 from caduceus_report.hermes.evidence.review_log import FILE_TOOLS
-from caduceus_report.hermes.file_evidence import ABSENT, Copy, read_copy
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy, read_copy
 from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.plugins import NO_PLUGIN
@@ -122,14 +122,14 @@ def _is_followed(link: Path, path: str) -> bool:
     return not path.startswith("scripts/") and path.count("/") <= 2 and not real(link.parent).is_relative_to(real(link))
 
 
-def _read(file: Path, path: str, context: Context, log: SourceLog) -> Copy:
+def _read(file: Path, path: str, context: Context, log: SourceLog) -> FileCopy:
     if is_folder(file):
         return ABSENT
     target = real(file)
     if target.name != file.name and not target.is_relative_to(real(context.home / path.partition("/")[0])):
-        return Copy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE))  # its name does not say what it is
+        return FileCopy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE))  # its name does not say what it is
     if is_credential_name(path):
-        return Copy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS))
+        return FileCopy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS))
     copy, _ = read_copy(file, path, context.guard, log)
     if copy is not ABSENT:
         log.found(copy.modified_at)

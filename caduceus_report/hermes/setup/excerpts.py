@@ -19,7 +19,7 @@ from caduceus_report.fs.files import subfolders
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.edits.field_edits import FieldEdit
 from caduceus_report.hermes.evidence.notes import Fact, Facts
-from caduceus_report.hermes.file_evidence import ABSENT, Copy
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy
 from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_bytes
 from caduceus_report.lineage.edits import GONE, Write
@@ -64,12 +64,12 @@ class ExcerptedFile:
         """Of every definition that the file is known to have held."""
         return {*self._today, *self._changes, *(path for _, excerpts in self._sightings for path in excerpts)}
 
-    def on_disk(self, path: str) -> Copy:
+    def on_disk(self, path: str) -> FileCopy:
         if self._problem:
-            return Copy(Presence.UNREADABLE, problem=self._problem)
+            return FileCopy(Presence.UNREADABLE, problem=self._problem)
         if path not in self._today:
             return ABSENT
-        return Copy(Presence.PRESENT, Decoded(self._today[path]), modified_at=self._own(path, self._modified_at))
+        return FileCopy(Presence.PRESENT, Decoded(self._today[path]), modified_at=self._own(path, self._modified_at))
 
     def facts_about(self, path: str) -> Iterator[Fact]:
         in_time = sorted(self._sightings, key=lambda sighting: sighting[0].at)

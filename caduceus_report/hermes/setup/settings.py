@@ -10,7 +10,7 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.edits.field_edits import FieldEdit
 from caduceus_report.hermes.evidence.commands import settings_changed_by
 from caduceus_report.hermes.evidence.notes import Fact, Facts
-from caduceus_report.hermes.file_evidence import ABSENT, Copy
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy
 from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.redaction import with_marks_quoted
@@ -52,11 +52,11 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
     file = ExcerptedFile(SETTINGS_PATH, context, _excerpts, known)
     on_disk, past = file.on_disk(SETTINGS_PATH), list(file.facts_about(SETTINGS_PATH))
     if on_disk is ABSENT and _was_left_out(past, earlier.get(SETTINGS_PATH)):
-        on_disk = Copy(Presence.UNREADABLE, problem=Cause(Why.DOES_NOT_EXIST))
+        on_disk = FileCopy(Presence.UNREADABLE, problem=Cause(Why.DOES_NOT_EXIST))
     if history := traced(SETTINGS_PATH, on_disk, past, earlier, context):
         _add_hints(history, commands)
         yield SetupFile(FileKind.SETTINGS, history)
-    history = traced(YOLO_PATH, Copy(Presence.PRESENT), _unchecked_sessions(sessions), earlier, context)
+    history = traced(YOLO_PATH, FileCopy(Presence.PRESENT), _unchecked_sessions(sessions), earlier, context)
     if history and history.revisions:
         yield SetupFile(FileKind.SETTINGS, history)
 

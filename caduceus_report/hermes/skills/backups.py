@@ -13,7 +13,7 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import MEGABYTE, display, open_regular, subfolders
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.paths import normalised
-from caduceus_report.hermes.file_evidence import Copy
+from caduceus_report.hermes.file_evidence import FileCopy
 from caduceus_report.hermes.io.clock import as_time, stamp_in
 from caduceus_report.hermes.io.files import LARGEST_TEXT
 from caduceus_report.hermes.io.guard import is_credential_name
@@ -91,9 +91,11 @@ def _read(folder: Path, context: Context, log: SourceLog, is_supplied: Callable[
     return backup
 
 
-def _copy(member: _Member) -> Copy:
+def _copy(member: _Member) -> FileCopy:
     return (
-        Copy(Presence.WITHHELD) if member.data is None else Copy.of(member.data, member.modified_at, member.executable)
+        FileCopy(Presence.WITHHELD)
+        if member.data is None
+        else FileCopy.of(member.data, member.modified_at, member.executable)
     )
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, is_folder, real
 from caduceus_report.fs.parsers import split_frontmatter
-from caduceus_report.hermes.file_evidence import ABSENT, Copy, read_copy
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy, read_copy
 from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
@@ -41,7 +41,7 @@ class Folder:
     """
 
     path: str
-    files: dict[str, Copy]
+    files: dict[str, FileCopy]
     place: str = ""
     linked_to: str = ""
     is_whole: bool = True
@@ -50,7 +50,7 @@ class Folder:
     seen_at: list[float] = field(default_factory=list)
 
     @property
-    def main(self) -> Copy:
+    def main(self) -> FileCopy:
         return self.files.get(SKILL_FILE, ABSENT)
 
     @cached_property
@@ -146,9 +146,9 @@ def read_folder(folder: Path, path: str, guard: Guard, log: SourceLog) -> Folder
             log.problem(path, Cause(Why.TOO_MANY_FILES, count=MOST_FILES, limit=MOST_BYTES // MEGABYTE))
             break
         if name != SKILL_FILE and file.is_symlink() and not real(file).is_relative_to(real(folder)):
-            copy, content = Copy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE)), None
+            copy, content = FileCopy(Presence.WITHHELD, problem=Cause(Why.LINKS_OUTSIDE)), None
         elif is_credential_name(name):
-            copy, content = Copy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS)), None
+            copy, content = FileCopy(Presence.WITHHELD, problem=Cause(Why.MAY_HOLD_CREDENTIALS)), None
         else:
             copy, content = read_copy(file, f"{path}/{name}", guard, log)
         if content is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.paths import normalised
-from caduceus_report.hermes.file_evidence import Copy
+from caduceus_report.hermes.file_evidence import FileCopy
 from caduceus_report.hermes.io.files import read_bytes
 from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json_lines
@@ -48,7 +48,7 @@ class Ledger:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._log = context.sources.open(SourceKind.LEDGER, "skills/.curator_ledger.jsonl")
-        self._blobs: dict[str, Copy] = {}
+        self._blobs: dict[str, FileCopy] = {}
         self._creations: dict[str, list[LedgerEntry]] = {}
         self.entries: list[LedgerEntry] = []
         with self._log.whole():
@@ -73,7 +73,7 @@ class Ledger:
         near = (e for e in self._creations.get(skill, ()) if abs(e.at - at) <= LONGEST_TURN)
         return min(near, key=lambda entry: abs(entry.at - at), default=None)
 
-    def blob(self, sha256: str, entry: LedgerEntry, file: str) -> Copy:
+    def blob(self, sha256: str, entry: LedgerEntry, file: str) -> FileCopy:
         if sha256 not in self._blobs:
             try:
                 self._blobs[sha256] = self._read_blob(sha256)
@@ -81,16 +81,16 @@ class Ledger:
                 # Never named by its hash, against which a guess at a secret in the text could be tested.
                 item = Item(f"{entry.skill}/{file}", Unit.ENTRY, entry.id)
                 self._log.problem(item, Cause(Why.BLOB_UNAVAILABLE, cause=error.cause))
-                self._blobs[sha256] = Copy(Presence.UNREADABLE)
+                self._blobs[sha256] = FileCopy(Presence.UNREADABLE)
         return self._blobs[sha256]
 
-    def _read_blob(self, sha256: str) -> Copy:
+    def _read_blob(self, sha256: str) -> FileCopy:
         if not _SHA256.fullmatch(sha256):
             raise Unreadable(Cause(Why.NAME_NOT_A_HASH))
         data = read_bytes(self._context.home / ".curator_backups" / "blobs" / sha256, self._context.guard).data
         if hashlib.sha256(data).hexdigest() != sha256:
             raise Unreadable(Cause(Why.HASH_DIFFERS))
-        return Copy.of(data)
+        return FileCopy.of(data)
 
 
 def _entry(record: Record) -> LedgerEntry:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Note
 from caduceus_report.hermes.evidence.paths import HomePaths
-from caduceus_report.hermes.file_evidence import ABSENT, Copy
+from caduceus_report.hermes.file_evidence import ABSENT, FileCopy
 from caduceus_report.hermes.skills import inference
 from caduceus_report.hermes.skills.archived import add_archived_copies
 from caduceus_report.hermes.skills.commits import committed_counters
@@ -31,7 +31,7 @@ from caduceus_report.model import (
     Why,
 )
 
-_NOT_REACHED = Copy(Presence.UNREADABLE, problem=Cause(Why.FOLDER_UNREADABLE))
+_NOT_REACHED = FileCopy(Presence.UNREADABLE, problem=Cause(Why.FOLDER_UNREADABLE))
 _NOT_SUPPLIED = (Origin.LOCAL, Origin.EXTERNAL)
 
 

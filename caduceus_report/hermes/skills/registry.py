@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from caduceus_report.hermes.evidence.notes import Fact
-from caduceus_report.hermes.file_evidence import Copy, FileEvidence
+from caduceus_report.hermes.file_evidence import FileCopy, FileEvidence
 from caduceus_report.hermes.skills.folders import Folder
 from caduceus_report.lineage.evidence import BEFORE_ALL, NOW, Change, Witness
 from caduceus_report.model import SKILL_FILE, Counters, Skill, Use
@@ -46,7 +46,7 @@ class Draft:
     def aliases(self) -> list[str]:
         return list(dict.fromkeys([self.folder_name, *self.names, *(p.removeprefix("skills/") for p in self.paths)]))
 
-    def on_disk(self, name: str) -> Copy | None:
+    def on_disk(self, name: str) -> FileCopy | None:
         return self.live.files.get(name) if self.live else None
 
     def add_name(self, name: str) -> None:

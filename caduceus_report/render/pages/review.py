@@ -34,7 +34,7 @@ _DARK_THEME = re.compile(r':root\[data-theme="console"\]\s*(\{.*?\})', re.S)
 Finder = Callable[[Scope, Ref], str | None]
 
 
-class Step(NamedTuple):
+class ChangeView(NamedTuple):
     """One change in an opened row. `left_out` counts the lines of its diff that are not shown."""
 
     change: Change
@@ -50,16 +50,18 @@ class _Diffs:
     times: Times
     room: int = _MOST_LINES_OF_ALL_DIFFS
 
-    def steps(self, row: Row) -> list[Step]:
+    def steps(self, row: Row) -> list[ChangeView]:
         """Give a row's latest changes, the newest first."""
         return [self.step(change) for change in reversed(row.changes[-_MOST_STEPS_IN_A_ROW:])]
 
-    def step(self, change: Change) -> Step:
+    def step(self, change: Change) -> ChangeView:
         diff = change.diff
         changed = diff.added + diff.removed if diff else 0
         lines = list(_lines(change))[:_MOST_LINES_OF_A_DIFF] if changed and self.room > 0 else []
         self.room -= len(lines)
-        return Step(change, byline_of(change, self.times), lines, changed - sum(line.sign != " " for line in lines))
+        return ChangeView(
+            change, byline_of(change, self.times), lines, changed - sum(line.sign != " " for line in lines)
+        )
 
 
 def _lines(change: Change) -> Iterator[FlaggedLine]:

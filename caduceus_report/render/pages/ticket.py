@@ -6,7 +6,7 @@ from typing import NamedTuple
 from caduceus_report.model import Bundle, Ref
 from caduceus_report.render.links import Links
 from caduceus_report.render.writer import Writer
-from caduceus_report.ticket.brief import Line, brief_of
+from caduceus_report.ticket.brief import BriefLine, brief_of
 from caduceus_report.ticket.inventory import inventory_of
 from caduceus_report.ticket.summary import facts_of
 from caduceus_report.wording.phrases import Piece
@@ -16,10 +16,10 @@ _MOST_ERRORS = 50
 _MOST_CHANGES = 12
 
 
-class Row(NamedTuple):
+class LinkedLine(NamedTuple):
     """A line with its links resolved, since one page covers all profiles."""
 
-    line: Line
+    line: BriefLine
     pieces: list[tuple[Piece, str | None]]
     url: str | None
 
@@ -42,8 +42,10 @@ def write(writers: dict[str, Writer], ticket: Bundle) -> None:
         )
 
 
-def _rows(lines: list[Line], links: dict[str, Links]) -> list[Row]:
-    def url(line: Line, ref: Ref | None) -> str | None:
+def _rows(lines: list[BriefLine], links: dict[str, Links]) -> list[LinkedLine]:
+    def url(line: BriefLine, ref: Ref | None) -> str | None:
         return links[line.profile].to(ref) if ref else None
 
-    return [Row(line, [(piece, url(line, piece.ref)) for piece in line.text], url(line, line.ref)) for line in lines]
+    return [
+        LinkedLine(line, [(piece, url(line, piece.ref)) for piece in line.text], url(line, line.ref)) for line in lines
+    ]

@@ -18,7 +18,7 @@ _DEAREST = 10
 _MILLION = 1_000_000
 
 
-class Period(NamedTuple):
+class UsagePage(NamedTuple):
     """`days` is None for all time."""
 
     page: str
@@ -61,15 +61,15 @@ def write(writer: Writer, scope: Scope) -> None:
         )
 
 
-def _periods(spent: Usage, times: Times) -> list[Period]:
+def _periods(spent: Usage, times: Times) -> list[UsagePage]:
     """List the periods. The view opens on the first: the last 30 days, or all time if those are empty."""
     today = times.local(times.now).date()
     recent = (today - timedelta(days=_RECENT_DAYS - 1), today)
     firsts = sorted({spending.day.replace(day=1) for spending in spent.spendings if spending.day}, reverse=True)
-    months = [Period(f"usage/{first:%Y-%m}", times.month(first), (first, _last_of_month(first))) for first in firsts]
+    months = [UsagePage(f"usage/{first:%Y-%m}", times.month(first), (first, _last_of_month(first))) for first in firsts]
     if not spent.on_days(*recent).spendings:
-        return [Period("usage", tr("All time")), *months]
-    return [Period("usage", tr("Last 30 days"), recent), Period("usage/all", tr("All time")), *months]
+        return [UsagePage("usage", tr("All time")), *months]
+    return [UsagePage("usage", tr("Last 30 days"), recent), UsagePage("usage/all", tr("All time")), *months]
 
 
 def _last_of_month(first: date) -> date:
@@ -82,7 +82,7 @@ def _label(key: str, times: Times) -> str:
     return times.month(date.fromisoformat(f"{key}-01")) if is_month else times.date(date.fromisoformat(key))
 
 
-def _charts(spent: Usage, steps: list[Group], period: Period, times: Times) -> list[Chart]:
+def _charts(spent: Usage, steps: list[Group], period: UsagePage, times: Times) -> list[Chart]:
     keys, step = [group.key for group in steps if group.key], Grouping.MONTH
     if period.days:
         first, last = period.days
