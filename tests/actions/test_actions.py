@@ -158,6 +158,7 @@ def test_a_ticket_holds_actions_only_with_the_transcript(home, chat, tmp_path, o
     [
         ('{"error": "No such file\\nTry again"}', "No such file\nTry again"),
         ('{"output": "building\\nKilled\\n", "exit_code": 137, "error": null}\n\n[A note]', "Killed"),
+        ('{"output": "fatal: no such branch\\nCleaning up", "exit_code": 1}', "fatal: no such branch"),
         ('{"output": "", "exit_code": 2}', "exit_code 2"),
         ("Error: timed out", "Error: timed out"),
     ],
