@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from bench.browser import LONG_SESSION, PAGES, SEARCH
 from bench.costs import Cost
-from bench.trial import ALERT, BUILD, DAILY, EXPORT, FLOOR, LOG, RESTORE, SHOW, Results
+from bench.trial import ALERT, BUILD, DAILY, EXPORT, FLOOR, LOG, LOG_OF_NEWS, RESTORE, SHOW, Results
 
 _MIB = 2**20
-_TIMES_THE_FLOOR = {DAILY: 6, EXPORT: None, ALERT: 4, LOG: 3, SHOW: 3, RESTORE: 3, BUILD: 18}
+_TIMES_THE_FLOOR = {DAILY: 6, EXPORT: None, ALERT: 4, LOG: 3, SHOW: 3, RESTORE: 3, LOG_OF_NEWS: 3, BUILD: 18}
 
 
 class Figure(NamedTuple):

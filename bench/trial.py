@@ -22,7 +22,7 @@ from caduceus_report.store.spool import open_spool
 
 FLOOR, EXPORT = "floor", "hermes sessions export"
 BUILD, DAILY, ALERT = "first build", "next day's build", "review --alert"
-LOG, SHOW, RESTORE = "log NAME", "show", "restore"
+LOG, SHOW, RESTORE, LOG_OF_NEWS = "log NAME", "show", "restore", "log NAME, changed since the last snapshot"
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ class Trial:
         self._time(LOG, ["log", name, *reading])
         self._time(SHOW, ["show", name, *reading])
         self._time(RESTORE, ["restore", name, *reading, "-o", restored], partial(_remove, restored))
+        if workload:
+            self._time(LOG_OF_NEWS, ["log", workload.newest_skill, *reading])
         self._time(ALERT, alert, put_back)
         self._time(DAILY, build, put_back)
         results.second_day_size = _size_of(archive)

@@ -54,6 +54,10 @@ class Workload:
     def busiest_skill(self) -> str:
         return self._skills[0]
 
+    @property
+    def newest_skill(self) -> str:
+        return self._skills[-1]
+
     def add_a_day(self) -> None:
         """One per cent more of everything."""
         self._add(self.size.times(0.01), 86_400)
