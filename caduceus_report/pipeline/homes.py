@@ -92,6 +92,7 @@ def reading(
     archives: bool = False,
     about: Question | None = None,
     masks: bool = True,
+    workers: int = 1,
 ) -> Iterator[Taken]:
     """Read the home. With `archives` the snapshot is added to the archive.
 
@@ -107,7 +108,7 @@ def reading(
         with ExitStack() as writing:
             if archive and archives:
                 writing.enter_context(archive.locked())
-            request = _request(home, layout, about is not None, masks)
+            request = _request(home, layout, about is not None, masks, workers)
             known = knowledge_of(archive, spool) if archive else Knowledge()
             previous = known.bundle
             if home.demo:
@@ -151,7 +152,7 @@ def _layout(home: Home, stack: ExitStack) -> Layout:
     return stack.enter_context(unpacked_home(found.home)) if found.home.is_file() else found
 
 
-def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Request:
+def _request(home: Home, layout: Layout, for_history: bool, masks: bool, workers: int) -> Request:
     return Request(
         layout=layout,
         now=now(),
@@ -163,6 +164,7 @@ def _request(home: Home, layout: Layout, for_history: bool, masks: bool) -> Requ
         transcripts_since=home.transcripts_start,
         keeps_transcripts=not for_history,
         masks=masks,
+        workers=workers,
     )
 
 

@@ -153,7 +153,7 @@ class _Rewriter:
         suspect = Bundle(whole.snapshot, self._unseen(whole.transcripts), self._unseen(whole.prompts), whole.binaries)
         scan = SecretScan(self.masker, suspect)
         if not whole.snapshot.masked_by:  # as in format 1, whose rules missed more
-            scan.add_previous()
+            scan.finish()
         masked = conceal(suspect, self.masker, self.spool, scan.suspects)
         for before, after in ((suspect.transcripts, masked.transcripts), (suspect.prompts, masked.prompts)):
             self.clean.update(body for key, body in before.items() if _is_same(body, after.get(key)))

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from caduceus_report.model import (
     one_line,
     shorten,
 )
+from caduceus_report.processes import helper_pool
 from caduceus_report.progress import Progress, silently
 from caduceus_report.snapshot import mask, merge
 from caduceus_report.snapshot.secret_scan import SecretScan
@@ -56,14 +58,16 @@ class Request:
     keeps_transcripts: bool = True
     skips_unchanged_sessions: bool = False
     masks: bool = True
+    workers: int = 1
 
 
 def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:
     """Read the home, mask what was read, and merge it with the `previous` snapshot of the archive."""
     reader = _reader(request, request.profile)
     masker = _masker(request, reader.env_keys)
-    scan = SecretScan(masker, previous) if request.masks else None
-    bundle = _read(request, reader, scan, spool, previous, progress)
+    with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
+        scan = SecretScan(masker, previous, helper) if request.masks else None
+        bundle = _read(request, reader, scan, spool, previous, progress)
 
     profiles_in_home = set(request.layout.profiles)
     conceal = partial(mask.conceal, masker=masker, spool=spool, suspects=scan.suspects) if scan else None
@@ -113,7 +117,7 @@ def _read(
         for name in sorted(request.layout.profiles.keys() - request.layout.select(request.profile)):
             unkept = _Intake(replace(request, keeps_transcripts=False), scan, spool, progress)
             scan.add_reading(_reader(request, name).read(unkept, earlier if skips else None, skips))
-        scan.add_previous()
+        scan.finish()
     snapshot = Snapshot(
         format=FORMAT,
         generator=GENERATOR,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -20,6 +21,7 @@ from caduceus_report.masking import Masker, may_print_a_secret
 from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, Transcript, all_text, load
 from caduceus_report.model.bundle import Body
 from caduceus_report.snapshot.recall import recall
+from caduceus_report.snapshot.second_core import SecondCore
 
 _RUNNING_TOOLS = ("terminal", "execute_code")
 
@@ -33,10 +35,11 @@ class SecretScan:
     `suspects` are the bodies in which a rule found something.
     """
 
-    def __init__(self, masker: Masker, previous: Bundle | None) -> None:
+    def __init__(self, masker: Masker, previous: Bundle | None, helper: Executor | None = None) -> None:
         self._masker = masker
         self._previous = previous
         self._trusts_previous = previous is not None and _is_sealed(previous.snapshot, masker)
+        self._second_core = SecondCore(helper, masker.env_keys) if helper else None
         self._scanned: set[str] = set()
         self.suspects: set[str] = set()
 
@@ -53,7 +56,10 @@ class SecretScan:
                 if self._trusts_previous and isinstance(archived, Transcript) and isinstance(body, Transcript):
                     archived, body = _without_common_messages(archived, body)
                 clean = self._compare(archived, body)
-        self._scan(body, digest, clean)
+        self._learn_printed(body)
+        is_all_new = twin is None and isinstance(body, Transcript)
+        if not (is_all_new and stored and self._second_core and self._second_core.takes(stored)):
+            self._learn(digest, (text for text in all_text(body) if text not in clean))
 
     def add_reading(self, reading: Reading) -> None:
         """Take all that was read but the transcripts and prompts."""
@@ -62,8 +68,10 @@ class SecretScan:
         clean = self._compare(archived, exact)
         self._masker.learn(text for text in dict.fromkeys(all_text(exact)) if text not in clean)
 
-    def add_previous(self) -> None:
-        """Take what only the archive still has, if other rules masked it: today's may find more."""
+    def finish(self) -> None:
+        """Take the helper's results, and what only the archive has if other rules masked it: today's may find more."""
+        for digest, texts in self._second_core.results() if self._second_core else ():
+            self._learn(digest, texts)
         if self._previous is None or self._trusts_previous:
             return
         self._masker.learn(dict.fromkeys(all_text(self._previous.snapshot)))
@@ -89,13 +97,16 @@ class SecretScan:
         for stored in bodies:
             if stored.digest not in self._scanned:
                 with suppress(CaduceusError):
-                    self._scan(load(stored, kind), stored.digest, set())
+                    self._learn_printed(body := load(stored, kind))
+                    self._learn(stored.digest, all_text(body))
 
-    def _scan(self, body: Transcript | Prompt, digest: str, clean: set[str]) -> None:
-        self._scanned.add(digest)
+    def _learn_printed(self, body: Transcript | Prompt) -> None:
         for command, output in _commands_near_a_secret(body):
             self._masker.learn_printed(command, output)
-        if self._masker.learn(text for text in all_text(body) if text not in clean):
+
+    def _learn(self, digest: str, texts: Iterable[str]) -> None:
+        self._scanned.add(digest)
+        if self._masker.learn(texts):
             self.suspects.add(digest)
 
 

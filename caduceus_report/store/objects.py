@@ -40,7 +40,7 @@ def read_packed(path: Path) -> bytes:
     if not path.is_file():
         raise Damaged(path, "is missing")
     try:
-        return b"".join(packing.unpack(path))
+        return packing.unpacked(path.read_bytes())
     except packing.UNPACKING_ERRORS as error:
         raise Damaged(path, "cannot be unpacked") from error
     except OSError as error:
@@ -76,7 +76,7 @@ class Object:
     def path(self) -> Path:
         if not _DIGEST.fullmatch(self.digest):
             raise Damaged(self.folder, "is asked for an object whose name is no hash")
-        return self.folder / self.digest[:2] / f"{self.digest}{self.suffix}"
+        return self.folder / f"{self.digest[:2]}/{self.digest}{self.suffix}"
 
     @property
     def is_intact(self) -> bool:

@@ -11,6 +11,7 @@ ALWAYS_ALLOWED = 64 << 20
 MOST_EXPANSION = 200
 UNPACKING_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 _BLOCK = 1 << 20
+_GZIP = 16 + zlib.MAX_WBITS
 # A gzip header with no time and one extra field, `CS`, whose four bytes follow.
 _HEADER = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x08\0CS\x04\0"
 
@@ -30,6 +31,17 @@ def unpack(path: Path) -> Iterator[bytes]:
             if (left := left - len(block)) < 0:
                 raise TooLarge
             yield block
+
+
+def unpacked(packed: bytes) -> bytes:
+    """Unpack a small file at once. An archive has thousands, and a `GzipFile` for each would double the cost."""
+    stream, allowed = zlib.decompressobj(wbits=_GZIP), allowance(len(packed))
+    data = stream.decompress(packed, allowed + 1)
+    if len(data) > allowed:
+        raise TooLarge
+    if not stream.eof or stream.unused_data:
+        raise EOFError
+    return data
 
 
 def pack(data: bytes, name: str) -> bytes:

@@ -5,8 +5,9 @@ from unittest import mock
 import pytest
 
 from caduceus_report.masking import Masker
-from caduceus_report.snapshot import secret_scan
+from caduceus_report.snapshot import second_core, secret_scan
 from tests.share.tickets import all_text_in
+from tests.support.reports import files_of, report_of
 from tests.support.running import run
 
 VALUE = "Vq7c1d" + "09e4b2Zt"
@@ -67,4 +68,14 @@ def test_better_rules_reach_a_session_that_only_the_archive_has(home, day, tmp_p
     assert VALUE in all_text_in(tmp_path / "out")
     pruned.prune()
     day()
+    assert VALUE not in all_text_in(tmp_path / "out")
+
+
+def test_a_helper_process_finds_what_this_one_would(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(second_core, "BATCH_BYTES", 300)
+    for number in range(12):
+        home.session().user(f"Try {VALUE}{number % 3} again")
+        home.session().user(f"DB_PASSWORD={VALUE}{number % 3}")
+    alone = files_of(report_of(home))
+    assert files_of(report_of(home, "--workers", 2)) == alone
     assert VALUE not in all_text_in(tmp_path / "out")

@@ -93,8 +93,9 @@ class Database:
 
     def _fetch(self, table: str, select: str, rowids: Sequence[int]) -> list[tuple[Any, ...]]:
         try:
-            where = f"WHERE {ROWID} IN ({','.join(map(str, rowids))}) ORDER BY {ROWID}"
-            return self._connection.execute(f"{select} {where}").fetchall()
+            # With the numbers left out of its text, SQLite need not compile a statement for each session.
+            where = f"WHERE {ROWID} IN ({','.join('?' * len(rowids))}) ORDER BY {ROWID}"
+            return self._connection.execute(f"{select} {where}", rowids).fetchall()
         except _DAMAGE as error:
             if len(rowids) > 1:
                 return [values for rowid in rowids for values in self._fetch(table, select, [rowid])]
