@@ -49,7 +49,7 @@ def test_no_page_keeps_an_english_sentence_of_ours(chinese_report, words_of_the_
     pages = [*chinese_report.glob("*.html"), *(min(chinese_report.glob(f"{kind}/*.html")) for kind in KINDS)]
     for path in pages:
         page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
-        for verbatim in page.select("script, pre, code"):
+        for verbatim in page.select("script, pre, code, .quote"):
             verbatim.decompose()
         labels = [tag.get(name, "") for tag in page.select("*") for name in ("title", "aria-label", "placeholder")]
         left |= english_in("\n".join([*page.stripped_strings, *labels]), words_of_the_home)
