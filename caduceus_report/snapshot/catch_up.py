@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.lineage.backfill import backfill
 from caduceus_report.lineage.merge import Meeting, merge
-from caduceus_report.model import FORMAT, Bundle, Key, Problem, Profile, Snapshot, SourceKind, map_text
+from caduceus_report.model import FORMAT, Bundle, Item, Key, Problem, Profile, Snapshot, SourceKind, map_text
 from caduceus_report.snapshot.merge import as_removed, merge_records, merge_shared, worth_keeping
 from caduceus_report.snapshot.merge_files import conclude, pair_up
-from caduceus_report.store.archive import Archive
+from caduceus_report.store.archive import Archive, Opened, SnapshotName
 from caduceus_report.store.damage import adopt_transcripts, drop_damaged, is_salvaged, set_damage
 from caduceus_report.store.objects import Damaged
 from caduceus_report.store.spool import Spool
@@ -35,7 +35,7 @@ def knowledge_of(archive: Archive, spool: Spool) -> Knowledge:
         if not goes_on and entry.number not in retried:
             continue
         try:
-            opened = archive.open(entry)
+            opened = _open(archive, entry, known)
         except Damaged as error:
             damage = [error]
         else:
@@ -55,6 +55,17 @@ def knowledge_of(archive: Archive, spool: Spool) -> Knowledge:
         set_damage(known.bundle.snapshot, known.problems)
         adopt_transcripts(known.bundle)
     return known
+
+
+def _open(archive: Archive, entry: SnapshotName, known: Knowledge) -> Opened:
+    """Damage that the spare makes good is told, though nothing is lost by it."""
+    try:
+        return archive.open(entry)
+    except Damaged as error:
+        if (opened := archive.open_spare(entry)) is None:
+            raise
+        known.problems.append(Problem(Item(), error.cause))
+        return opened
 
 
 def correct_clock(snapshot: Snapshot, now: float) -> None:

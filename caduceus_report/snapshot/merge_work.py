@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.model import Job, JobRun, JobState, Profile, RunOutcome, Snapshot, Task
 from caduceus_report.snapshot.merge_sessions import fill_in
 
@@ -28,7 +29,8 @@ def merge_boards(earlier: Snapshot, snapshot: Snapshot) -> None:
 
 
 def _merge_task(then: Task, now: Task) -> None:
-    fill_in(now, then, "created_in", "log_tail")
+    fill_in(now, then, "created_in")
+    now.log_tail = _joined_log(then.log_tail, now.log_tail)
     runs = {run.started_at: run for run in now.runs}
     for run in then.runs:
         if run.started_at in runs:
@@ -40,6 +42,18 @@ def _merge_task(then: Task, now: Task) -> None:
         now.comments = sorted(lost_comments + now.comments, key=lambda comment: comment.at or 0)
     first = min((event.at or 0 for event in now.events), default=float("inf"))  # Hermes clears the oldest
     now.events = [event for event in then.events if (event.at or 0) < first] + now.events
+
+
+def _joined_log(then: str, now: str) -> str:
+    """Today's end of a log, after the lines that have scrolled out of it. `…` stands where some may be missing."""
+    masked = [line for line in now.split("\n") if OUR_MASK in line]
+    lines = then.splitlines()
+    end = len(lines)
+    while end and (lines[end - 1] in now or any(could_be(line, lines[end - 1]) for line in masked)):
+        end -= 1
+    if not (end and now):
+        return now or then
+    return "\n".join([*lines[:end], *["…"] * (end == len(lines)), now])
 
 
 def merge_jobs(earlier: Profile, profile: Profile) -> None:

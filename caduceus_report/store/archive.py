@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -39,6 +39,7 @@ MARKER = "caduceus-archive.json"
 LOCK_PATIENCE = 600.0
 _MARKING = f'{{"format": {FORMAT}}}'
 _LOCK = ".lock"
+_SPARE = "spare"
 _ENTRY = re.compile(r"(\d{6,})-(\d{4}-\d\d-\d\d)T(\d{6})[+-]\d{4,6}\.json\.gz")
 _WHEN = re.compile(r"\d{4}-\d\d-\d\d(T(\d\d){1,3})?")
 _MOST_DATES_LISTED = 40
@@ -176,6 +177,12 @@ class Archive:
             migrate_transcripts(bundle, self._converted)
         return Opened(bundle, version, contents.unread, objects, tree.damage)
 
+    def open_spare(self, entry: SnapshotName) -> Opened | None:
+        """The snapshot by the copy of its file, which only the newest has."""
+        with suppress(Damaged):
+            return self.open(replace(entry, path=self.folder / _SPARE / entry.path.name))
+        return None
+
     def _stored(self, bodies: list[_Body]) -> dict[Key, Stored]:
         return {Key(body.profile, body.id): Object(self._objects, body.object, body.size) for body in bodies}
 
@@ -197,7 +204,7 @@ class Archive:
                 private.keep_out_of_git(self.folder)
                 if not self.exists:
                     self._mark()
-                for pattern in ("", "snapshots/", "objects/??/"):  # what a killed run left half written
+                for pattern in ("", "snapshots/", f"{_SPARE}/", "objects/??/"):  # what a killed run left half written
                     _delete(self.folder.glob(f"{pattern}{private.PARTIAL_PREFIX}*"))
                 yield
         except filelock.Timeout as error:
@@ -225,12 +232,21 @@ class Archive:
             objects.sync()
             if format_of((self.folder / MARKER).read_bytes(), self.folder) < FORMAT:
                 self._mark()
+            (self.folder / _SPARE / path.name).unlink(missing_ok=True)  # it may hold what is being taken out
             write_packed(path, tree)
         except OSError as error:
             objects.take_back()  # give a full disk its room back
             cause = error.strerror or error
             raise CaduceusError(f"cannot write to {self.folder}: {cause}; its snapshots are as they were") from error
         sync_folders([path.parent, self.folder])
+        if path == self.find().path:
+            self._keep_spare(path.name, tree)
+
+    def _keep_spare(self, name: str, tree: bytes) -> None:
+        """Only the newest file leads to all that the archive knows, and after a prune it may be the only one."""
+        with suppress(OSError):  # the snapshot itself is written
+            _delete(list(self.folder.glob(f"{_SPARE}/*")))
+            write_packed(self.folder / _SPARE / name, tree)
 
     def _put(self, objects: Objects, bodies: dict[Key, Stored], progress: Progress) -> list[_Body]:
         listed = []

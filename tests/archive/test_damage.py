@@ -170,3 +170,15 @@ def test_a_snapshot_that_is_damaged_cannot_be_made_to_forget_and_that_is_said(ke
     assert str(damaged) in error_of("prune", keeper.archive, "--forget-session", keeper.chat.id)
     damaged.unlink()
     run("prune", keeper.archive, "--forget-session", keeper.chat.id)
+
+
+@pytest.mark.parametrize("damage", ["emptied", "one bit flipped"])
+def test_damage_to_the_file_of_the_only_snapshot_costs_nothing(keeper, damage):
+    run("prune", keeper.archive, "--keep-daily", 1)
+    before, transcripts = texts_of(keeper), opened(keeper.archive)[1]
+    [entry] = Archive(keeper.archive).entries()
+    DAMAGE[damage](entry.path)
+    assert f"the archive is damaged: {entry.path}" in keeper.snap().err
+    run("prune", keeper.archive, "--keep-daily", 1)
+    assert (texts_of(keeper), opened(keeper.archive)[1]) == (before, transcripts)
+    assert keeper.snap().err == ""
