@@ -21,9 +21,10 @@ class NewRevision(Struct):
 
 
 class FileChange(Struct):
-    """`diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed.
+    """How one file differs.
 
-    `title` is a job's name.
+    `diff` holds the hunks of a unified diff. It is empty for a binary file, and where only a secret changed. `title` is
+    a job's name.
     """
 
     path: str
@@ -45,7 +46,7 @@ class SkillChange(Struct):
 
 
 class MemoryChange(Struct):
-    """Both lists are empty where only a masked secret changed."""
+    """The entries that a memory file gained and lost. Both lists are empty where only a masked secret changed."""
 
     path: str
     gained: list[str]
@@ -75,7 +76,7 @@ class NewFinding(Struct):
 
 
 class ProfileChanges(Struct):
-    """`files` are scripts, plugin and hook code, job definitions and the settings."""
+    """How one profile differs. `files` are scripts, plugin and hook code, job definitions and the settings."""
 
     name: str
     kind: ChangeKind

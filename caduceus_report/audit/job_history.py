@@ -41,7 +41,7 @@ class Used(NamedTuple):
 
 
 class RunEntry(NamedTuple):
-    """`total` is None where the run has no session on record."""
+    """A run, with what it spent and used. `total` is None where the run has no session on record."""
 
     run: JobRun
     total: Total | None

@@ -46,7 +46,7 @@ class Remark(StrEnum):
 
 
 class PastFile(NamedTuple):
-    """`name` is its path in the output. With no `content` it is not written."""
+    """A file as it was. `name` is its path in the output. With no `content` it is not written."""
 
     name: str
     content: bytes | None
@@ -56,7 +56,10 @@ class PastFile(NamedTuple):
 
 @dataclass
 class Restoration:
-    """`path` is where it belongs in the profile. `untracked` are the parts of today's folder with no history."""
+    """All that one `restore` writes.
+
+    `path` is where it belongs in the profile. `untracked` are the parts of today's folder with no history.
+    """
 
     path: str
     files: list[PastFile]
@@ -77,7 +80,7 @@ class Past:
         self._archived = {file.path: file for file, *_ in archived.files()} if archived else {}
 
     def as_it_was(self, name: str, label: str | None, at: float | None) -> Restoration:
-        """With neither a revision's label nor a time, as it last was."""
+        """Gather a file or a skill at a revision or a time; with neither, as it last was."""
         named = self._find(name)
         file = named.file
         moment = last_moment(file) if at is None else at

@@ -9,7 +9,10 @@ _TOGETHER = 120.0  # seconds within which changes to a skill's files are one pie
 
 
 class Held(NamedTuple):
-    """`revision` is an index, or None where the file was not there. It is unsure if a change has no time of its own."""
+    """What a file held at some time.
+
+    `revision` is an index, or None where the file was not there. It is unsure if a change has no time of its own.
+    """
 
     revision: int | None
     is_sure: bool = True

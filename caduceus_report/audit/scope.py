@@ -32,7 +32,10 @@ class Scope:
 
     @cached_property
     def tasks(self) -> list[tuple[Board, Task]]:
-        """Boards are shared. The first profile shows every task, any other those assigned to it."""
+        """List this profile's tasks.
+
+        Boards are shared. The first profile shows every task, any other those assigned to it.
+        """
         every = ((board, task) for board in self.snapshot.boards for task in board.tasks)
         return [(board, task) for board, task in every if self.is_first or task.assignee == self.profile.name]
 

@@ -13,7 +13,10 @@ from caduceus_report.model import FileHistory, Session, Skill
 
 
 class Figures(NamedTuple):
-    """`runs` are those of the `sessions` that were runs with a known end. The median is None with no counts."""
+    """How the sessions that loaded one revision fared.
+
+    `runs` are those of the `sessions` that were runs with a known end. The median is None with no counts.
+    """
 
     revision: int
     sessions: int

@@ -12,9 +12,10 @@ _AS_FOUND = (Status.UNTOUCHED, Status.UPSTREAM_NEWER, Status.LOCAL)
 
 @dataclass(frozen=True)
 class SkillUse:
-    """A preloaded skill leaves no message, so Hermes may have `counted` uses that no session shows.
+    """How much a skill is used.
 
-    `changed_at` is None for a skill that never changed. `size` is that of its SKILL.md, in characters.
+    A preloaded skill leaves no message, so Hermes may have `counted` uses that no session shows. `changed_at` is None
+    for a skill that never changed. `size` is that of its SKILL.md, in characters.
     """
 
     sessions: int
@@ -72,7 +73,7 @@ def loads_by_revision(file: FileHistory, skill: Skill, with_reviews: bool = True
 
 
 def patches_found(skill: Skill) -> int:
-    """Counted as Hermes counts: `skill_manage` calls on any of its files, but not making or removing it."""
+    """Count patches as Hermes does: `skill_manage` calls on any of its files, but not making or removing it."""
     whole_skill = {key for r in skill.main.revisions if r.is_gone or r.action is Action.CREATED for key in r.keys}
     calls = [revision for file in skill.files for revision in file.changes if revision.tool is Tool.SKILL_MANAGE]
     return sum(whole_skill.isdisjoint(revision.keys) for revision in calls)

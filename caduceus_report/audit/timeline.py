@@ -36,10 +36,10 @@ _WORTH_A_FILE_TIME = (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY, FileKind.S
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """`at` is None where nothing dates it. `place` is the call behind a change.
+    """One row of the Timeline.
 
-    A change that no record dates has the `span` in which it came about, or else goes `by_file_time`.
-    Runs that are told as one have a `span` too.
+    `at` is None where nothing dates it. `place` is the call behind a change. A change that no record dates has the
+    `span` in which it came about, or else goes `by_file_time`. Runs that are told as one have a `span` too.
     """
 
     at: float | None

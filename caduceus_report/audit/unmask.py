@@ -11,9 +11,10 @@ _NO_SECRET = ("$", "<", OUR_MASK)
 
 
 def with_lines_from(masked: str, on_disk: str, never_secret: set[str]) -> str:
-    """A line stays masked if the disk has none like it, or has several and it cannot be told which.
+    """Fill a text's masked lines in from the disk.
 
-    `never_secret` are lines that a snapshot kept in clear: what stands in them has replaced the secret.
+    A line stays masked if the disk has none like it, or has several and it cannot be told which. `never_secret` are
+    lines that a snapshot kept in clear: what stands in them has replaced the secret.
     """
     text = _with_known_lines(masked, on_disk, never_secret)
     return _LINES_OF_ONLY_A_MASK.sub(lambda run: _in_place_of(run, on_disk, never_secret) or run[0], text)

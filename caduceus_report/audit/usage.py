@@ -36,7 +36,10 @@ class Spending(NamedTuple):
 
 
 class Group(NamedTuple):
-    """`key` is empty for the sessions that have no date, model, source or job. Only a job has a `profile`."""
+    """One row of a usage table.
+
+    `key` is empty for the sessions that have no date, model, source or job. Only a job has a `profile`.
+    """
 
     key: str
     total: Total

@@ -61,7 +61,7 @@ def is_folder(path: Path) -> bool:
 
 
 def exists(path: Path) -> bool:
-    """Also where that cannot be told, so that whoever goes on to open it learns why."""
+    """Whether a path exists. One that cannot be told counts, so that whoever goes on to open it learns why."""
     try:
         path.lstat()
     except OSError as error:

@@ -18,7 +18,7 @@ _TICK = 1e-3  # keeps commits of one second in their order
 
 
 class Commit(NamedTuple):
-    """`at` is when it was written. `recorded_at` is later if it was amended or rebased."""
+    """A commit and its times. `at` is when it was written. `recorded_at` is later if it was amended or rebased."""
 
     id: str
     at: float

@@ -14,9 +14,10 @@ from caduceus_report.model import Profile
 
 @dataclass(frozen=True)
 class Context:
-    """`previous` is the profile in the newest snapshot of the archive. Readers add to `binaries`, by digest.
+    """One profile, as its readers see it.
 
-    A home that `is_packed` came as a zip or tar, so no path that it names is looked for on this machine.
+    `previous` is the profile in the newest snapshot of the archive. Readers add to `binaries`, by digest. A home that
+    `is_packed` came as a zip or tar, so no path that it names is looked for on this machine.
     """
 
     name: str

@@ -37,7 +37,7 @@ def elided_variable(name: str, value: str) -> str:
 
 
 def elided_command(command: str) -> str:
-    """With `…` for logins, queries, assigned values, the values of options that take secrets, and random words."""
+    """Put `…` for logins, queries, assigned values, the values of options that take secrets, and random words."""
     for pattern in _VALUES:
         command = pattern.sub(r"\1…", command)
     return _LONG_WORD.sub(lambda word: "…" if _RANDOM.search(word[0]) else word[0], command.strip())

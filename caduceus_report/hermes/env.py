@@ -19,7 +19,7 @@ _CONVENTIONAL_NAME = re.compile(r"[A-Z0-9]*_[A-Z0-9_]*|[a-z0-9]*_[a-z0-9_]*|[A-Z
 
 
 class Assignment(NamedTuple):
-    """`name` is None for a line that assigns nothing. `source` is the text as it stands."""
+    """One line of `.env`. `name` is None for a line that assigns nothing. `source` is the text as it stands."""
 
     name: str | None
     value: str

@@ -60,7 +60,7 @@ ABSENT = FileCopy(Presence.ABSENT)
 
 
 def read_copy(path: Path, item: str, guard: Guard, log: SourceLog) -> tuple[FileCopy, bytes | None]:
-    """With the file's bytes, if it could be read."""
+    """Read a file from the disk, and give its bytes too if it could be read."""
     try:
         data, modified_at = read_bytes(path, guard)
         executable = _is_executable(path)
@@ -102,7 +102,7 @@ class FileEvidence:
             self.evidence.clues.append(fact)
 
     def existed_by(self, at: float | None) -> None:
-        """If commits after this time lack the file, it was only not tracked yet."""
+        """Note that the file existed by this time: if later commits lack it, it was only not tracked yet."""
         committed = [witness for witness in self.evidence.witnesses if witness.proof is Proof.GIT]
         if at and committed and committed[0].is_tentative and committed[0].at > at:
             self.evidence.records = [record for record in self.evidence.records if record is not committed[0]]

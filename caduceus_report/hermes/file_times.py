@@ -12,7 +12,7 @@ _FEWEST_FILES = 5
 
 @dataclass
 class FileTimes:
-    """Times up to `reset_until` are those of a restore."""
+    """Which file times can be trusted. Times up to `reset_until` are those of a restore."""
 
     reset_until: float = BEFORE_ALL
 

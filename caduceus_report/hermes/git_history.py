@@ -40,7 +40,7 @@ class Version:
 
     @property
     def text(self) -> str:
-        """Of a file that only Hermes writes, so that its encoding need not be guessed for each of many versions."""
+        """The text of a file that only Hermes writes, whose encoding need not be guessed for each of many versions."""
         return (self.data or b"").decode("utf-8-sig", "replace")
 
     @cached_property
@@ -48,7 +48,10 @@ class Version:
         return ABSENT if self.data is None else FileCopy.of(self.data, executable=self.executable)
 
     def witnesses(self, copy: FileCopy) -> list[Witness]:
-        """Only the first commit surely looked at the file. A later one may have left a change to it unstaged."""
+        """Give this version as witnesses.
+
+        Only the first commit surely looked at the file. A later one may have left a change to it unstaged.
+        """
         if not (first := copy.witness(self.commit.at, Proof.GIT)):
             return []
         last = replace(first, at=self.last_at, is_tentative=True)
@@ -87,7 +90,10 @@ class _Tracked:
 
 
 class GitHistory:
-    """Paths are relative to the profile's home. Each of its folders may lie in a repository of its own."""
+    """The committed past of one profile.
+
+    Paths are relative to the profile's home. Each of its folders may lie in a repository of its own.
+    """
 
     def __init__(self, home: Path, repositories: Repositories, guard: Guard, sources: Sources, now: float) -> None:
         self._home, self._repositories, self._guard, self._sources, self._now = home, repositories, guard, sources, now
@@ -134,7 +140,7 @@ class GitHistory:
         return Witness(at, GONE, Proof.GIT, is_tentative=True)
 
     def latest_versions(self, *paths: str) -> list[Version]:
-        """As many as may be kept of one file."""
+        """List the latest versions of one file, as many as may be kept."""
         kept, size = deque[Version](), 0
         for version in self.versions(*paths):
             kept.append(version)
@@ -145,7 +151,10 @@ class GitHistory:
         return list(kept)
 
     def versions(self, *paths: str) -> Iterator[Version]:
-        """Of a file that has had these paths, the present one last. Oldest first, and even if it holds credentials."""
+        """Give the versions of a file that has had these paths, the present one last.
+
+        Oldest first, and even if it holds credentials.
+        """
         if not (tracked := self._tracked(paths[-1])):
             return
         spans = sorted(span for path in paths for span in tracked.repository.spans(tracked.within(path)))

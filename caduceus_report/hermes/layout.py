@@ -46,14 +46,20 @@ def is_a_profile(folder: Path) -> bool:
 
 @dataclass(frozen=True)
 class Layout:
-    """`home` is the folder that the user meant, the root or one profile in it, or where its `package` is unpacked."""
+    """Where a home's parts lie.
+
+    `home` is the folder that the user meant, the root or one profile in it, or where its `package` is unpacked.
+    """
 
     home: Path
     package: Package | None = None
 
     @cached_property
     def root(self) -> Path:
-        """A whole home may be kept under some other folder that is named `profiles`."""
+        """The folder of the default profile.
+
+        A whole home may be kept under some other folder that is named `profiles`.
+        """
         if self.package or self.home.parent.name != "profiles":
             return self.home
         above = self.home.parent.parent
@@ -93,7 +99,7 @@ class Layout:
 
     @property
     def looks_like_a_home(self) -> bool:
-        """An empty folder is a new home."""
+        """Whether it has some of Hermes's files, or is empty, as a new home is."""
         names = {path.name for path in children(self.home)}
         return not names or not names.isdisjoint(_SIGNS_OF_A_HOME)
 
@@ -137,7 +143,10 @@ def _is_live_profile(folder: Path) -> bool:
 
 
 def find_home(given: Path | None) -> Layout:
-    """The `home` of the result may be a zip or tar, yet to be unpacked."""
+    """Find the home that was named, or the default one.
+
+    The `home` of the result may be a zip or tar, yet to be unpacked.
+    """
     candidates = [given] if given else _default_homes()
     for candidate in candidates:
         # Unlike pathlib, these leave an unknown `~name` alone and let a linked profile keep its name.

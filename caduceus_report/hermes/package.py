@@ -69,7 +69,7 @@ def package_source(package: Package) -> Source:
 
 
 def excuse_missing_blobs(sources: list[Source]) -> None:
-    """An export has the ledger without its texts, which `package_source` has said once."""
+    """Drop the problems of an export's ledger, which lacks its texts, as `package_source` has said once."""
     for source in sources:
         if source.problems and all(problem.cause.code is Why.BLOB_UNAVAILABLE for problem in source.problems):
             source.problems, source.problem_count, source.state = [], 0, SourceState.READ

@@ -9,7 +9,7 @@ from caduceus_report.model import FileHistory, FileKind, Presence, TrackedFile
 
 
 def earlier_files(context: Context, *kinds: FileKind) -> dict[str, TrackedFile]:
-    """By path, as the newest snapshot of the archive has them."""
+    """The files of these kinds by path, as the newest snapshot of the archive has them."""
     files = context.previous.files() if context.previous else ()
     return {tracked.file.path: tracked for tracked in files if tracked.kind in kinds}
 
@@ -17,7 +17,7 @@ def earlier_files(context: Context, *kinds: FileKind) -> dict[str, TrackedFile]:
 def traced(
     path: str, on_disk: FileCopy, facts: Iterable[Fact], earlier: dict[str, TrackedFile], context: Context
 ) -> FileHistory | None:
-    """None for a file that is not there, and of which nothing is on record."""
+    """Trace a file's history. Gives None for one that is not there, and of which nothing is on record."""
     evidence = FileEvidence()
     for fact in facts:
         evidence.add(fact)

@@ -44,7 +44,7 @@ class Chain:
         return self.links[-1].fidelity if self.links else Fidelity.TEXT
 
     def fidelity_after(self, changes: list[Change]) -> Fidelity:
-        """Of the text that replaying these on the last state gives."""
+        """The fidelity of the text that replaying these on the last state gives."""
         is_altered = any(change.edit.is_altered for change in changes)
         return Fidelity.ALTERED if is_altered else min(self.fidelity, Fidelity.TEXT)
 

@@ -17,7 +17,10 @@ State = str | Binary | Gone | None  # None: not known
 
 @dataclass(frozen=True)
 class Replayed:
-    """`erases` says that the edit would give this result from other texts too, so it vouches for none before it."""
+    """One result of an edit.
+
+    `erases` says that the edit would give this result from other texts too, so it vouches for none before it.
+    """
 
     state: str | Gone
     erases: bool = False

@@ -135,9 +135,10 @@ class Clue:
 
 @dataclass
 class Evidence:
-    """`shipped` is what Hermes last supplied. `guess` may be that, and counts only if a replay bears it out.
+    """All that is known of one file.
 
-    `remembered` is the file's chain in the newest earlier snapshot, which was taken at `remembered_at`.
+    `shipped` is what Hermes last supplied. `guess` may be that, and counts only if a replay bears it out. `remembered`
+    is the file's chain in the newest earlier snapshot, which was taken at `remembered_at`.
     """
 
     records: list[Witness | Change] = field(default_factory=list)
@@ -158,11 +159,11 @@ class Evidence:
 
 
 def between(clues: list[Clue], start: float, end: float) -> list[Clue]:
-    """Of clues that are in the order of time."""
+    """Pick the clues of a period from those that are in the order of time."""
     at = attrgetter("at")
     return clues[bisect_left(clues, start, key=at) : bisect_right(clues, end, key=at)]
 
 
 def finite(moment: float) -> float | None:
-    """As the model holds a time: `BEFORE_ALL` and `NOW` are no dates."""
+    """Give a time as the model holds it: `BEFORE_ALL` and `NOW` are no dates."""
     return moment if math.isfinite(moment) and moment >= 0 else None

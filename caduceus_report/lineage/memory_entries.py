@@ -17,7 +17,10 @@ MOST_PAIRS = 250_000
 
 @dataclass
 class MemoryEntry:
-    """`appeared` and `vanished` are indexes of revisions. `is_exact` says that this very revision is known to do it."""
+    """The life of one entry.
+
+    `appeared` and `vanished` are indexes of revisions. `is_exact` says that this very revision is known to do it.
+    """
 
     text: str
     appeared: int

@@ -33,7 +33,10 @@ class Stored(Protocol):
 
 @dataclass
 class Bundle:
-    """`binaries` are found by the `sha256` of a revision. Only a home and an archive give them."""
+    """A snapshot with its bodies.
+
+    `binaries` are found by the `sha256` of a revision. Only a home and an archive give them.
+    """
 
     snapshot: Snapshot
     transcripts: dict[Key, Stored] = field(default_factory=dict)

@@ -5,7 +5,10 @@ from caduceus_report.model.sources import Cause
 
 
 class EnvKey(Model):
-    """`configured` says that .env gives the key a value; it is null when .env could not be read."""
+    """A key that a plugin asks for.
+
+    `configured` says that .env gives the key a value; it is null when .env could not be read.
+    """
 
     name: str
     required: bool = False
@@ -31,7 +34,10 @@ class PluginReason(Word):
 
 
 class Plugin(Model):
-    """`enabled` is null when the configuration could not be read. The lists of tools and hooks may be incomplete."""
+    """A plugin.
+
+    `enabled` is null when the configuration could not be read. The lists of tools and hooks may be incomplete.
+    """
 
     key: str
     name: str = ""
@@ -66,7 +72,10 @@ class Plugin(Model):
 
 
 class McpServer(Model):
-    """`target` is the program's name or the server's host: arguments, paths and headers can hold secrets."""
+    """An MCP server.
+
+    `target` is the program's name or the server's host: arguments, paths and headers can hold secrets.
+    """
 
     name: str
     enabled: bool = True

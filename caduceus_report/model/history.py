@@ -8,7 +8,7 @@ from caduceus_report.model.sources import Cause
 
 
 class Certainty(Word):
-    """From best to worst."""
+    """How a revision's text is known, from best to worst."""
 
     OBSERVED = "observed"
     CONFIRMED = "confirmed"
@@ -26,7 +26,7 @@ class Actor(Word):
 
     @property
     def is_the_agent(self) -> bool:
-        """In any of its roles."""
+        """Whether it is the agent, in any of its roles."""
         return self in (Actor.AGENT, Actor.BACKGROUND_REVIEW, Actor.CURATOR)
 
 
@@ -243,9 +243,10 @@ class Presence(Word):
 
 
 class FileHistory(Model):
-    """`path` is relative to the profile's home, or absolute outside it. Revisions are oldest first.
+    """One file and its past.
 
-    The first `seam` of them lead up to the state that the earlier snapshot saw. Merging with it sets that back to 0.
+    `path` is relative to the profile's home, or absolute outside it. Revisions are oldest first. The first `seam` of
+    them lead up to the state that the earlier snapshot saw. Merging with it sets that back to 0.
     """
 
     path: str

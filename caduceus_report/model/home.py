@@ -17,7 +17,10 @@ ENTRY_SEPARATOR = "\n§\n"
 
 
 class Memory(Model):
-    """`target` is `memory` or `user`, or the name of another file in `memories/`. `used` is measured unmasked."""
+    """A memory file.
+
+    `target` is `memory` or `user`, or the name of another file in `memories/`. `used` is measured unmasked.
+    """
 
     target: str
     file: FileHistory
@@ -43,7 +46,7 @@ class StockSoul(Word):
 
 
 class Soul(Model):
-    """`stock` names the stock text that the file equals, if any."""
+    """SOUL.md. `stock` names the stock text that the file equals, if any."""
 
     file: FileHistory
     stock: StockSoul | None = None
@@ -122,8 +125,9 @@ class Component(Word):
 
 
 class Profile(Model):
-    """`known_as` lists other paths that its records give it; `identities` are chat ids, user ids and display names.
+    """One profile of a home.
 
+    `known_as` lists other paths that its records give it; `identities` are chat ids, user ids and display names.
     `read_at` is older than the snapshot for a profile that only the archive still has.
     """
 
@@ -214,11 +218,12 @@ class Forgotten(Model):
 
 
 class Snapshot(Model):
-    """`timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home.
+    """A home at one moment.
 
-    `archive`, `package` (a zip or tar that was read as the home) and `baseline` are the options' absolute paths.
-    `masked_by` is a digest of the masking rules, if they have been run over all its text with the names in its
-    `env_keys`; the next snapshot then need not run them again on what is unchanged.
+    `timezone` is that of the machine that took it. Boards and `sources` belong to the root of the home. `archive`,
+    `package` (a zip or tar that was read as the home) and `baseline` are the options' absolute paths. `masked_by` is a
+    digest of the masking rules, if they have been run over all its text with the names in its `env_keys`; the next
+    snapshot then need not run them again on what is unchanged.
     """
 
     format: Count
@@ -241,7 +246,7 @@ class Snapshot(Model):
 
     @property
     def profiles_read(self) -> list[Profile]:
-        """Without those that were only taken over from the archive."""
+        """The profiles, without those that were only taken over from the archive."""
         return [profile for profile in self.profiles if profile.read_at == self.taken_at and not profile.is_removed]
 
     def profile(self, name: str) -> Profile | None:

@@ -9,9 +9,10 @@ from caduceus_report.model.work import Board, Task
 
 @dataclass(frozen=True, slots=True)
 class Ref:
-    """`id` is a path for a file or a skill, `board/id` for a task, and a page and anchor for a view.
+    """Something in a report.
 
-    `run` is the position of one of a job's runs.
+    `id` is a path for a file or a skill, `board/id` for a task, and a page and anchor for a view. `run` is the position
+    of one of a job's runs.
     """
 
     kind: Literal["file", "skill", "session", "task", "job", "plugin", "view"]

@@ -15,7 +15,7 @@ def is_named_as_copy(folder_name: str, name: str) -> bool:
 
 
 class Status(Word):
-    """Of SKILL.md alone."""
+    """What has become of a skill, judged by its SKILL.md alone."""
 
     UNTOUCHED = "untouched"
     UPSTREAM_NEWER = "upstream-newer"
@@ -82,9 +82,10 @@ class Use(Model):
 
 
 class Skill(Model):
-    """`path` is the folder, or where it last was. `name` is from the frontmatter and need not be the folder's.
+    """A skill, living or gone.
 
-    `hidden_by` is the path of another live skill of this name, which Hermes lists in its place.
+    `path` is the folder, or where it last was. `name` is from the frontmatter and need not be the folder's. `hidden_by`
+    is the path of another live skill of this name, which Hermes lists in its place.
     """
 
     path: str

@@ -61,7 +61,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def plain(text: str) -> str:
-    """Without a byte order mark, and with Unix line endings."""
+    """Give a text without a byte order mark, and with Unix line endings."""
     return universal_newlines(text.removeprefix("\ufeff"))
 
 

@@ -6,7 +6,7 @@ from caduceus_report.model.base import Count, Model, Place, Time, Word
 
 
 class TaskStatus(Word):
-    """Hermes's own words."""
+    """Hermes's own words for where a task stands."""
 
     TRIAGE = "triage"
     TODO = "todo"

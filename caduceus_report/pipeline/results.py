@@ -14,7 +14,10 @@ _MOST_PER_SOURCE = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`path` is what was written. Each of `problems` cost some data; `warnings` cost none. Both are for people."""
+    """What a command did.
+
+    `path` is what was written. Each of `problems` cost some data; `warnings` cost none. Both are for people.
+    """
 
     path: Path
     problems: list[str] = field(default_factory=list)

@@ -42,7 +42,7 @@ class Domain(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """None is a value that is unknown, or where there was nothing."""
+    """One series of a chart. None is a value that is unknown, or where there was nothing."""
 
     name: str
     values: Sequence[float | None]

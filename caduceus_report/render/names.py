@@ -11,7 +11,10 @@ _HARMLESS = re.compile(rf"{_PART}(?:/{_PART})*")
 
 @lru_cache(maxsize=65_536)
 def slug(name: str) -> str:
-    """A harmless name stays readable. Any other gets a hash, so that no two names meet, even where case is ignored."""
+    """Make a name fit for a file or an anchor.
+
+    A harmless name stays readable. Any other gets a hash, so that no two names meet, even where case is ignored.
+    """
     if len(name) <= _LONGEST and _HARMLESS.fullmatch(name):
         return name.replace("/", ".")
     readable = re.sub(r"[^a-z0-9_]+", "-", name.lower())[-60:].strip("-")
@@ -19,5 +22,5 @@ def slug(name: str) -> str:
 
 
 def numbered(stem: str, page: int) -> str:
-    """`page` counts from 0."""
+    """Name the file of a page, whose number counts from 0."""
     return f"{stem}.p{page + 1}.html" if page else f"{stem}.html"

@@ -26,5 +26,5 @@ def of_severity(severity: Severity) -> str:
 
 
 def of_state(state: str) -> str:
-    """Of a task, a job, a source, an attempt or a change."""
+    """Give the tone for the state of a task, a job, a source, an attempt or a change."""
     return _STATES.get(state, "soft")

@@ -5,7 +5,10 @@ from caduceus_report.model.home import Forgotten
 
 
 def forget(bundle: Bundle, forgotten: Forgotten | None) -> None:
-    """The snapshot notes what it has forgotten, so that it does not come back from a home that still has it."""
+    """Take what is forgotten out of a bundle.
+
+    The snapshot notes what it has forgotten, so that it does not come back from a home that still has it.
+    """
     if forgotten is None:
         return
     snapshot = bundle.snapshot

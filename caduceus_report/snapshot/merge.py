@@ -81,7 +81,7 @@ def merge_shared(previous: Bundle, current: Bundle) -> None:
 
 
 def as_removed(profile: Profile) -> Profile:
-    """In the form that `Profile.is_removed` looks for, and ready to have its sessions and jobs merged back in."""
+    """Give a profile in the form that `Profile.is_removed` looks for, ready to have its sessions and jobs merged in."""
     remark = Problem(Item(profile.path), Cause(Why.PROFILE_GONE))
     source = Source(SourceKind.PROFILE, profile.path, Topic.HISTORY, SourceState.ABSENT, warnings=[remark])
     return replace(profile, sessions=[], jobs=[], exposures=[], pending=[], sources=[source])

@@ -32,7 +32,10 @@ class Pair(NamedTuple):
 
 
 def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: bool) -> None:
-    """`is_exact` says that masking is off today, `was_whole` that the earlier snapshot was read undamaged."""
+    """Merge the history of every file.
+
+    `is_exact` says that masking is off today, `was_whole` that the earlier snapshot was read undamaged.
+    """
     drop_phantoms(profile)
     pairs = pair_up(earlier, profile)
     times_tell = _file_times_were_kept(pairs)

@@ -26,7 +26,10 @@ _PERIODS: dict[Reason, Callable[[date], Hashable]] = {
 
 @dataclass(frozen=True)
 class Policy:
-    """Periods without a snapshot are not counted: after months away, a policy still keeps its full number."""
+    """How many snapshots to keep.
+
+    Periods without a snapshot are not counted: after months away, a policy still keeps its full number.
+    """
 
     daily: int = 0
     weekly: int = 0
@@ -37,7 +40,7 @@ class Policy:
 
 
 def reasons_to_keep(entries: list[SnapshotName], policy: Policy) -> dict[SnapshotName, list[Reason]]:
-    """An entry with no reason goes. The last of each period stands for it."""
+    """Say why each snapshot is kept. An entry with no reason goes. The last of each period stands for it."""
     reasons = {entry: [] if policy else [Reason.NO_POLICY] for entry in entries}
     if entries:
         reasons[entries[-1]].insert(0, Reason.NEWEST)

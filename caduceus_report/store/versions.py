@@ -18,7 +18,7 @@ class _Versioned(msgspec.Struct):
 
 
 def format_of(data: bytes | bytearray, what: object) -> int:
-    """The version is read first and by itself, because a newer format may not fit the model at all."""
+    """Read the format's number by itself, because a newer format may not fit the model at all."""
     version = msgspec.json.decode(data, type=_Versioned).format
     if version > FORMAT:
         raise CaduceusError(

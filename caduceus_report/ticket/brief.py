@@ -46,13 +46,16 @@ class BriefLine(NamedTuple):
     revision: Revision | None = None
 
     def when(self, times: Times) -> str:
-        """A revision may be known only to lie between two times."""
+        """Say when it happened, which for a revision may be between two times."""
         return times.of(self.revision) if self.revision else times.moment(self.at) if self.at else ""
 
 
 @dataclass(frozen=True)
 class Brief:
-    """`errors` has those of tasks and jobs first, `changes` the newest. `missing` is what the named jobs also use."""
+    """What a ticket opens with.
+
+    `errors` has those of tasks and jobs first, `changes` the newest. `missing` is what the named jobs also use.
+    """
 
     note: str
     asked_for: list[BriefLine]

@@ -27,7 +27,10 @@ _CODE = (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
 
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
-    """The choices add up. `everything` is for all time, so it is never given with `since`."""
+    """What the user asks to share.
+
+    The choices add up. `everything` is for all time, so it is never given with `since`.
+    """
 
     skills: tuple[str, ...] = ()
     sessions: tuple[str, ...] = ()
@@ -54,7 +57,7 @@ class Wanted:
         return job.id in self.jobs or job.title in self.jobs
 
     def names_code(self, part: SetupFile) -> bool:
-        """Code is the user's own work, and so goes in only by name."""
+        """Whether this code was asked for. It is the user's own work, and so goes in only by name."""
         return part.kind in _CODE and not set(self.scripts).isdisjoint(script_names(part.file.path))
 
     def messages_of(self, session: Session) -> bool:
@@ -84,7 +87,10 @@ def script_names(path: str) -> tuple[str, ...]:
 
 @dataclass
 class Chosen:
-    """In one profile. `setup` has paths; `transcripts` are those of the `sessions` whose messages go in too."""
+    """What goes in from one profile.
+
+    `setup` has paths; `transcripts` are those of the `sessions` whose messages go in too.
+    """
 
     skills: set[str] = field(default_factory=set)
     jobs: set[str] = field(default_factory=set)
@@ -101,7 +107,7 @@ class Chosen:
 
 @dataclass
 class Selection:
-    """`tasks` are pairs of a board's slug and a task's id."""
+    """What goes in from a whole home. `tasks` are pairs of a board's slug and a task's id."""
 
     profiles: dict[str, Chosen]
     tasks: set[tuple[str, str]]

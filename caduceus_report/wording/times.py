@@ -43,7 +43,7 @@ class Times:
     now: float
 
     def local(self, at: float) -> datetime:
-        """To the minute, which messages in a row mostly share."""
+        """Give the local time, to the minute, which messages in a row mostly share."""
         return _local(at // 60, self.zone)
 
     def month(self, day: date) -> str:
@@ -62,7 +62,7 @@ class Times:
         return tr("time unknown") if at is None else f"{self.day(at)} {self.clock(at)}"
 
     def beside(self, at: float | None, other: float | None) -> str:
-        """With the day only where it is not the other's."""
+        """Give a time, with the day only where it is not the other's."""
         is_same_day = at is None or (other is not None and self.local(at).date() == self.local(other).date())
         return self.clock(at) if is_same_day else self.moment(at)
 

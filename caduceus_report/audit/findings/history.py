@@ -129,7 +129,7 @@ def _vanished(skill: Skill, needy: list[_User]) -> Finding:
 
 
 def removal_of_profile(scope: Scope) -> Finding:
-    """Nothing says when it went, so it stands at the time when it was last read."""
+    """Report a profile that is gone. Nothing says when it went, so it stands at the time when it was last read."""
     name, at = scope.profile.name, scope.profile.read_at
     return Finding("vanished", Severity.WARNING, say.profile_gone(), Ref("view", "sources"), at=at, marks={name})
 

@@ -9,7 +9,7 @@ from caduceus_report.audit.severity import Severity
 
 
 class Rule(StrEnum):
-    """In order of importance."""
+    """The rules that raise a flag, in order of importance."""
 
     SENDS_CREDENTIALS = "sends-credentials"
     RUNS_DOWNLOAD = "runs-download"

@@ -9,7 +9,10 @@ Json = dict[str, object]
 
 
 def as_json(review: Review, with_diffs: bool) -> Json:
-    """`changes` has an entry for each file and each flagged waiting write, in the order of the page."""
+    """Give a review as JSON.
+
+    `changes` has an entry for each file and each flagged waiting write, in the order of the page.
+    """
     files = {id(own[0].tracked.file): own for own in by_file(review.changes)}
     changes = []
     for item in (*review.flagged, *(change for row in rows_of(review) for change in row.changes)):

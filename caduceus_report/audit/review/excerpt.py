@@ -26,7 +26,7 @@ class FlaggedLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`left_out` counts the flagged lines that it has no room for."""
+    """The lines to show of a change. `left_out` counts the flagged lines that it has no room for."""
 
     lines: list[FlaggedLine]
     left_out: int

@@ -36,7 +36,10 @@ def spending_of(review: Review, times: Times) -> str:
 
 
 def done_command(review: Review, times: Times) -> str | None:
-    """A page may be read long after it was made, so the command names its snapshot if the archive has that."""
+    """Write the command that marks a review as seen.
+
+    A page may be read long after it was made, so the command names its snapshot if the archive has that.
+    """
     snapshot = review.snapshot
     if not snapshot.archive or not (review.has_news or review.changes):
         return None

@@ -24,7 +24,7 @@ from caduceus_report.model import Cause, Item, Job, JobState, JobStatus, Session
 
 @dataclass
 class Cron:
-    """`identities` are the people and chats that the jobs came from."""
+    """A profile's jobs. `identities` are the people and chats that the jobs came from."""
 
     jobs: list[Job]
     identities: set[str]

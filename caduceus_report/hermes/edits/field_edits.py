@@ -9,7 +9,7 @@ from caduceus_report.model.definition import Definition, definition_text, parse_
 
 @dataclass(frozen=True)
 class FieldEdit(Edit):
-    """`old` is what those fields held before, if that is on record."""
+    """New values for some fields. `old` is what those fields held before, if that is on record."""
 
     new: Definition
     old: Definition | None = None

@@ -18,7 +18,10 @@ def recorded_write(text: str, releases: tuple[Release, ...]) -> Write:
 
 @dataclass(frozen=True)
 class Patch(Edit):
-    """`count` is the number of replacements that Hermes reported; `releases` may have run it, the likeliest first."""
+    """A loosely matched replacement.
+
+    `count` is the number of replacements that Hermes reported; `releases` may have run it, the likeliest first.
+    """
 
     old: str
     new: str

@@ -30,7 +30,7 @@ class MemoryStep(NamedTuple):
         return list(filter(None, (new if entry == hits[0] else entry for entry in entries)))
 
     def undone_in(self, entries: list[str]) -> list[str] | None:
-        """None for a removal, since nothing says where the entry stood."""
+        """Undo this step. None for a removal, since nothing says where the entry stood."""
         if not self.old:
             return entries[:-1] if entries[-1:] == [self.new] else None
         is_known = self.is_whole and self.new.strip() in entries
@@ -55,7 +55,7 @@ def _folded(text: str) -> str:
 
 @dataclass(frozen=True)
 class MemoryEdit(Edit):
-    """`size` is the file's length afterwards, as Hermes reported it."""
+    """The steps of one call. `size` is the file's length afterwards, as Hermes reported it."""
 
     steps: tuple[MemoryStep, ...]
     size: int | None = None

@@ -26,7 +26,7 @@ class Patched:
 
 
 def apply_patch(text: str, old: str, new: str, replace_all: bool, release: Release) -> Patched | None:
-    """None where that release would not have applied it. Raises `TooMuchWork`."""
+    """Patch a text as a release does. None where that release would not have applied it. Raises `TooMuchWork`."""
     if release.has(Release.V0_22):
         old, new = _with_escapes_repaired(text, old, new)
     match = locate(text, old, release)

@@ -15,7 +15,10 @@ MEMORY_PATHS = {"memory": "memories/MEMORY.md", "user": "memories/USER.md"}
 
 
 class SkillAddress(NamedTuple):
-    """`folder` is given where the record names it: absolute, or relative to `skills/`."""
+    """A skill's file, as a record names it.
+
+    `folder` is given where the record names it: absolute, or relative to `skills/`.
+    """
 
     name: str
     file: str = SKILL_FILE

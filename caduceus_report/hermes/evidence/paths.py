@@ -26,13 +26,13 @@ class HomePaths:
         return sorted(set(self._former) - {self._own[0]})
 
     def learn(self, skill_folder: str) -> None:
-        """From a path that Hermes itself gave as a skill's place under the home."""
+        """Learn a former place of the home from a path that Hermes itself gave for a skill."""
         home, found, _ = normalised(skill_folder).rpartition("/skills/")
         if found and is_absolute(home) and home not in self._former:
             self._former.append(home)
 
     def relative(self, path: str) -> str | None:
-        """None for a path outside this profile."""
+        """Make a path relative to this profile, or give None for one outside it."""
         path = normalised(path)
         # A cloned profile's ledger names the root that it came from, which lies around the profile's own place.
         for home in (*self._own, *sorted(self._former, key=len, reverse=True)):

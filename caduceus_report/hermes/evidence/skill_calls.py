@@ -29,7 +29,7 @@ class SkillRequest(NamedTuple):
 
 
 def operations(arguments: Record) -> list[Record]:
-    """A call holds one operation, or a list of them that may leave the name to the call."""
+    """List a call's operations. A call holds one operation, or a list of them that may leave the name to the call."""
     if not (listed := arguments.records("operations")):
         return [arguments]
     return [Record({**item.fields, "name": item.text("name") or arguments.text("name")}) for item in listed]

@@ -34,7 +34,7 @@ def _check_allowed(path: Path, guard: Guard | None) -> None:
 
 
 def read_bytes(path: Path, guard: Guard | None, limit: int = LARGEST_TEXT) -> Content:
-    """Only the readers of `.env` and `config.yaml` go without a guard."""
+    """Read a file and its time. Only the readers of `.env` and `config.yaml` go without a guard."""
     _check_allowed(path, guard)
     with open_regular(path) as file, as_unreadable():
         status = os.fstat(file.fileno())

@@ -37,7 +37,10 @@ def copy_of(file: Path, at: float | None, proof: Proof) -> Witness:
 
 
 class ExcerptedFile:
-    """`excerpts_of` gives the definitions in a text of the file, or raises `Unreadable`."""
+    """A file that holds definitions.
+
+    `excerpts_of` gives the definitions in a text of the file, or raises `Unreadable`.
+    """
 
     def __init__(self, path: str, context: Context, excerpts_of: Callable[[str], Excerpts], facts: list[Fact]) -> None:
         self._path = path
@@ -61,7 +64,7 @@ class ExcerptedFile:
 
     @property
     def paths(self) -> set[str]:
-        """Of every definition that the file is known to have held."""
+        """The path of every definition that the file is known to have held."""
         return {*self._today, *self._changes, *(path for _, excerpts in self._sightings for path in excerpts)}
 
     def on_disk(self, path: str) -> FileCopy:

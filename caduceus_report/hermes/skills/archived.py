@@ -33,7 +33,7 @@ def give_to_its_skill(folder: Folder, registry: Registry) -> None:
 
 
 def add_archived_copies(draft: Draft, counters: Counters | None, context: Context) -> None:
-    """A folder in `.archive` holds the skill as it was just before it was moved there."""
+    """Add the folders in `.archive` as evidence of how the skill was just before it was moved there."""
     if (archived := draft.archived) is None:
         return
     for earlier, later in pairwise(draft.archives):

@@ -32,9 +32,10 @@ _SIDECARS = (".bundled_manifest", ".curator_state")
 
 @dataclass
 class Backup:
-    """`is_whole` says that a skill that is not in it did not exist. `manifest` is that of its day.
+    """One of the curator's tarballs.
 
-    `archived` has the paths of the skills that lay in `.archive`, and `curator_state` the text of `.curator_state`.
+    `is_whole` says that a skill that is not in it did not exist. `manifest` is that of its day. `archived` has the
+    paths of the skills that lay in `.archive`, and `curator_state` the text of `.curator_state`.
     """
 
     at: float

@@ -23,7 +23,10 @@ _EVENTS = ("created_at", "created_by", "last_patched_at", "archived_at")
 
 
 class Commits:
-    """`first_listed_at` says when the manifest first had a name. Some owners commit none of the skills in it."""
+    """The committed past of the skills.
+
+    `first_listed_at` says when the manifest first had a name. Some owners commit none of the skills in it.
+    """
 
     def __init__(self, git: GitHistory) -> None:
         self._git = git

@@ -43,9 +43,10 @@ def _rises(draft: Draft) -> list[_Rise]:
 
 
 def add_counter_clues(draft: Draft, review_calls: list[Clue]) -> bool:
-    """`patch_count` less the calls found is a lower bound on the changes that left no transcript.
+    """Add clues to the patches that only the counter knows.
 
-    Returns whether there may be any.
+    `patch_count` less the calls found is a lower bound on the changes that left no transcript. Returns whether there
+    may be any.
     """
     counters = draft.counters
     found = [change for file in draft.files.values() for change in file.evidence.changes if _is_counted(change)]
@@ -89,7 +90,7 @@ def _count_added_files(draft: Draft, until: float) -> int:
 
 
 def explain_by_counters(files: list[FileHistory], draft: Draft, review_calls: list[Clue]) -> None:
-    """Counted patches made the revisions that came about around their time, if they were enough for all of those."""
+    """Put revisions down to the patches counted around their time, if those were enough for all of them."""
     rises = _rises(draft)
     times = [rise.at for rise in rises]
     suspects: dict[int, list[tuple[Revision, Action]]] = defaultdict(list)

@@ -30,7 +30,7 @@ class Removal:
 
 @dataclass(frozen=True)
 class CuratorRun:
-    """With `archived_more`, it archived skills that it does not name."""
+    """One run of the curator. With `archived_more`, it archived skills that it does not name."""
 
     started_at: float
     ended_at: float
@@ -72,7 +72,10 @@ class CuratorRun:
 
 
 def read_curator_runs(context: Context, past_states: Iterable[Record]) -> list[CuratorRun]:
-    """`past_states` are earlier versions of `.curator_state`, each of which tells of the run that was then the last."""
+    """Read the curator's runs, oldest first.
+
+    `past_states` are earlier versions of `.curator_state`, each of which tells of the run that was then the last.
+    """
     log = context.sources.open(SourceKind.CURATOR_REPORTS, "logs/curator/")
     runs = []
     with log.whole():

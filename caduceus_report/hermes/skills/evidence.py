@@ -34,7 +34,10 @@ _PLAIN_NAME = re.compile(r"[^/\\:]+")
 
 
 class SkillEvidence:
-    """First every source is asked which skills there are or were. Only then can a record be tied to one of them."""
+    """The evidence about a profile's skills.
+
+    First every source is asked which skills there are or were. Only then can a record be tied to one of them.
+    """
 
     def __init__(self, context: Context, paths: HomePaths, notes: list[Note], failures: list[float]) -> None:
         self._context = context

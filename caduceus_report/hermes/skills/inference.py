@@ -25,7 +25,10 @@ _CREATORS = ("agent", "learn")
 
 
 def infer_creation(draft: Draft, counters: Counters, review_calls: list[Clue]) -> None:
-    """Hermes marks the skills that its unattended agents create, and the log may say which of them it was."""
+    """Add a creation that only the counters tell of.
+
+    Hermes marks the skills that its unattended agents create, and the log may say which of them it was.
+    """
     main = draft.file(SKILL_FILE)
     at = counters.created_at
     main.existed_by(at)
@@ -58,14 +61,17 @@ def logged_at(at: float, review_calls: list[Clue]) -> Clue | None:
 
 
 def add_file_tool_clues(draft: Draft, file_calls: list[Clue]) -> None:
-    """The log does not say which file a review wrote. The file's own time can."""
+    """Tie a review's logged writes to files.
+
+    The log does not say which file a review wrote. The file's own time can.
+    """
     for name, copy in draft.live.files.items() if draft.live else ():
         if copy.modified_at:
             draft.file(name).add(logged_at(copy.modified_at, file_calls))
 
 
 def spread_removals(draft: Draft) -> None:
-    """Removing a skill removes every file in it. Commits show each file's removal by themselves."""
+    """Give a skill's removals to every file in it. Commits show each file's removal by themselves."""
     main = draft.file(SKILL_FILE).evidence
     removals: list[Witness | Change] = [
         replace(change, before=None, after=None, may_be_absent=True)
@@ -85,7 +91,7 @@ def _is_text_before(record: Witness | Change, at: float) -> bool:
 
 
 def explain_by_curator(file: FileHistory, draft: Draft, runs: list[CuratorRun]) -> None:
-    """Only the run's report says why the curator did something, and what absorbed a skill."""
+    """Take from the curator's reports why it did something, and what absorbed a skill."""
     revisions = file.revisions
     if revisions and revisions[-1].is_gone and draft.archived and not revisions[-1].tool:
         revisions[-1].action = Action.ARCHIVED

@@ -22,7 +22,10 @@ _SAME_REMOVAL = 30.0
 
 @dataclass
 class LedgerEntry:
-    """`before` and `after` map files of the skill to hashes. Newer entries list only the files that changed."""
+    """One line of the ledger.
+
+    `before` and `after` map files of the skill to hashes. Newer entries list only the files that changed.
+    """
 
     id: str
     at: float

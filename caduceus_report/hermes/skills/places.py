@@ -10,10 +10,11 @@ from caduceus_report.hermes.evidence.paths import HomePaths, is_absolute, normal
 
 
 class Places:
-    """A skill's path starts with `skills`, or with the path of one of the `external` roots.
+    """The roots that hold skills.
 
-    `external` gives the folder to search for each, or None where that is not to be looked for on this machine.
-    `create_dir` is the root that receives new skills: absolute, or relative to `skills/`.
+    A skill's path starts with `skills`, or with the path of one of the `external` roots. `external` gives the folder to
+    search for each, or None where that is not to be looked for on this machine. `create_dir` is the root that receives
+    new skills: absolute, or relative to `skills/`.
     """
 
     def __init__(self, context: Context, paths: HomePaths) -> None:
@@ -33,12 +34,12 @@ class Places:
         self.create_dir = display(root.relative_to(own) if root.is_relative_to(own) else root)
 
     def learn(self, folder: str) -> None:
-        """From a folder that Hermes gave as a skill's place."""
+        """Learn a former place of the home from a folder that Hermes gave for a skill."""
         if not self._as_external(normalised(folder)):
             self._paths.learn(folder)
 
     def of_folder(self, folder: str) -> str:
-        """`folder` is absolute, or relative to `skills/`."""
+        """Give the skill's path for a folder, which is absolute or relative to `skills/`."""
         return self.of_path(folder) if is_absolute(normalised(folder)) else posixpath.join("skills", normalised(folder))
 
     def of_path(self, typed: str) -> str:

@@ -65,7 +65,7 @@ class Draft:
 
 
 class Registry:
-    """First `sight` every path, then `settle`, then look skills up."""
+    """Every skill there is or was. First `sight` every path, then `settle`, then look skills up."""
 
     def __init__(self) -> None:
         self._by_path: dict[str, Draft] = {}
@@ -83,7 +83,10 @@ class Registry:
         return draft
 
     def settle(self) -> None:
-        """A folder that turns up uncreated, after one of the same name was last seen elsewhere, has moved."""
+        """Join the places of skills that moved.
+
+        A folder that turns up uncreated, after one of the same name was last seen elsewhere, has moved.
+        """
         by_name = defaultdict(list)
         for draft in sorted(self.drafts, key=lambda draft: draft.first_seen):
             by_name[draft.folder_name].append(draft)

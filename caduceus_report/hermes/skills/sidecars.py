@@ -40,7 +40,7 @@ def read_manifest(context: Context) -> dict[str, str]:
 
 
 def read_hub(context: Context) -> dict[str, HubEntry]:
-    """By the skill's path in the home."""
+    """Read what the hub installed, by each skill's path in the home."""
     log = context.sources.open(SourceKind.HUB, "skills/.hub/lock.json")
     entries = {}
     with log.whole():

@@ -13,7 +13,7 @@ from caduceus_report.model import SKILL_FILE, Action
 
 
 def sight_recorded(notes: list[Note], ledger: Ledger, registry: Registry, places: Places) -> list[Note]:
-    """Returns the notes, with every creation in its place."""
+    """Register the skills that records name. Returns the notes, with every creation in its place."""
     entries = [entry for entry in ledger.entries if entry.folder]
     for folder in [entry.folder for entry in entries] + [folder for folder, _ in _folders(notes)]:
         places.learn(folder)

@@ -65,7 +65,7 @@ class Supply:
         return is_named or folder.path in self.hub or any(folder.path == f.path for f in self.shipped.values())
 
     def choose_holders(self, drafts: list[Draft]) -> None:
-        """Of the live folders that claim a shipped skill's name, one is that skill."""
+        """Choose, of the live folders that claim a shipped skill's name, the one that is that skill."""
 
         def claim(draft: Draft, name: str) -> tuple[bool, bool, bool]:
             is_in_place = name in self.shipped and self.shipped[name].path == draft.path

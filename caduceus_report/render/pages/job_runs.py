@@ -20,7 +20,7 @@ from caduceus_report.wording.times import Times
 
 
 class RunRow(NamedTuple):
-    """`used` has the name of each thing that the run used, and a link to the revision."""
+    """The row of a run. `used` has the name of each thing that the run used, and a link to the revision."""
 
     at: float | None
     position: int
@@ -31,7 +31,10 @@ class RunRow(NamedTuple):
 
 
 class ChangeRow(NamedTuple):
-    """`span` is the period in which it came about, where neither a record nor a file's time dates it."""
+    """The row of a change.
+
+    `span` is the period in which it came about, where neither a record nor a file's time dates it.
+    """
 
     at: float | None
     name: Piece
@@ -52,7 +55,10 @@ class ChangeRow(NamedTuple):
 
 
 class History(NamedTuple):
-    """`rows` are oldest first. `suspects` changed just before the job began to fail, or about then if not `is_sure`."""
+    """A job's runs and changes.
+
+    `rows` are oldest first. `suspects` changed just before the job began to fail, or about then if not `is_sure`.
+    """
 
     rows: list[RunRow | ChangeRow]
     suspects: list[ChangeRow]

@@ -112,7 +112,7 @@ class Lineage:
 
     @property
     def is_a_file(self) -> bool:
-        """A job's definition and the settings are texts of our making, which must never be copied over a file."""
+        """Whether its text is a file's own. A definition must never be copied over a file."""
         return self.tracked.kind not in (FileKind.JOB, FileKind.SETTINGS)
 
     @property

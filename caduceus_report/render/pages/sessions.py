@@ -14,7 +14,7 @@ _MOST_RUNS = 10
 
 
 class SessionRow(NamedTuple):
-    """`job` is the one that the session worked for."""
+    """The row of a session. `job` is the one that the session worked for."""
 
     session: Session
     job: Job | None = None

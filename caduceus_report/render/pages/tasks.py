@@ -18,7 +18,7 @@ _NO_PAGE = ("", None, ())
 
 
 class TaskView(NamedTuple):
-    """`waits_for` and `blocks` have the key and the name of each task."""
+    """A task as it is shown. `waits_for` and `blocks` have the key and the name of each task."""
 
     board: Board
     task: Task

@@ -19,7 +19,7 @@ _MILLION = 1_000_000
 
 
 class UsagePage(NamedTuple):
-    """`days` is None for all time."""
+    """The page of one period. `days` is None for all time."""
 
     page: str
     label: str
