@@ -22,7 +22,7 @@ from caduceus_report.lineage.evidence import (
 )
 from caduceus_report.lineage.gaps import add_backwards, add_unchecked
 from caduceus_report.lineage.order import in_order
-from caduceus_report.lineage.replay import Path, forward
+from caduceus_report.lineage.replay import ReplayPath, forward
 from caduceus_report.lineage.revisions import finish
 from caduceus_report.lineage.unconfirmed_calls import landings
 from caduceus_report.model import Action, Attempt, Certainty, Proof, Revision, Setback
@@ -256,5 +256,5 @@ def _has_new_mode(link: Link, witness: Witness) -> bool:
     return is_comparable and witness.executable not in (None, link.revision.executable)
 
 
-def _path_to(witness: Witness, base: State, fidelity: Fidelity, changes: list[Change]) -> Path | None:
+def _path_to(witness: Witness, base: State, fidelity: Fidelity, changes: list[Change]) -> ReplayPath | None:
     return next((path for path in forward(base, changes) if witness.fits(path.end, fidelity)), None)

@@ -10,14 +10,14 @@ MOST_PATHS = 8
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Path:
+class ReplayPath:
     """One way that the changes may have gone. Its `end` says nothing about the states before `vouches_from`.
 
     `has_guessed` says that a change overwrote text that it never quoted.
     """
 
     end: State
-    before: "Path | None" = None
+    before: "ReplayPath | None" = None
     vouches_from: int = 0
     has_guessed: bool = False
 
@@ -31,11 +31,11 @@ class Path:
         return states[::-1]
 
 
-def forward(base: State, changes: Sequence[Change]) -> list[Path]:
+def forward(base: State, changes: Sequence[Change]) -> list[ReplayPath]:
     """The likeliest path first. Where no replay works, a path goes on with unknown states."""
-    paths = [Path(base)]
+    paths = [ReplayPath(base)]
     for index, change in enumerate(changes):
-        by_state: dict[State, Path] = {}
+        by_state: dict[State, ReplayPath] = {}
         for path in paths:
             for result in change.edit.apply(path.end):
                 if rival := by_state.get(result.state):
@@ -43,8 +43,10 @@ def forward(base: State, changes: Sequence[Change]) -> list[Path]:
                     by_state[result.state] = rival if rival.before is path else replace(rival, vouches_from=index)
                 else:
                     vouches_from = index if result.erases else path.vouches_from
-                    by_state[result.state] = Path(result.state, path, vouches_from, path.has_guessed or result.erases)
-        paths = list(by_state.values())[:MOST_PATHS] or [Path(None, paths[0], index + 1)]
+                    by_state[result.state] = ReplayPath(
+                        result.state, path, vouches_from, path.has_guessed or result.erases
+                    )
+        paths = list(by_state.values())[:MOST_PATHS] or [ReplayPath(None, paths[0], index + 1)]
     return paths
 
 
