@@ -4,14 +4,18 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from math import inf
+from pathlib import Path, PurePosixPath
 
 from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
+from caduceus_report.fs.files import real
+from caduceus_report.fs.git import Repositories, Repository
 from caduceus_report.fs.parsers import parse_json, parse_yaml
 from caduceus_report.hermes.env import assignments
-from caduceus_report.hermes.io.files import read_bytes
+from caduceus_report.hermes.io.files import LARGEST_TEXT, read_bytes
 from caduceus_report.hermes.io.guard import is_credential_name
+from caduceus_report.hermes.layout import Layout
 from caduceus_report.model import plain
 
 NamedValue = tuple[str, str]
@@ -34,15 +38,49 @@ _YAML = re.compile(r"\.ya?ml\b")
 _GROUP_OF_SECRETS = re.compile(r"(.*(?:key|token|secret|password|credential))s", re.IGNORECASE)
 
 
-def read_credentials(homes: Iterable[Path]) -> Iterator[tuple[str, list[NamedValue]]]:
-    """The text of each credential file in these profiles, with the values that it names, where it can be parsed."""
-    for path in (path for home in homes for path in _credential_files(home)):
+def read_credentials(layout: Layout) -> Iterator[tuple[str, list[NamedValue]]]:
+    """The text of each credential file of every profile, with the values that it names, where it can be parsed."""
+    yield from _parsed(_on_disk(layout))
+    lines: set[str] = set()
+    named: set[NamedValue] = set()
+    for text, values in _parsed(_in_git(layout)):  # hundreds of versions, of which each adds a line or two
+        yield "\n".join(line for line in text.split("\n") if line not in lines), sorted(set(values) - named)
+        lines.update(text.split("\n"))
+        named.update(values)
+
+
+def _parsed(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, list[NamedValue]]]:
+    for name, data in files:
         with suppress(Unreadable):
-            text = plain(decode(read_bytes(path, guard=None).data).text)
+            text = plain(decode(data).text)
             values = []
             with suppress(Unreadable):
-                values = list(env_values(text) if _ENV.fullmatch(path.name) else leaves(parse_tree(path.name, text)))
+                values = list(env_values(text) if _ENV.fullmatch(name) else leaves(parse_tree(name, text)))
             yield text, values
+
+
+def _on_disk(layout: Layout) -> Iterator[tuple[str, bytes]]:
+    for path in (path for home in layout.folders for path in _credential_files(home)):
+        with suppress(Unreadable):
+            yield path.name, read_bytes(path, guard=None).data
+
+
+def _in_git(layout: Layout) -> Iterator[tuple[str, bytes]]:
+    """A key that was rotated still stands in old texts and chats, and only an old commit says that it is one."""
+    with Repositories(within=layout.root if layout.package else None) as repositories:
+        for home in map(real, layout.folders):
+            with suppress(Unreadable):
+                if repository := repositories.around(home, inf):
+                    yield from _committed(repository, PurePosixPath(home.relative_to(repository.top).as_posix()))
+
+
+def _committed(repository: Repository, home: PurePosixPath) -> Iterator[tuple[str, bytes]]:
+    for name, spans in repository.children(home).items():
+        if _holds_credentials(name):
+            for span in {span.object_id: span for span in spans if span.is_file}.values():
+                with suppress(Unreadable):
+                    if len(data := repository.read(span)) <= LARGEST_TEXT:
+                        yield name, data
 
 
 def env_values(text: str) -> Iterator[NamedValue]:
@@ -74,10 +112,13 @@ def leaves(tree: object, name: str = "") -> Iterator[NamedValue]:
 def _credential_files(home: Path) -> Iterator[Path]:
     paths = [*_files_in(home, 1), *(path for name, depth in _DEPTHS.items() for path in _files_in(home / name, depth))]
     for path in sorted(paths):
-        relative = path[len(str(home)) + 1 :].replace(os.sep, "/")
-        is_listed = is_credential_name(relative) or _CONFIGURATION.fullmatch(relative)
-        if is_listed and not _HOLDS_NO_SETTINGS.fullmatch(relative.rpartition("/")[2]):
+        if _holds_credentials(path[len(str(home)) + 1 :].replace(os.sep, "/")):
             yield Path(path)
+
+
+def _holds_credentials(relative: str) -> bool:
+    is_listed = is_credential_name(relative) or _CONFIGURATION.fullmatch(relative) is not None
+    return is_listed and not _HOLDS_NO_SETTINGS.fullmatch(relative.rpartition("/")[2])
 
 
 def _files_in(folder: Path | str, depth: int) -> Iterator[str]:

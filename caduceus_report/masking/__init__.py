@@ -5,11 +5,13 @@ from caduceus_report.masking.masker import LISTED, Masked, Masker
 from caduceus_report.masking.names import logins_in
 from caduceus_report.masking.printed import may_print_a_secret
 from caduceus_report.masking.spans import numbered_apart
+from caduceus_report.masking.typed import BrowserStep
 
 __all__ = [
     "HOME_PLACEHOLDER",
     "LISTED",
     "Anonymiser",
+    "BrowserStep",
     "Masked",
     "Masker",
     "logins_in",

@@ -13,6 +13,7 @@ from caduceus_report.fs.files import display, real
 from caduceus_report.hermes.layout import Layout, find_home
 from caduceus_report.hermes.package import unpacked_home
 from caduceus_report.lineage.altered_text import could_be
+from caduceus_report.masking import Masker
 from caduceus_report.model import (
     Bundle,
     Cause,
@@ -29,7 +30,7 @@ from caduceus_report.model import (
 from caduceus_report.pipeline import demo
 from caduceus_report.pipeline.moments import local_zone, now
 from caduceus_report.progress import Progress, silently
-from caduceus_report.snapshot.build import Request, take
+from caduceus_report.snapshot.build import Request, masker_for, take
 from caduceus_report.snapshot.catch_up import Knowledge, correct_clock, knowledge_of
 from caduceus_report.snapshot.forget import active_since, keep_messages_of
 from caduceus_report.snapshot.glance import Question, glance
@@ -78,6 +79,7 @@ class Taken:
     previous: Snapshot | None
     entry: Path | None
     spool: Spool
+    masker: Masker | None = None  # if every session was read
 
 
 def as_path(path: PathLike | None) -> Path | None:
@@ -117,12 +119,14 @@ def reading(
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
                 correct_clock(previous.snapshot, request.now)
-            glanced = glance(request, spool, previous, about) if about and previous else None
-            bundle = glanced or take(request, spool, previous, progress)
+            bundle, masker = glance(request, spool, previous, about) if about and previous else None, None
+            if bundle is None:
+                masker = masker_for(request)
+                bundle = take(request, spool, previous, progress, masker)
             _label(bundle, home, layout, archive)
             note_damage(bundle.snapshot, known.problems)
             entry = _add(bundle, archive, known, progress) if archive and archives else None
-        yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool)
+        yield Taken(_only(bundle, request), previous.snapshot if previous else None, entry, spool, masker)
 
 
 def _label(bundle: Bundle, home: Home, layout: Layout, archive: Archive | None) -> None:

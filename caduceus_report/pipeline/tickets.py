@@ -98,13 +98,14 @@ def share_ticket(
         raise CaduceusError(f"the zip would take the place of the snapshot {snapshot}; give -o another name")
     outputs.check_output_file(Path(output), outputs.Kind.TICKET)
     check_theme(as_path(theme))
-    with speaking(lang), _source(home, snapshot, progress) as (whole, spool):
+    with speaking(lang), _source(home, snapshot, progress) as (whole, spool, masker):
         refuse_inside_its_home(whole.snapshot, Path(output), "the file")
         look = look_for(whole, theme, tz)
         shown = _only_profile(whole, home.profile) if snapshot is not None and home.profile else whole
         cut = Cut(wanted, select(shown.snapshot, wanted))
         exact = _cut_bundle(shown, cut, spool, progress)
-        masker = _masker(whole, home, is_saved=snapshot is not None)
+        masker = masker or _masker_for_saved(whole, home)
+        masker.learn([wanted.note])
         scrubber = Scrubber(whole.snapshot, wanted.personal, masker, _logins(whole.snapshot, exact))
         ticket = _scrubbed(exact, scrubber, spool, progress)
         _write(ticket, look, Path(output), progress)
@@ -125,13 +126,14 @@ def _names(given: Iterable[str]) -> tuple[str, ...]:
 
 
 @contextmanager
-def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Bundle, Spool]]:
+def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterator[tuple[Bundle, Spool, Masker | None]]:
+    """With a live home comes its masker, which knows the secrets that the reporter's note may repeat."""
     if snapshot is None:
         with reading(home, progress) as taken:
-            yield taken.bundle, taken.spool
+            yield taken.bundle, taken.spool, taken.masker
         return
     with open_spool() as spool:
-        yield Location.of(snapshot).read(spool), spool
+        yield Location.of(snapshot).read(spool), spool, None
 
 
 def _only_profile(whole: Bundle, name: str) -> Bundle:
@@ -157,7 +159,7 @@ def _cut_bundle(whole: Bundle, cut: Cut, spool: Spool, progress: Progress) -> Bu
     return ticket
 
 
-def _masker(whole: Bundle, home: Home, is_saved: bool) -> Masker:
+def _masker_for_saved(whole: Bundle, home: Home) -> Masker:
     """A masker for the reporter's note, and for a saved snapshot, which an older release may have masked less."""
     masker = Masker({key for profile in whole.snapshot.profiles for key in profile.env_keys})
     for path in home.mask_files:
@@ -165,10 +167,9 @@ def _masker(whole: Bundle, home: Home, is_saved: bool) -> Masker:
     if not (home.keys_only or home.demo):
         with suppress(CaduceusError):  # a saved snapshot needs no home
             layout = find_home(as_path(home.path))
-            if not is_saved or display(layout.root) == whole.snapshot.home:
-                add_credentials(masker, layout.folders)
-    if is_saved:
-        masker.learn(_texts_of(whole))
+            if display(layout.root) == whole.snapshot.home:
+                add_credentials(masker, layout)
+    masker.learn(_texts_of(whole))
     return masker
 
 

@@ -61,10 +61,19 @@ class Request:
     workers: int = 1
 
 
-def take(request: Request, spool: Spool, previous: Bundle | None = None, progress: Progress = silently) -> Bundle:
-    """Read the home, mask what was read, and merge it with the `previous` snapshot of the archive."""
+def take(
+    request: Request,
+    spool: Spool,
+    previous: Bundle | None = None,
+    progress: Progress = silently,
+    masker: Masker | None = None,
+) -> Bundle:
+    """Read the home, mask what was read, and merge it with the `previous` snapshot of the archive.
+
+    A caller with more text to mask brings the `masker`, which afterwards knows all of the home's secrets.
+    """
     reader = _reader(request, request.profile)
-    masker = _masker(request, reader.env_keys)
+    masker = masker or masker_for(request)
     with helper_pool(1) if request.workers > 1 else nullcontext() as helper:
         scan = SecretScan(masker, previous, helper) if request.masks else None
         bundle = _read(request, reader, scan, spool, previous, progress)
@@ -90,11 +99,11 @@ def _reader(request: Request, profile: str | None) -> HomeReader:
     return HomeReader(request.layout, profile, request.baseline, request.zone, request.now)
 
 
-def _masker(request: Request, env_keys: set[str]) -> Masker:
+def masker_for(request: Request) -> Masker:
     """A masker that knows the values in the credential files of every profile, and those that the user listed."""
-    masker = Masker(env_keys)
+    masker = Masker(_reader(request, request.profile).env_keys)
     if request.masks and not request.keys_only:
-        mask.add_credentials(masker, request.layout.folders)
+        mask.add_credentials(masker, request.layout)
     for path in request.mask_from:
         mask.add_listed_values(masker, path)
     return masker

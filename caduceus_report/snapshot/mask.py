@@ -9,6 +9,7 @@ from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.credentials import NamedValue, env_values, leaves, parse_tree, read_credentials
 from caduceus_report.hermes.env import assignments
+from caduceus_report.hermes.layout import Layout
 from caduceus_report.masking import Masked, Masker
 from caduceus_report.model import (
     Bundle,
@@ -35,9 +36,9 @@ from caduceus_report.wording.language import tr
 T = TypeVar("T")
 
 
-def add_credentials(masker: Masker, homes: Iterable[Path]) -> None:
-    """Teach the masker the secrets in the credential files of these profiles."""
-    for text, values in read_credentials(homes):
+def add_credentials(masker: Masker, layout: Layout) -> None:
+    """Teach the masker the secrets in the credential files of every profile."""
+    for text, values in read_credentials(layout):
         masker.learn([text])  # the rules also read comments, other formats and a file that does not parse
         for name, value in values:
             masker.add_credential(name, value)

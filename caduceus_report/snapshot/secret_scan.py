@@ -17,13 +17,14 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import leading_json
 from caduceus_report.hermes.home import Reading
 from caduceus_report.lineage.altered_text import OUR_MASK
-from caduceus_report.masking import Masker, may_print_a_secret
-from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, Transcript, all_text, load
+from caduceus_report.masking import BrowserStep, Masker, may_print_a_secret
+from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, ToolCall, Transcript, all_text, load
 from caduceus_report.model.bundle import Body
 from caduceus_report.snapshot.recall import recall
 from caduceus_report.snapshot.second_core import SecondCore
 
 _RUNNING_TOOLS = ("terminal", "execute_code")
+_TYPING_TOOL = "browser_type"
 
 
 class SecretScan:
@@ -49,6 +50,7 @@ class SecretScan:
         twin = self._twin_of(body)
         if self._trusts_previous and twin and twin.digest == digest:
             return
+        self._masker.learn_typed(_browser_steps(body))
         clean: set[str] = set()
         with suppress(CaduceusError):  # damage to the archive is reported by the merge
             if twin and twin.digest != digest:
@@ -98,6 +100,7 @@ class SecretScan:
             if stored.digest not in self._scanned:
                 with suppress(CaduceusError):
                     self._learn_printed(body := load(stored, kind))
+                    self._masker.learn_typed(_browser_steps(body))
                     self._learn(stored.digest, all_text(body))
 
     def _learn_printed(self, body: Transcript | Prompt) -> None:
@@ -144,10 +147,25 @@ def _digest_of_rules() -> str:
 
 def _commands_near_a_secret(body: Transcript | Prompt) -> Iterator[tuple[str, str]]:
     """Each command or program that may have printed a secret, with its output."""
-    calls = (call for message in body.messages for call in message.calls) if isinstance(body, Transcript) else ()
-    for call in calls:
+    for call in _calls_in(body):
         if call.name in _RUNNING_TOOLS and call.result and may_print_a_secret(call.arguments):
             with suppress(Unreadable):
                 match leading_json(call.arguments)[0], leading_json(call.result)[0]:
                     case {"command": str(command)} | {"code": str(command)}, {"output": str(output)}:
                         yield command, output
+
+
+def _browser_steps(body: Transcript | Prompt) -> Iterator[BrowserStep]:
+    """Every step of a session that typed something in a browser."""
+    calls = [call for call in _calls_in(body) if call.name.startswith("browser_")]
+    for call in calls if any(call.name == _TYPING_TOOL for call in calls) else ():
+        step = BrowserStep(call.result or "")
+        with suppress(Unreadable):
+            match call.name == _TYPING_TOOL and leading_json(call.arguments)[0]:
+                case {"ref": str(ref), "text": str(text)}:
+                    step = step._replace(ref=ref, text=text)
+        yield step
+
+
+def _calls_in(body: Transcript | Prompt) -> list[ToolCall]:
+    return [call for message in body.messages for call in message.calls] if isinstance(body, Transcript) else []

@@ -6,11 +6,13 @@ import json
 import pytest
 
 from caduceus_report.errors import CaduceusError
+from caduceus_report.hermes.layout import Layout
 from caduceus_report.masking import Masker
 from caduceus_report.model import all_text
 from caduceus_report.snapshot.mask import add_credentials, add_listed_values
 from examples.home_writer import skill_text
 from tests.masking.invented import PASSWORD, noise
+from tests.setup.test_in_git import commit
 from tests.share.tickets import Ticket, all_text_in
 from tests.support.running import read_home, run
 
@@ -21,7 +23,7 @@ TOKEN = noise(32)
 def masker_for(home, path, text):
     home.write(path, text)
     masker = Masker()
-    add_credentials(masker, [home.root])
+    add_credentials(masker, Layout(home.root))
     return masker
 
 
@@ -161,3 +163,14 @@ def test_a_secret_is_found_among_bytes_that_are_not_text(encoding):
 @pytest.mark.parametrize(("value", "is_secret"), [(noise(14), True), ("$DB_PASSWORD", False)])
 def test_a_secret_that_a_binary_file_names_is_found(value, is_secret):
     assert Masker().finds_secret_in(b"\x89\xff\0DB_PASSWORD=" + value.encode() + b"\0\xfe") == is_secret
+
+
+@pytest.mark.parametrize(("path", "form"), [(".env", "NAS_PASSWORD=§"), ("config.yaml", "smtp: {password: §}")])
+def test_a_rotated_secret_that_only_an_old_commit_names_is_masked(home, path, form):
+    home.write(path, form.replace("§", PLAIN))
+    home.write("scripts/nas.sh", f"mount-nas {PLAIN}\n")
+    commit(home)
+    home.write(path, form.replace("§", TOKEN))
+    home.write("scripts/nas.sh", "mount-nas\n")
+    commit(home)
+    assert "-mount-nas [masked:" in run("log", "scripts/nas.sh", "-p", "--home", home.root).out

@@ -1,4 +1,4 @@
-"""Secrets that a command printed."""
+"""Secrets that a command printed, or that were typed into a page."""
 
 import json
 
@@ -59,3 +59,12 @@ def test_the_output_of_a_command_that_only_uses_a_secret_is_none(command):
     masker = Masker()
     masker.learn_printed(command, UUID)
     assert masker.mask(UUID) == UUID
+
+
+@pytest.mark.parametrize(("label", "is_secret"), [("Your password", True), ("登录密码", True), ("Search", False)])
+def test_what_was_typed_into_a_password_field_is_masked_everywhere(home, label, is_secret):
+    with home.session() as chat:
+        chat.call("browser_navigate", {"url": "https://example.org"}, {"snapshot": f'- textbox "{label}" [ref=e7]'})
+        chat.call("browser_type", {"ref": "@e7", "text": PASS}, {"typed": PASS})
+        chat.assistant(f"I entered {PASS}.")
+    assert (PASS not in repr(read_home(home.root)[1])) == is_secret

@@ -193,3 +193,13 @@ def test_an_error_is_kept_from_a_log(line):
 )
 def test_talk_about_errors_is_not_kept_from_a_log(line):
     assert error_lines(line) == []
+
+
+def test_a_note_loses_a_secret_that_only_another_chat_named(home):
+    with home.session() as chat:
+        chat.user(f"NAS_PASSWORD={PASSWORD}")
+    with home.session() as other:
+        other.user("Hello.")
+    ticket = ticket_of(home, "--session", other.id, "--note", f"I tried {PASSWORD}")
+    assert "> I tried [masked:NAS_PASSWORD]" in ticket.summary
+    assert ticket.holds(PASSWORD) == set()
