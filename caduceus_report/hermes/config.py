@@ -91,11 +91,14 @@ class Config:
         return [self._home / name for name in dict.fromkeys(expanded)]
 
 
-def audited_settings(config: Record) -> Definition:
-    """The settings that decide what the agent may do, what code it runs and where its requests go."""
+def audited_settings(config: Record, cuts: bool = True) -> Definition:
+    """The settings that decide what the agent may do, what code it runs and where its requests go.
+
+    Unless it `cuts` out the parts in which a secret may stand, the result is only for comparing.
+    """
     audited: Definition = {}
-    for keys, value in _leaves(config.fields):
-        name = ".".join(keys)
+    for keys, whole in _leaves(config.fields):
+        name, value = ".".join(keys), whole
         match keys:
             case ("approvals", "mode") if value == "false":
                 value = "off"  # YAML reads a bare `off` as false
@@ -111,11 +114,12 @@ def audited_settings(config: Record) -> Definition:
                 pass
             case _ if name not in _LISTED_AS_WRITTEN:
                 continue
-        audited.setdefault(name, []).append(value)
+        audited.setdefault(name, []).append(value if cuts else whole)
     servers = config.quiet().record("mcp_servers")
     for name in servers.fields:
         if words := servers.record(name).strings("command") + servers.record(name).strings("args"):
-            audited[f"mcp_servers.{name}.command"] = [elided_command(" ".join(map(_quoted, words)))]
+            command = " ".join(map(_quoted, words))
+            audited[f"mcp_servers.{name}.command"] = [elided_command(command) if cuts else command]
     return audited
 
 

@@ -205,3 +205,45 @@ def test_each_session_with_the_checks_off_is_one_change_that_outlives_it(home):
     file = setup_of(home, archive=archive)["sessions/yolo_mode"].file
     assert [revision.place.session_id for revision in file.changes] == [chat.id for chat in chats]
     assert texts(file) == [f"yolo_mode: {chat.id}\n" for chat in chats]
+
+
+def left_out_changes(home, **options):
+    return [revision.actor for revision in settings(home, **options).revisions if revision.secret_changed]
+
+
+@pytest.mark.parametrize("part", ["notes.example.org/HIDDEN", "WIKI: HIDDEN", "--token HIDDEN"])
+def test_a_change_in_a_part_that_is_left_out_is_one_revision_however_the_copies_come_and_go(home, part):
+    home.write("config.yaml", CONFIG)
+    back_up(home)
+    archive = end_day(home)
+    changed = CONFIG.replace(part, f"{part}TOO")
+    home.write("config.yaml", changed)
+    assert left_out_changes(home) == ["unknown"]
+    for step in (
+        lambda: None,
+        lambda: home.write("config.yaml", changed.replace("skin: HIDDEN", "skin: plain")),
+        lambda: back_up(home),
+        lambda: home.remove("backups"),
+    ):
+        step()
+        end_day(home)
+        file = settings(home, archive=archive)
+        assert [revision.secret_changed for revision in file.revisions] == [False, True]
+        assert "HIDDEN" not in repr(file)
+        assert "uncut" not in repr(file)
+
+
+def test_the_agent_is_the_author_of_its_change_to_a_part_that_is_left_out(home):
+    home.write("config.yaml", CONFIG)
+    back_up(home)
+    with home.session() as chat:
+        chat.patch_file("config.yaml", "org/HIDDEN/sse", "org/HIDDENTOO/sse")
+    assert left_out_changes(home) == ["agent"]
+    assert "HIDDEN" not in repr(settings(home))
+
+
+def test_a_change_to_a_setting_that_is_not_audited_is_no_revision(home):
+    home.write("config.yaml", CONFIG)
+    back_up(home)
+    home.write("config.yaml", CONFIG.replace("skin: HIDDEN", "skin: plain"))
+    assert len(settings(home).revisions) == 1

@@ -15,6 +15,7 @@ from caduceus_report.hermes.io.clock import stamp_in
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.redaction import with_marks_quoted
 from caduceus_report.hermes.setup.excerpts import ExcerptedFile, Excerpts, copy_of
+from caduceus_report.hermes.setup.left_out import UNCUT_PATH, add_left_out_changes, uncut_text
 from caduceus_report.hermes.traced_file import earlier_files, traced
 from caduceus_report.lineage.edits import GONE, Opaque
 from caduceus_report.lineage.evidence import LONGEST_TURN, Change, Clue, Witness
@@ -55,6 +56,7 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
         on_disk = FileCopy(Presence.UNREADABLE, problem=Cause(Why.DOES_NOT_EXIST))
     if history := traced(SETTINGS_PATH, on_disk, past, earlier, context):
         _add_hints(history, commands)
+        add_left_out_changes(history, file, earlier.get(SETTINGS_PATH), context)
         yield SetupFile(FileKind.SETTINGS, history)
     history = traced(YOLO_PATH, FileCopy(Presence.PRESENT), _unchecked_sessions(sessions), earlier, context)
     if history and history.revisions:
@@ -63,7 +65,8 @@ def read_settings(context: Context, sessions: list[Session], facts: Facts) -> It
 
 def _excerpts(text: str) -> Excerpts:
     config = Record.of(parse_yaml(with_marks_quoted(text)) or {})
-    return {SETTINGS_PATH: definition_text(audited_settings(config))}
+    shown = audited_settings(config)
+    return {SETTINGS_PATH: definition_text(shown), UNCUT_PATH: uncut_text(shown, audited_settings(config, cuts=False))}
 
 
 def _was_left_out(past: list[Fact], earlier: TrackedFile | None) -> bool:
