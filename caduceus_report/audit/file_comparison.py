@@ -48,7 +48,7 @@ def kind_of_change(old: object, new: object) -> ChangeKind:
 
 
 def _text(file: FileHistory | None) -> str | None:
-    """Of an unreadable file, the last text known."""
+    """Give a file's text; of an unreadable one, the last that is known."""
     return plain(file.last_text) if file and file.presence in (Presence.PRESENT, Presence.UNREADABLE) else None
 
 

@@ -141,7 +141,7 @@ class Repository:
         return {name: spans[name] for name in sorted(spans) if name not in ("", ".", "..") and "/" not in name}
 
     def _entries(self, folder: CommitRange) -> set[tuple[bytes, int, bytes]] | None:
-        """None where they are not known: the folder is damaged, or has become a link or a submodule."""
+        """List a folder's entries, or give None where it is damaged, or has become a link or a submodule."""
         from dulwich.objects import parse_tree
 
         if not folder.is_folder:
@@ -182,5 +182,8 @@ def _is_all_in(top: Path, folder: Path) -> bool:
 
 
 def _has_repository(folder: Path) -> bool:
-    """In a linked work tree or a submodule, `.git` is a file that names the real one."""
+    """Whether a folder is the top of a work tree.
+
+    In a linked work tree or a submodule, `.git` is a file that names the real one.
+    """
     return any(os.path.isfile(folder / name) for name in (".git/HEAD", ".git"))  # noqa: PTH113 - `is_file` can raise

@@ -70,7 +70,7 @@ def unpack(package: Path, folder: Path, is_wanted: Callable[[PurePosixPath], boo
 
 
 def _write(member: _Member, target: Path, what: str) -> bool:
-    """Of two members with one name the later stays, as with `tar`."""
+    """Write a member, and tell whether that worked. Of two members with one name the later stays, as with `tar`."""
     try:
         with private.writing_scratch(what):
             private.make_folder(target.parent)

@@ -141,12 +141,12 @@ def _add_template(plugin: Plugin, text: str) -> None:
 
 
 def _names(plugin: Plugin) -> set[str]:
-    """By which the settings can refer to it."""
+    """The names by which the settings can refer to it."""
     return {plugin.key, plugin.name, _FORMER_KEYS.get(plugin.key, plugin.key)}
 
 
 def _is_on(plugin: Plugin, config: Config) -> tuple[bool, PluginReason | None]:
-    """With the setting that decides it, or no reason where it is Hermes's default."""
+    """Whether it is on, with the setting that decides it, or no reason where it is Hermes's default."""
     names = _names(plugin)
     lists = config.section("plugins")
     if names.intersection(lists.strings("disabled")):

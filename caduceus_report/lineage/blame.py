@@ -39,7 +39,10 @@ def blame(revisions: list[Revision]) -> list[BlamedLine]:
 
 
 class _Suspect(NamedTuple):
-    """`written` are the lines that its call asked for, or None if that is not on record."""
+    """A revision that may have written a line.
+
+    `written` are the lines that its call asked for, or None if that is not on record.
+    """
 
     number: int
     written: Counter[str] | None

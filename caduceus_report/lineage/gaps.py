@@ -93,7 +93,7 @@ def _add_replayed(
 
 
 def _add_gap(chain: Chain, change: Change, state: State) -> None:
-    """`change` did not start from the chain's last state, but from `state`."""
+    """Add a gap where `change` did not start from the chain's last state, but from `state`."""
     if not chain.links:
         is_missing = change.action is not Action.CREATED and state != ""
     elif state is None:

@@ -102,5 +102,5 @@ def domain_map(domains: list[Domain]) -> Markup:
 
 
 def _series(chart: Any) -> Any:
-    """Not by `dump_options`, which can turn data into JavaScript."""
+    """Take a chart's series as JSON, but not by `dump_options`, which can turn data into JavaScript."""
     return json.loads(chart.dump_options_with_quotes())["series"]

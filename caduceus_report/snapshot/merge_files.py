@@ -122,7 +122,7 @@ def _file_times_were_kept(pairs: list[Pair]) -> bool:
 
 
 def _keep_description(old: Skill, skill: Skill) -> None:
-    """Of a skill that is gone, the home may have no text left to read it from."""
+    """Keep the description of a skill that is gone, since the home may have no text left to read it from."""
     if skill.main.presence is not Presence.PRESENT:
         skill.name, skill.description = old.name, skill.description or old.description
 

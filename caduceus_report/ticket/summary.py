@@ -73,7 +73,7 @@ def _markdown(sentence: Phrase) -> str:
 
 
 def _code(text: str) -> str:
-    """As code, a text can neither load an image nor mention somebody."""
+    """Set a text as code, in which it can neither load an image nor mention somebody."""
     return "`" + (_inert(one_line(text, _LONGEST_CODE)).replace("`", "'") or " ") + "`"
 
 
@@ -82,5 +82,5 @@ def _prose(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    """Without control characters or HTML, for the summary is also read in terminals and pasted into other trackers."""
+    """Disarm control characters and HTML, for the summary is also read in terminals and pasted into other trackers."""
     return _TAG.sub("‹", visible(text.expandtabs(4)))

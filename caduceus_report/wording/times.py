@@ -31,7 +31,7 @@ def _local(minute: float, zone: ZoneInfo) -> datetime:
 
 @lru_cache(maxsize=4096)
 def _formatted(day: date, pattern: str, locale: str) -> str:
-    """`pattern` is one of Unicode's date patterns, which a translation gives in its own order."""
+    """Format a day by one of Unicode's date patterns, which a translation gives in its own order."""
     return format_date(day, pattern, locale)
 
 

@@ -15,7 +15,7 @@ _FEWEST_LINES = 10
 
 
 def flags_of_change(old: Text, new: Text) -> list[Flag]:
-    """A line that only moved is in both texts, and so is neither added nor removed."""
+    """Judge a change. A line that only moved is in both texts, and so is neither added nor removed."""
     removed, added = old.lines_not_in(new), new.lines_not_in(old)
     return ranked(
         [

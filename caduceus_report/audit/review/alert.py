@@ -32,7 +32,7 @@ _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
 
 
 class _Entry(NamedTuple):
-    """`rank` puts a flagged change first, since many failing jobs must not crowd it out."""
+    """One thing to tell. `rank` puts a flagged change first, since many failing jobs must not crowd it out."""
 
     rank: int
     name: str

@@ -75,7 +75,7 @@ class Patch(Edit):
 
 
 def _is_masked_by(releases: tuple[Release, ...], argument: str) -> bool:
-    """Only 0.16 masked secrets in a call's stored arguments."""
+    """Whether Hermes masked a call's stored argument, as only 0.16 did."""
     return releases[:1] == (Release.V0_16,) and looks_masked(argument)
 
 

@@ -68,7 +68,7 @@ def remembered(call: Call, pool: TextPool) -> Iterator[Note]:
 
 
 def _size(result: Record) -> int | None:
-    """From a usage such as `12% — 270/2,200 chars`."""
+    """Read the file's size from a usage such as `12% — 270/2,200 chars`."""
     figure = result.text("usage").partition("/")[0].rpartition(" ")[2].replace(",", "")
     return Record({"size": figure}).count("size")
 

@@ -99,7 +99,10 @@ def _add_copy(draft: Draft, archived: Folder, moved_at: float) -> None:
 
 
 def _add_superseded(draft: Draft, archived: Folder, successor: Folder) -> None:
-    """Only its files' times say when this copy lived. They count if they are well before those of the next one."""
+    """Add an archived copy whose name was used again.
+
+    Only its files' times say when this copy lived. They count if they are well before those of the next one.
+    """
     for name, copy in archived.files.items():
         at = copy.modified_at
         if at is None or at + LONGEST_TURN >= (successor.main.modified_at or 0):

@@ -29,7 +29,7 @@ class _Rise(NamedTuple):
 
 
 def _rises(draft: Draft) -> list[_Rise]:
-    """From each version of the skill's counters to the next, oldest first."""
+    """List the rises from each version of the skill's counters to the next, oldest first."""
     rises: dict[float, _Rise] = {}
     before = None
     for counters in filter(None, (*draft.past_counters, draft.counters)):

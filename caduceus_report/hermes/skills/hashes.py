@@ -18,7 +18,7 @@ def has_hash(files: Mapping[str, bytes], *recorded: str) -> bool:
 
 
 def _forms(files: Mapping[str, bytes]) -> Iterator[Mapping[str, bytes]]:
-    """With and without litter, and with and without what a Windows editor does to a text."""
+    """Give a folder with and without litter, and with and without what a Windows editor does to a text."""
     yield files
     if (clean := {path: data for path, data in files.items() if not is_litter(path)}) != files:
         yield clean

@@ -76,7 +76,10 @@ def read_skills(context: Context, paths: HomePaths, notes: list[Note], logged_ca
 
 
 def _mark_hidden(skills: list[Skill]) -> None:
-    """Of the skills that claim one name, Hermes lists the first: its own folder's before any other, then by path."""
+    """Note which skills another hides.
+
+    Of the skills that claim one name, Hermes lists the first: its own folder's before any other, then by path.
+    """
     listed: dict[str, Skill] = {}
     for skill in sorted(skills, key=lambda skill: (not skill.path.startswith("skills/"), skill.main.path)):
         if skill.main.presence is Presence.PRESENT and listed.setdefault(skill.name, skill) is not skill:

@@ -147,7 +147,10 @@ class Supply:
         return next((folder.name for folder in self.shipped.values() if folder.path in draft.paths), "")
 
     def _unlisted(self, draft: Draft, today: Folder | None) -> tuple[Origin, Shipped | None]:
-        """Without a hash, today's copy is the baseline only if the skill has, or is replayed from, its very text."""
+        """Prepare a skill that has no recorded hash.
+
+        Without a hash, today's copy is the baseline only if the skill has, or is replayed from, its very text.
+        """
         previous = draft.previous
         if today and not draft.was_created_here:
             draft.file(SKILL_FILE).evidence.guess = today.main.witness(BEFORE_ALL, Proof.SHIPPED)
@@ -166,7 +169,7 @@ class Supply:
 
 
 def _is_intact(live: Folder | None, expected: str) -> bool | None:
-    """None where it cannot be told: Hermes's hash also covers the files that we could not read, or would not."""
+    """Whether a folder has its hash; None where that covers files that we could not read, or would not."""
     if not (live and live.is_whole and expected):
         return None
     has_withheld = any(copy.presence is Presence.WITHHELD for copy in live.files.values())

@@ -65,7 +65,7 @@ def migrate_transcripts(bundle: Bundle, known: Converted) -> None:
 
 
 def _reread(stored: Stored) -> _Reread | None:
-    """None where nothing changes. Damage is reported by whoever needs the transcript."""
+    """Convert a transcript, or give None where nothing changes. Damage is reported by whoever needs the transcript."""
     with suppress(CaduceusError):
         if _SIGNS_OF_A_GUARD.search(before := stored.read()):
             data, unfailed = _with_approvals(stored)
