@@ -1,7 +1,7 @@
 """Learning a home's secrets from everything that is read, without reading again what the archive shows to be clean."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import cache
@@ -11,20 +11,15 @@ from itertools import zip_longest
 import msgspec
 from msgspec.structs import replace
 
-from caduceus_report import masking
 from caduceus_report.errors import CaduceusError
-from caduceus_report.fs.errors import Unreadable
-from caduceus_report.fs.parsers import leading_json
 from caduceus_report.hermes.home import Reading
 from caduceus_report.lineage.altered_text import OUR_MASK
-from caduceus_report.masking import BrowserStep, Masker, may_print_a_secret
-from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, ToolCall, Transcript, all_text, load
+from caduceus_report.masking import Masker
+from caduceus_report.model import Bundle, Key, Prompt, Snapshot, Stored, Transcript, all_text, load
 from caduceus_report.model.bundle import Body
 from caduceus_report.snapshot.recall import recall
 from caduceus_report.snapshot.second_core import SecondCore
-
-_RUNNING_TOOLS = ("terminal", "execute_code")
-_TYPING_TOOL = "browser_type"
+from caduceus_report.snapshot.secrets_in_calls import learn_from_calls
 
 
 class SecretScan:
@@ -50,7 +45,7 @@ class SecretScan:
         twin = self._twin_of(body)
         if self._trusts_previous and twin and twin.digest == digest:
             return
-        self._masker.learn_typed(_browser_steps(body))
+        learn_from_calls(self._masker, body)
         clean: set[str] = set()
         with suppress(CaduceusError):  # damage to the archive is reported by the merge
             if twin and twin.digest != digest:
@@ -58,7 +53,6 @@ class SecretScan:
                 if self._trusts_previous and isinstance(archived, Transcript) and isinstance(body, Transcript):
                     archived, body = _without_common_messages(archived, body)
                 clean = self._compare(archived, body)
-        self._learn_printed(body)
         is_all_new = twin is None and isinstance(body, Transcript)
         if not (is_all_new and stored and self._second_core and self._second_core.takes(stored)):
             self._learn(digest, (text for text in all_text(body) if text not in clean))
@@ -99,13 +93,8 @@ class SecretScan:
         for stored in bodies:
             if stored.digest not in self._scanned:
                 with suppress(CaduceusError):
-                    self._learn_printed(body := load(stored, kind))
-                    self._masker.learn_typed(_browser_steps(body))
+                    learn_from_calls(self._masker, body := load(stored, kind))
                     self._learn(stored.digest, all_text(body))
-
-    def _learn_printed(self, body: Transcript | Prompt) -> None:
-        for command, output in _commands_near_a_secret(body):
-            self._masker.learn_printed(command, output)
 
     def _learn(self, digest: str, texts: Iterable[str]) -> None:
         self._scanned.add(digest)
@@ -141,31 +130,6 @@ def _is_sealed(snapshot: Snapshot, masker: Masker) -> bool:
 @cache
 def _digest_of_rules() -> str:
     """Digest their code, which can change while the version does not."""
-    sources = sorted(file.read_bytes() for file in files(masking).iterdir() if file.is_file())
+    folders = (files(f"caduceus_report.{package}") for package in ("masking", "snapshot"))
+    sources = sorted(file.read_bytes() for folder in folders for file in folder.iterdir() if file.is_file())
     return hashlib.sha256(b"".join(sources)).hexdigest()
-
-
-def _commands_near_a_secret(body: Transcript | Prompt) -> Iterator[tuple[str, str]]:
-    """Each command or program that may have printed a secret, with its output."""
-    for call in _calls_in(body):
-        if call.name in _RUNNING_TOOLS and call.result and may_print_a_secret(call.arguments):
-            with suppress(Unreadable):
-                match leading_json(call.arguments)[0], leading_json(call.result)[0]:
-                    case {"command": str(command)} | {"code": str(command)}, {"output": str(output)}:
-                        yield command, output
-
-
-def _browser_steps(body: Transcript | Prompt) -> Iterator[BrowserStep]:
-    """Every step of a session that typed something in a browser."""
-    calls = [call for call in _calls_in(body) if call.name.startswith("browser_")]
-    for call in calls if any(call.name == _TYPING_TOOL for call in calls) else ():
-        step = BrowserStep(call.result or "")
-        with suppress(Unreadable):
-            match call.name == _TYPING_TOOL and leading_json(call.arguments)[0]:
-                case {"ref": str(ref), "text": str(text)}:
-                    step = step._replace(ref=ref, text=text)
-        yield step
-
-
-def _calls_in(body: Transcript | Prompt) -> list[ToolCall]:
-    return [call for message in body.messages for call in message.calls] if isinstance(body, Transcript) else []
