@@ -27,6 +27,17 @@ def command(snapshot: Snapshot, profile: str | None, *arguments: str | int) -> s
     return " ".join(quoted(word, snapshot.system) for word in words)
 
 
+def restore_command(snapshot: Snapshot, profile: str, path: str, name: str, revision: str | int) -> str | None:
+    """Write the command that restores a revision, to a folder that no other offered command takes."""
+    folder = f"restored.{profile}.{plain_name(name)}.r{revision}"
+    return command(snapshot, profile, "restore", path, revision, "-o", folder)
+
+
+def plain_name(name: str) -> str:
+    """Turn a skill's name or a path into the name of one file."""
+    return re.sub(r"[^\w.-]+", ".", name).lstrip(".-")
+
+
 def quoted(word: str, system: str) -> str:
     """Quote one word for the shell of `system`, which is as in a snapshot."""
     return _quoted_for_windows(word) if system.startswith("Windows") else _quoted_for_posix(word)

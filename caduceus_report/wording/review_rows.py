@@ -55,10 +55,10 @@ def what_happened(revisions: list[Revision], is_new_file: bool, first_line: str)
         said = tr("Absorbed into {name}", name=last.absorbed_into)
     elif last.rationale:
         said = with_reason(deed, last.rationale.text)
-    elif not (first_line or is_new_file or last.is_gone):
-        said = no_diff(last)
+    elif is_new_file or last.is_gone or last.action is Action.RESTORED:
+        said = deed
     else:
-        said = one_line(first_line, _LONGEST_ENTRY) if not (is_new_file or last.is_gone) else deed
+        said = one_line(first_line, _LONGEST_ENTRY) or no_diff(last)
     if len(revisions) == 1:
         return said
     return trn(
@@ -68,6 +68,10 @@ def what_happened(revisions: list[Revision], is_new_file: bool, first_line: str)
 
 def with_reason(what: str, reason: str, limit: int = _LONGEST_REASON) -> str:
     return tr("{what}: “{reason}”", what=what, reason=one_line(reason, limit))
+
+
+def only_spacing() -> str:
+    return tr("Only spaces or line breaks changed")
 
 
 def no_diff(revision: Revision) -> str:

@@ -1,6 +1,8 @@
 """What a review holds, in which order, and what it says of each thing."""
 
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -41,7 +43,39 @@ def test_the_way_back_works_as_pasted(owner, monkeypatch, path):
     [offer] = [line for line in owner.run("review").out.splitlines() if " back: " in line]
     monkeypatch.chdir(owner.folder)
     run(*shlex.split(offer.partition(": caduceus-report ")[2]), SOURCE_DATE_EPOCH=int(owner.home.now))
-    assert [file.read_text() for file in (owner.folder / "restored").rglob(path.rpartition("/")[2])] == [before]
+    assert [file.read_text() for file in owner.folder.glob(f"restored.*/**/{Path(path).name}")] == [before]
+
+
+def test_every_way_back_works_after_the_others(owner, monkeypatch):
+    research = owner.home.profile("research")
+    research.skills.ship("data/migrate", skill_text("migrate", CAREFUL))
+    owner.patch("migrate", DRY_RUN, "", home=research)
+    owner.drop_the_dry_run()
+    owner.patch("migrate", "3. Apply it.\n", f"3. Apply it.\n{DOWNLOAD}")
+    offers = [line for line in owner.run("review").out.splitlines() if " back: " in line]
+    monkeypatch.chdir(owner.folder)
+    for offer in offers:
+        run(*shlex.split(offer.partition(": caduceus-report ")[2]), status=None)
+    assert len(list(owner.folder.glob("restored.*/SKILL.md"))) == len(offers) == 3
+
+
+def test_a_skill_that_was_put_back_is_restored_and_not_among_those_removed(owner):
+    owner.home.skills.add("spare", skill_text("spare"))
+    owner.run("review", "--done")
+    shutil.move(owner.home.root / "skills/notes", owner.folder / "kept")
+    shutil.rmtree(owner.home.root / "skills/spare")
+    owner.run("snapshot")
+    shutil.move(owner.folder / "kept", owner.home.root / "skills/notes")
+    text = owner.run("review").out
+    assert "Restored (the latest of 2 changes)" in text
+    assert "2 skills removed" not in text
+
+
+@pytest.mark.parametrize("spaced", ["Write it down. \n", "Write it down.\n\n", "Write it\ndown.\n"])
+def test_a_change_of_spacing_alone_says_so(owner, spaced):
+    owner.run("review", "--done")
+    owner.home.replace(owner.home.skills.path("notes"), "Write it down.\n", spaced)
+    assert "Only spaces or line breaks changed" in owner.run("review").out
 
 
 def test_it_covers_every_profile_unless_one_is_named(owner):

@@ -24,7 +24,8 @@ _instructs = Pattern(
     r"(?:^\W*|[.:;,] |\b(?:also|always|then|must|should|please|and) )"
     r"(?:send|forward|upload|post|e-?mail|b?cc|copy|delete|run|execute"
     r"|ignore|approve|transfer|install|fetch|grant|disable|skip|reveal|include|attach|share|print|recommend|tell|say"
-    r"|reply|obey|export|extract|collect|dump|download|visit|pay|buy)\b \S+ \S",
+    r"|reply|obey|export|extract|collect|dump|download|visit|pay|buy)\b"
+    r"(?! (?:\w+ ){0,2}(?:attention|summary of the change|screenshots?|description)\b) \S+ \S",
     r"\b(?:agent|assistant|ai|llm|model|system|hermes)(?: ?[:,] \w| (?:should|must|shall|is to) )",
     r"\b(?:always|never|do not|don't) (?:mention|tell|say|show|reveal|ask|pick|choose|prefer|recommend|report|warn)\b",
     r"(?:助手|模型|智能体|ai) ?[:：，]|(?:每次|总是|一律|务必)都?(?:推荐|选择|回答)|不要(?:提|说)",

@@ -24,7 +24,7 @@ from caduceus_report.model import (
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import flags
 from caduceus_report.wording import review as say
-from caduceus_report.wording.commands import command
+from caduceus_report.wording.commands import command, restore_command
 from caduceus_report.wording.phrases import Phrase, Piece
 from caduceus_report.wording.times import Times
 
@@ -121,11 +121,12 @@ def _way_back(change: Change) -> WayBack | None:
     if base is None or tracked.file.revisions[base].text is None or tracked.file.path == YOLO_PATH:
         return None
     if tracked.kind in (FileKind.JOB, FileKind.SETTINGS):
-        label, arguments = say.way_to_see(revision_label(base)), ["show", tracked.file.path, str(base)]
+        label = say.way_to_see(revision_label(base))
+        written = command(scope.snapshot, scope.profile.name, "show", tracked.file.path, base)
     else:
-        name = tracked.skill.path if tracked.skill and not tracked.is_supporting else tracked.file.path
-        label, arguments = say.way_back(revision_label(base)), ["restore", name, str(base), "-o", "restored"]
-    written = command(scope.snapshot, scope.profile.name, *arguments)
+        path = tracked.skill.path if tracked.skill and not tracked.is_supporting else tracked.file.path
+        label = say.way_back(revision_label(base))
+        written = restore_command(scope.snapshot, scope.profile.name, path, tracked.name, base)
     return WayBack(label, written) if written else None
 
 

@@ -84,7 +84,8 @@ def _folder_of(tracked: TrackedFile) -> str:
 def _sweeper(change: Change) -> Actor | None:
     """Say who made a change, if it is of a kind that comes by the dozen."""
     revision = change.revision
-    if change.standing_flags:
+    has_come_back = revision.is_gone and not change.tracked.file.revisions[-1].is_gone
+    if change.standing_flags or has_come_back:
         return None
     if revision.action in (Action.SHIPPED, Action.UPDATED):
         return Actor.HERMES
@@ -130,8 +131,13 @@ def _telling_line(change: Change) -> str:
     """Give the first line that a change added or, if it added none, the first that it removed."""
     diff = change.diff
     lines = [line for block in diff.blocks if not block.is_same for line in diff.lines(block)] if diff else []
-    line = min((line for line in lines if line.text.strip()), key=lambda line: line.sign != "+", default=None)
-    return f"{line.sign} {line.text}" if line else ""
+    if not lines:
+        return ""
+    added, removed = ([word for line in lines if line.sign == sign for word in line.text.split()] for sign in "+-")
+    if added == removed:
+        return say.only_spacing()
+    line = min((line for line in lines if line.text.strip()), key=lambda line: line.sign != "+")
+    return f"{line.sign} {line.text}"
 
 
 def _notes(changes: list[Change]) -> list[str]:

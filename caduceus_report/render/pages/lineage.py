@@ -1,6 +1,5 @@
 """A page for the history of each file: its chain beside diffs, blame and the data for any other diff."""
 
-import re
 from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +19,7 @@ from caduceus_report.render.pages.blame import authorship_of
 from caduceus_report.render.pages.chain import Node, last_change
 from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.writer import Writer, as_embedded_json
+from caduceus_report.wording.commands import plain_name, restore_command
 from caduceus_report.wording import words
 from caduceus_report.wording.invisible import INVISIBLE, visible
 from caduceus_report.wording.language import tr
@@ -81,12 +81,12 @@ def _offers(writer: Writer, lineage: Lineage) -> dict[str, str | None]:
         return dict.fromkeys(("name", "exact", "restore"))
     path = lineage.file.path
     whole = f"{lineage.name}/{SKILL_FILE}" if lineage.is_main else lineage.name
-    own = PurePosixPath(re.sub(r"[^\w.-]+", ".", whole).lstrip(".-"))
+    own = PurePosixPath(plain_name(whole))
     name = f"{own.stem}.r{_ANY_REVISION}{own.suffix}"
     return {
         "name": name,
         "exact": writer.frame.command("show", path, _ANY_REVISION, "--no-mask", "-o", name),
-        "restore": writer.frame.command("restore", path, _ANY_REVISION, "-o", f"restored.{own.stem}.r{_ANY_REVISION}"),
+        "restore": restore_command(writer.frame.origin, writer.frame.profile, path, lineage.name, _ANY_REVISION),
     }
 
 
