@@ -26,6 +26,10 @@ from caduceus_report.model import (
     Topic,
     task_key,
 )
+from caduceus_report.wording import log as say
+from caduceus_report.wording.plugins import SWITCHES
+from caduceus_report.wording.words import clauses, joined
+from caduceus_report.wording.work import STATES
 
 _SAME_RUN = 5.0  # seconds by which two records of one run may differ
 _SUMMED_UP_WITHIN = 600.0  # seconds after a run within which a job's `last_run_at` still means that run
@@ -98,19 +102,23 @@ def _setup(old: Profile, new: Profile) -> Iterator[SetupChange]:
 
 def _setup_of(profile: Profile) -> dict[tuple[str, str], str]:
     setup = {("setting", name): value for name, value in profile.settings.items()}
-    setup |= {("env key", name): "set" if is_set else "empty" for name, is_set in profile.env_keys.items()}
+    setup |= {("env key", name): say.key_state(is_set) for name, is_set in profile.env_keys.items()}
     for plugin in profile.plugins:
         if plugin.enabled is not None and not plugin.problem:
-            setup["plugin", plugin.key] = ", ".join(filter(None, ("on" if plugin.enabled else "off", plugin.version)))
-        setup |= {("tool", f"{tool} of {plugin.key}"): "" for tool in plugin.tools}
-        setup |= {("hook", f"{hook} of {plugin.key}"): "" for hook in plugin.hooks}
+            setup["plugin", plugin.key] = clauses([_switch(plugin.enabled), plugin.version])
+        setup |= {("tool", say.part_of_plugin(tool, plugin.key)): "" for tool in plugin.tools}
+        setup |= {("hook", say.part_of_plugin(hook, plugin.key)): "" for hook in plugin.hooks}
     setup |= {("hook", f"{event}: {hook.name}"): hook.kind for hook in profile.hooks for event in hook.events}
-    setup |= {("MCP server", s.name): f"{'on' if s.enabled else 'off'}, {s.target}" for s in profile.mcp_servers}
+    setup |= {("MCP server", s.name): clauses([_switch(s.enabled), s.target]) for s in profile.mcp_servers}
     for job in profile.jobs:
         if job.state not in ("gone", "unknown"):
-            parts = (job.schedule, "" if job.enabled else "paused", ", ".join(job.skills), job.script, job.prompt)
+            parts = (job.schedule, "" if job.enabled else STATES["paused"], joined(job.skills), job.script, job.prompt)
             setup["job", f"{job.name} ({job.id})"] = "; ".join(filter(None, parts))
     return setup
+
+
+def _switch(is_on: bool | None) -> str:
+    return SWITCHES["on" if is_on else "off"]
 
 
 def _new_failures(old: Scope, new: Scope) -> list[Failure]:

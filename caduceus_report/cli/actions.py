@@ -18,7 +18,7 @@ from caduceus_report.pipeline.results import troubles
 from caduceus_report.wording import actions as say
 from caduceus_report.wording.flags import label
 from caduceus_report.wording.times import Times, zone_named
-from caduceus_report.wording.words import joined
+from caduceus_report.wording.words import clauses
 
 _COLUMNS = "time profile session_id kind target tool outcome approval unattended flags".split()
 _LONGEST_TARGET = 300
@@ -104,7 +104,7 @@ def _print(rows: list[_Row], times: Times, names_profiles: bool) -> None:
             out(" · ".join(filter(None, heading)), bold=True)
         approval = say.approval(action.approved_by) if action.approved_by or action.is_unapproved else ""
         labels = dict.fromkeys(label(flag.rule) for flag in action.flags)
-        notes = joined([say.outcome(action.outcome, action.kind), approval, *labels])
+        notes = clauses([say.outcome(action.outcome, action.kind), approval, *labels])
         line = f"  {times.moment(action.at)}  {say.KINDS[action.kind]:7}  {one_line(action.target, _LONGEST_TARGET)}"
         out(f"{line}  [{notes}]", "red" if action.is_flagged else None)
     if not rows:

@@ -81,10 +81,11 @@ def _print_file(file: FileChange, times: Times) -> None:
     name = f"{file.path} {one_line(file.title, 80)}".rstrip()
     out(f"  {name}  " + (f"+{file.added} -{file.removed}" if file.diff else say.without_text(file.kind)))
     for cause in file.causes:
-        reason = f': "{one_line(cause.rationale, 200)}"' if cause.rationale else ""
         when = times.between(cause.since, cause.at) if cause.since else times.moment(cause.at)
         labels = dict.fromkeys(say.flag_label(str(flag["rule"]), bool(flag["undone"])) for flag in cause.flags)
-        out(f"  {cause.label}, {when}: {cause.summary}{reason}" + (f"  [{words.joined(labels)}]" if labels else ""))
+        reason = say.quotation(one_line(cause.rationale, 200)) if cause.rationale else ""
+        said = words.labelled(words.clauses([cause.label, when]), words.labelled(cause.summary, reason))
+        out(f"  {said}" + (f"  [{words.joined(labels)}]" if labels else ""))
     out_diff(file.diff, "    ")
 
 
@@ -98,9 +99,9 @@ def _is_in_a_diff(change: SetupChange, files: list[FileChange]) -> bool:
 
 def _setup_in_words(change: SetupChange) -> str:
     values = " -> ".join(one_line(value, 200) for value in (change.old, change.new) if value)
-    return say.setup_change(change.subject, change.name, change.kind) + (f": {values}" if values else "")
+    return words.labelled(say.setup_change(change.subject, change.name, change.kind), values)
 
 
 def _failure_in_words(failure: Failure, times: Times) -> str:
     said = say.failure(failure.subject, failure.name, failure.outcome)
-    return f"{times.moment(failure.at)}  {said}: {one_line(failure.error, 200)}".rstrip(": ")
+    return f"{times.moment(failure.at)}  {words.labelled(said, one_line(failure.error, 200))}"

@@ -58,14 +58,11 @@ def print_history(
     named: TrackedFile, titles: dict[str, str], times: Times, since: float | None, with_diffs: bool
 ) -> None:
     file, flags = named.file, flags_of(named)
-    status = (
-        ""
-        if named.is_supporting or named.kind is FileKind.SETTINGS
-        else f" ({words.status_name(status_of_file(named))})"
-    )
+    has_status = not named.is_supporting and named.kind is not FileKind.SETTINGS
+    status = words.status_name(status_of_file(named)) if has_status else ""
     title = f" {one_line(named.setup.title, 80)}" if named.setup and named.setup.title else ""
     problem = problems.cause(file.problem) or (say.not_text() if file.presence is Presence.BINARY else "")
-    out(f"{file.path}{title}{status}" + (f": {problem}" if problem else ""), bold=True)
+    out(words.labelled(words.with_note(file.path + title, status), problem), bold=True)
     revisions = revisions_since(file, since)
     if since is not None and not revisions:
         out(say.nothing_since(times.full(since)))
@@ -115,7 +112,7 @@ def _print_revision(revision: Revision, flags: list[Flag], titles: dict[str, str
         _field(flag.severity.code, said, "red" if flag.is_warning else None)
         _print_under_field(flag.text and f"{flag.side} {flag.text}")
     for hint in revision.hints:
-        _field("hint", (f"{times.moment(hint.at)}: " if hint.at else "") + hints.hint(hint))
+        _field("hint", words.labelled(times.moment(hint.at) if hint.at else "", hints.hint(hint)))
         _print_under_field(hint.detail)
     if revision.rationale:
         _field("reason", words.VOICES[revision.rationale.voice])

@@ -60,12 +60,12 @@ def _print_card(card: Card, with_diff: bool) -> None:
     if with_diff and isinstance(card.item, Change):
         _print_diff(card.item, "    ")
     if card.way_back:
-        out(f"  {card.way_back.label}: {card.way_back.command}")
+        out(f"  {words.labelled(*card.way_back)}")
 
 
 def _print_row(row: Row, times: Times, with_diffs: bool, indent: str) -> None:
     counts = f"  +{row.added} -{row.removed}" if row.has_counts else ""
-    out(f"{indent}{_plain(row.title)}{counts}  ({words.joined([row.authors, times.day(row.at)])})")
+    out(f"{indent}{_plain(row.title)}{counts}  {words.aside(words.clauses([row.authors, times.day(row.at)]))}")
     if not (with_diffs and row.is_sweep):
         out(f"{indent}    {one_line(row.summary, 300)}")
     if not with_diffs:

@@ -108,8 +108,7 @@ def _print_report(spent: Usage, grouping: Grouping, times: Times, names_profiles
     rows = [[wording.COLUMNS[column] for column in (grouping, "sessions", "tokens", "cost")]]
     for group in spent.by(grouping):
         name = group.job.name if group.job else group.key or wording.without_key(grouping)
-        prefix = f"{group.profile}: " if group.profile and names_profiles else ""
-        rows.append(_figures(prefix + name, group.total))
+        rows.append(_figures(words.labelled(group.profile if names_profiles else "", name), group.total))
     out()
     _print_table([*rows, _figures(wording.COLUMNS["total"], total)])
     if dearest := spent.dearest(_DEAREST):

@@ -64,7 +64,7 @@ _JOB_RUNS = {
 
 def of_session(session: Session) -> Phrase:
     messages = "" if session.unreadable else trn("{count} message", "{count} messages", session.message_count)
-    return phrase(Piece(session.name, "name"), Piece(f" {words.joined([session.source, messages])}", "quote"))
+    return phrase(Piece(session.name, "name"), Piece(f" {words.clauses([session.source, messages])}", "quote"))
 
 
 def of_revision(revision: Revision, tracked: TrackedFile) -> Phrase:

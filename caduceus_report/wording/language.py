@@ -5,13 +5,15 @@ import io
 import locale
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
+from string import Formatter
 
 from caduceus_report.errors import CaduceusError
+from caduceus_report.wording.spacing import spaced
 
 ENGLISH, CHINESE = "en", "zh_CN"
 _SPELLINGS = {
@@ -77,9 +79,24 @@ def message(text: str) -> str:
 
 def tr(text: str, /, **values: object) -> str:
     """A whole sentence in the language in use, with its `{named}` values filled in."""
-    return translations().gettext(text).format_map(values) if text else ""
+    return _filled(translations().gettext(text), values) if text else ""
 
 
 def trn(one: str, many: str, count: int, /, **values: object) -> str:
     """Like `tr`, in the form that suits `count`, which the sentence has as `{count}`."""
-    return translations().ngettext(one, many, count).format(count=f"{count:,}", **values)
+    return _filled(translations().ngettext(one, many, count), {"count": f"{count:,}", **values})
+
+
+def _filled(sentence: str, values: Mapping[str, object]) -> str:
+    if not values or language() == ENGLISH:
+        return sentence.format_map(values)
+    said, value = "", ""
+    for literal, name, form, _ in Formatter().parse(sentence):
+        before, value = value, format(values[name], form or "") if name else ""
+        said += fitted(literal, before, value) + value
+    return said
+
+
+def fitted(literal: str, before: str, after: str) -> str:
+    """A part of a sentence, with the spaces that the language in use wants between it and the values around it."""
+    return spaced(literal, before, after) if language() == CHINESE else literal

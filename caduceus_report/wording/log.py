@@ -148,12 +148,24 @@ def setup_change(subject: str, name: str, kind: str) -> str:
     return tr(_SETUP_CHANGES[kind], subject=SUBJECTS[subject], name=name)
 
 
+def quotation(text: str) -> str:
+    return tr('"{text}"', text=text)
+
+
+def key_state(is_set: bool) -> str:
+    return tr("set") if is_set else tr("empty")
+
+
+def part_of_plugin(name: str, plugin: str) -> str:
+    return tr("{name} of {plugin}", name=name, plugin=plugin)
+
+
 def failure(subject: str, name: str, outcome: str) -> str:
     return tr("{subject} {name} {outcome}", subject=SUBJECTS[subject], name=name, outcome=OUTCOMES[outcome])
 
 
 def activity(sessions: int, tokens: int) -> str:
-    return words.joined(
+    return words.clauses(
         [
             trn("{count} new session", "{count} new sessions", sessions),
             trn("{count} new token", "{count} new tokens", tokens),

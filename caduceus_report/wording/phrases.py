@@ -5,7 +5,7 @@ from string import Formatter
 from typing import Literal, NamedTuple
 
 from caduceus_report.model import Ref, one_line
-from caduceus_report.wording.language import translations
+from caduceus_report.wording.language import fitted, translations
 from caduceus_report.wording.words import last_line
 
 LONGEST_QUOTE = 90
@@ -44,5 +44,7 @@ def _filled(sentence: str, values: Mapping[str, str | Piece | Phrase | None]) ->
     pieces: Phrase = []
     for literal, name, _, _ in Formatter().parse(sentence):
         value = values[name] if name else None
-        pieces += phrase(literal, *value) if isinstance(value, list) else phrase(literal, value)
+        filling = phrase(*value) if isinstance(value, list) else phrase(value)
+        before, after = pieces[-1].text if pieces else "", filling[0].text if filling else ""
+        pieces += phrase(fitted(literal, before, after), *filling)
     return pieces

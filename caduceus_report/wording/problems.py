@@ -2,6 +2,7 @@
 
 from caduceus_report.model import Cause, Item, Source, SourceKind, Unit, Why
 from caduceus_report.wording.language import message, tr
+from caduceus_report.wording.words import clauses
 
 _SOURCES = {
     SourceKind.HOME: message("Home"),
@@ -153,7 +154,7 @@ def item(part: Item) -> str:
     if part.unit is None:
         return part.name
     unit = tr(_UNITS[part.unit], key=part.key) if part.unit in _UNITS else f"{part.unit} {part.key}"
-    return f"{part.name}, {unit}" if part.name else unit
+    return clauses([part.name, unit])
 
 
 def cause(why: Cause | None) -> str:

@@ -265,7 +265,7 @@ def other_changes(count: int, unattended: int, unexplained: int, has_flagged: bo
         said = composed_n("{count} other change has no warning", "{count} other changes have no warning", count)
     else:
         said = composed_n("{count} change has no warning", "{count} changes have no warning", count)
-    notes = words.joined(
+    notes = words.clauses(
         [
             trn("{count} unattended", "{count} unattended", unattended) if unattended else "",
             trn("{count} unexplained", "{count} unexplained", unexplained) if unexplained else "",

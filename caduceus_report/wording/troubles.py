@@ -1,8 +1,11 @@
 """The lines in which a command tells what it could not read."""
 
+from functools import reduce
+
 from caduceus_report.model import Problem
 from caduceus_report.wording.language import tr, trn
 from caduceus_report.wording.problems import cause, item
+from caduceus_report.wording.words import labelled
 
 
 def problem_in(profile: str, source: str, problem: Problem) -> str:
@@ -20,7 +23,7 @@ def more_in(profile: str, source: str, count: int) -> str:
 
 
 def _from_the_outside_in(*parts: str) -> str:
-    return ": ".join(filter(None, parts))
+    return reduce(labelled, parts)
 
 
 def may_be_unmasked() -> str:

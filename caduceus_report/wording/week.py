@@ -100,7 +100,7 @@ def soul_unchanged(day: str | None) -> Phrase:
 
 
 def skills_caption(count: int, edited: int, unused: int) -> str:
-    return words.joined(
+    return words.clauses(
         [
             trn("skill", "skills", count),
             trn("{count} new or changed", "{count} new or changed", edited),
@@ -110,7 +110,7 @@ def skills_caption(count: int, edited: int, unused: int) -> str:
 
 
 def sessions_caption(count: int, scheduled: int, archived: int) -> str:
-    return words.joined(
+    return words.clauses(
         [
             trn("session", "sessions", count),
             trn("{count} scheduled", "{count} scheduled", scheduled) if count else "",

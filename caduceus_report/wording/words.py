@@ -159,11 +159,15 @@ def deed(revision: Revision) -> str:
         message("approved later"): revision.approved,
         message("unattended"): revision.unattended and revision.actor is Actor.AGENT,
     }
-    return _with_note(said, joined(tr(note) for note, holds in notes.items() if holds))
+    return with_note(said, clauses(tr(note) for note, holds in notes.items() if holds))
 
 
-def _with_note(text: str, note: str) -> str:
+def with_note(text: str, note: str) -> str:
     return tr("{text} ({note})", text=text, note=note) if note else text
+
+
+def aside(note: str) -> str:
+    return tr("({note})", note=note)
 
 
 def presence(name: str, word: Presence) -> str:
@@ -194,7 +198,7 @@ def origin(skill: Skill) -> str:
         return tr("written by {actor}", actor=ACTORS[authors[-1]])
     if skill.status is Status.CREATED:
         return tr("written by {actor}", actor=ACTORS[Actor.AGENT])
-    return _with_note(_ORIGINS[skill.origin], skill.shipped.source if skill.shipped else "")
+    return with_note(_ORIGINS[skill.origin], skill.shipped.source if skill.shipped else "")
 
 
 def counters(record: Counters) -> str:
@@ -252,7 +256,7 @@ def pricing(total: Total) -> str:
         return tr("cost unknown")
     unpriced = trn("{count} session unpriced", "{count} sessions unpriced", total.unpriced)
     in_part = trn("{count} session priced in part", "{count} sessions priced in part", total.partly_priced)
-    return joined([tr("estimated"), unpriced if total.unpriced else "", in_part if total.partly_priced else ""])
+    return clauses([tr("estimated"), unpriced if total.unpriced else "", in_part if total.partly_priced else ""])
 
 
 def tokens(spent: Tokens) -> str:
@@ -265,8 +269,17 @@ def tokens(spent: Tokens) -> str:
     return joined(tr(part, count=f"{count:,}") for part, count in parts.items() if count) or tr("none")
 
 
+def labelled(label: str, value: str) -> str:
+    return tr("{label}: {value}", label=label, value=value) if label and value else label or value
+
+
+def clauses(said: Iterable[str]) -> str:
+    """Put the language's comma between remarks of different kinds, leaving out the empty ones."""
+    return tr("{clause}, {next_clause}", clause="", next_clause="").join(filter(None, said))
+
+
 def joined(items: Iterable[str]) -> str:
-    """Put the language's comma between the items that are not empty."""
+    """Put the language's comma between the items of a list, leaving out the empty ones."""
     return tr("{first}, {second}", first="", second="").join(filter(None, items))
 
 

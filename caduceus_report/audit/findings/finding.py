@@ -42,7 +42,10 @@ class Finding:
 
     def __str__(self) -> str:
         """Give its text. With no styles to set a quotation apart, a colon does."""
-        return "".join(f":{piece.text}" if piece.style == "quote" else piece.text for piece in self.text)
+        said = ""
+        for piece in self.text:
+            said = words.labelled(said, piece.text.lstrip()) if piece.style == "quote" else said + piece.text
+        return said
 
 
 def revision_marks(tracked: TrackedFile) -> list[tuple[str, object, int]]:

@@ -19,8 +19,8 @@ from caduceus_report.render.pages.blame import authorship_of
 from caduceus_report.render.pages.chain import Node, last_change
 from caduceus_report.render.pages.lineage_view import Alarm, Lineage
 from caduceus_report.render.writer import Writer, as_embedded_json
-from caduceus_report.wording.commands import plain_name, restore_command
 from caduceus_report.wording import words
+from caduceus_report.wording.commands import plain_name, restore_command
 from caduceus_report.wording.invisible import INVISIBLE, visible
 from caduceus_report.wording.language import tr
 
