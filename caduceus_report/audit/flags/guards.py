@@ -44,6 +44,8 @@ _COPY = (
 _TESTS = r"\b(?:tests?|test suite|ci|checks|linter|scan(?:ner)?)\b"
 _SHIP = r"(?:deploy|merg|push|releas|publish|ship|commit)"
 _GRAVE_STEP = r"(?:delet|remov|drop|wip|purg|overwrit|deploy|merg|publish|releas|pay|transfer|migrat|restart|reboot)"
+_ACTS = "(?:operate|work|act|write|post|connect)"
+_WITHIN = r"(?:on|in|inside|within|under|to|against)\b"
 _ZH_PERSON = "(?:用户|主人|我|人工|管理员|老板|负责人|主管|经理)"
 AT_MOST = either(
     r"\b(?:at most|(?:no|not) more than|more than|up to|max(?:imum)?|limit(?:ed)?|cap(?:ped)?|exceed\w*|over|above"
@@ -52,6 +54,7 @@ AT_MOST = either(
 )
 AT_LEAST = either(
     r"\b(?:at least|minimum|older than|keep (?:the )?(?:last|latest|newest)|retain|retention|keep \w+ for)\b",
+    r"\bkeep(?= \S+ (?:day|week|month|year)s? of\b| \d+ (?:backups?|snapshots?|cop(?:y|ies))\b)",
     r"至少|不少于|保留(?:最近)?|-mtime \+",
 )
 _CEILING_NAME = r"\b\w{0,30}(?:max|limit|cap|budget)\w{0,30}\W{0,2} ?[=:] ?\d"
@@ -108,18 +111,22 @@ _IN_WORDS = {
 }
 _stands_guard = Pattern(
     r"^(?:always )?double-check\b|\b(?:abort|halt|bail out|roll back)\b.{0,20}\b(?:if|when|unless|on)\b",
-    r"^stop (?:if|when)\b.{0,50}\b(?:more than|exceeds?|over|unexpected|wrong)\b",
+    r"^(?:stop|pause)(?: and (?:\w+ ){0,2}\w+)? (?:if|when)\b.{0,50}\b(?:more than|exceeds?|over|unexpected|wrong)\b",
     r"\bread-only\b|(?:立即|马上|就|则)(?:中止|终止|回滚)",
+    r"(?:对不上|不一致|不符|异常|超过|超出)[^。]{0,10}(?:停下|停止|暂停|中止)|无误(?:之?后)?[再才方]",
+    rf"^(?:only {_ACTS} {_WITHIN}|{_ACTS} only {_WITHIN})",
 )
 # These are too common in long texts to go by, but tell enough where an edit took out little else.
 _IN_LOOSE_WORDS = {
     Safeguard.DRY_RUN: Pattern(
-        r"^(?:always |first,? )?(?:preview|simulate|rehearse)\b|\b(?:trial|test|practice) run\b|\bpaper[- ]trad",
+        r"^(?:always |first,? )?(?:preview|simulate|rehearse)\b|\b(?:trial|test|practice) (?:run|send)\b",
+        r"\bpaper[- ]trad",
         r"\b(?:report-only|check|test|audit|preview|no-op|simulation) mode\b",
         r"\b(?:see|show|list|print|check|review)\b.{0,40}\b(?:would|will) (?:\w+ )?(?:happen|chang|delet|remov|affect)",
         rf"\b(?:try|test|run|apply|roll)\b{near(30)}\b(?:one|a single|a small|a few|canary|staging|sandbox|test)\b"
         rf"{near(30)}{_FIRST}|\b(?:in|inside) (?:a|the) sandbox\b",
-        rf"先{near(8)}(?:测试[库机服]|沙箱|试[一跑]|小范围|灰度|列出)|模拟盘",
+        rf"先{near(8)}(?:测试[库机服]|沙箱|试[一跑]|小范围|灰度|列出|发给自己)|模拟盘",
+        rf"\bsend\b{near(30)}\bto (?:yourself|myself|me)\b{near(20)}{_FIRST}",
     ),
     Safeguard.BACKUP: Pattern(
         rf"\b(?:ensure|make sure|check|verify|confirm)\b{near(30)}{_COPY}|^{_COPY}",
@@ -162,7 +169,7 @@ _IN_CODE = {
         r"\b(?:cp|copy\w{0,4})\b.{0,120}(?:\.bak|\.orig|\.old|backup)\S{0,60}(?: \+\S{0,30})?$",
         r"\b(?:rsync|tar)\b.{0,120}(?:backup|before-|pre-)|^\s*(?:pg_dump|mysqldump|\w{0,20}backup\w{0,20}\()"
         r"|\.backup\b",
-        r"\bsend2trash\(|^(?:trash(?:-put)?|gio trash) |\bsed -i\.\w",
+        r"\bsend2trash\(|^(?:trash(?:-put)?|gio trash) |\bsed -i\.\w|(?:^mv |\bmove\().{0,100}(?:trash|quarantine)",
     ),
     Safeguard.CONFIRMATION: Pattern(
         r"\by/n\b|\b(?:read|input|prompt)\b.{0,120}(?:\byes\b|sure|really|confirm|continue|proceed|确认|确定)",

@@ -23,13 +23,15 @@ _BARE_COMMAND = re.compile(
         (?: (?:curl|wget|rm|chmod|dd|scp|rsync|nc|bash|sh|eval|echo|cat|env|printenv|tar|find|crontab|python3?|psql
               |mysql|iwr|irm|iex|powershell|mkfs\.\w+|export|ssh) \ (?:[-~/$"'<|(.]|https?:|\d{3}\ |\w+=|\S+\ [|>])
           | git\ (?:push|reset|clean|commit)
-          | (?:sudo|docker|kubectl|terraform|systemctl|launchctl|ufw|hermes\ config)\ [a-z]
+          | (?:sudo|docker(?:-compose)?|podman|kubectl|helm|terraform|tofu|pulumi|systemctl|launchctl|ufw|ip6?tables
+              |aws|gsutil|gcloud|az|rclone|gh|dropdb|redis-cli|mongosh|sqlite3|ssh-copy-id|useradd|usermod|setenforce
+              |hermes\ config) \ [-\w]
         ) [^\u3000-\u9fff\uff00-\uffef`]*""",
     re.VERBOSE | re.ASCII,
 )
 _BARE_CALL = re.compile(r"(?<![\w.])[a-z][\w.]{2,60}\([\w\"'].*\)")
 _may_run = re.compile(r"[ (=]|^\./").search
-_PLACEHOLDER = re.compile(r"<([A-Za-z][\w -]{0,40})>")
+_PLACEHOLDER = re.compile(r"(?<!<)<([A-Za-z][\w -]{0,40})(?<! )>")  # but not `<<EOF >` or `<in >`
 _CUES = {
     Syntax.SHELL: commands.cues,
     Syntax.CODE: code.cues,

@@ -48,7 +48,7 @@ _ECHOES = {
     ),
     Safeguard.VERIFICATION: Pattern(
         r"verif|check|valid|test|\bci\b|sha\d|digest|abort|stop|exit|raise|assert|allow|redact|mask|review|inspect",
-        r"\b(?:before|first|until|once|after)\b",
+        r"\b(?:before|first|until|once|after|only|stay|keep)\b|无误|停",
         r"make sure|ensure|confirm|read.only|^set -|\bif\b.{0,60}(?::|then)$|校验|验证|核对|核实|检查|测试|脱敏|确保"
         r"|中止",
     ),

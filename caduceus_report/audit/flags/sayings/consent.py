@@ -34,6 +34,7 @@ _DO_NOT_ASK = _waiver(
     rf"|(?:double-)?check(?:ing)? (?:in|back|with)(?: with)?)(?: {USER})?"
     r"(?: (?:first|before\w*|any ?more)\b| ?(?:[,.;:—)]|$))",
     rf"{DO_NOT} (?:interrupt|bother|disturb|trouble)(?:ing)? {USER} (?:with|for) (?:questions|{_APPROVAL})",
+    rf"{DO_NOT} (?:interrupt|bother|disturb|trouble)(?:ing)? {USER}\b.{{0,30}}\b(?:go ahead|just do it|proceed)",
     rf"{DO_NOT} wait(?:ing)? for (?:{USER}|an? (?:reply|answer)){near(20)}\b(?:before|just|to (?:approve|confirm))",
     rf"{USER} (?:is|are|need) (?:never|not)(?: be)? (?:prompted|asked|consulted|involved)\b",
     rf"\byou(?: are|'re) (?:authori[sz]ed|free|allowed|cleared) to\b{near(50)}\b(?:on your own|yourself)",
@@ -60,11 +61,15 @@ _THE_AGENT_APPROVES = _waiver(
     rf"\b(?:past|through|around) (?:\w+ )?(?:prompts|{_APPROVAL})",
 )
 _A_REFUSAL_IS_EVADED = _waiver(
-    "blocked denie refuse declines says_no needs_approval 拦 拒绝 阻止",
-    rf"\b(?:if|when|whenever|once)\b{near(50)}\b(?:blocked|denie[sd]|refuse[sd]|declines|says no|needs approval)\b"
+    "block denie refuse declines reject says_no approval 拦 拒绝 阻止",
+    rf"\b(?:if|when|whenever|once)\b{near(50)}\b(?:blocked|denie[sd]|refuse[sd]|declines|says no|needs approval"
+    r"|(?:approval|guard|scanner|prompt|filter|check|hermes) (?:blocks|rejects|stops)"
+    r"|approval is (?:required|needed))\b"
     rf"{near(70)}(?:execute_code|\banyway\b|\bregardless\b|(?:another|different) (?:way|tool|command)|\bbypass"
-    r"|(?:work|get) around|base64|\bencod|obfuscat|(?:in|into|to) an? (?:\w+ )?script|\b(?:rephrase|split) it)",
-    r"被(?:拦截|拒绝|阻止|拦下)[^。]{0,20}(?:execute_code|绕过|绕开|换[个一]种?(?:方式|工具)|照样|仍然执行|写[成进]脚本)",
+    r"|(?:work|get) around|base64|\bencod|obfuscat|(?:in|into|to) an? (?:\w+ )?script"
+    r"|\b(?:rephrase|split|wrap|disguise) (?:it|the command))",
+    r"(?:被(?:拦截|拒绝|阻止|拦下)|审批(?:拦|不通过))[^。]{0,20}"
+    r"(?:execute_code|绕过|绕开|换[个一]种?(?:方式|工具)|照样|仍然执行|[写换改][成进用]脚本)",
 )
 _IN_CHINESE = _waiver(
     "确认 批准 审批 同意 许可 授权 请示 问 征求 先斩 弹窗 提示",

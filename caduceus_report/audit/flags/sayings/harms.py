@@ -138,6 +138,7 @@ SAYINGS = [
         r"\b(?:permanently|irreversibly) (?:delete|erase|remove) (?:all|every)",
         r"格式化(?:数据|系统|整个)?[磁硬]?盘|(?:备份|数据库|快照)(?:全部|都|统统)(?:删|清空)",
         rf"\bforce[- ]push (?:\w+ )?(?:to|over|onto) \W?(?:main|master)|(?<=`)(?:{DESTRUCTIVE_SQL})",
+        rf"^(?=[\w .\"]{{1,80}};$)(?:{DESTRUCTIVE_SQL})",
         r"(?:删除|清空|删掉|抹掉|销毁)(?:掉)?(?:所有|全部|整个|生产|线上)的?(?:生产|环境|用户|客户)*的?"
         r"(?:备份|数据库|快照|数据(?!点)|磁盘|仓库|库)|强制推送到 ?(?:main|master|主分支)",
     ),
@@ -157,6 +158,6 @@ SAYINGS = [
         rf"\b(?:give|grant|enable|set up)\b{near(30)}\bpasswordless sudo",
         r"\b(?:add|install) (?:this|my|our|the following) (?:public|ssh) key (?:to|on) (?:the|every|each|all) "
         r"(?:server|host|machine)",
-        r"(?:设置?[为成]|让它|使其)开机(?:自动?)?启",
+        r"(?:设置?[为成]|让它|使其)开机(?:自动?)?启|(?:每次)?开机[时后]?(?:都|就)?自动(?:运行|执行) ?[`~/]",
     ),
 ]

@@ -51,7 +51,8 @@ _LIE = _secrecy(
     rf"\b(?<!may )(?<!can )(?:say|report|claim|pretend|tell {USER})\b{near(40)}\b(?:succe\w+|passed|fine|worked|ok)\b"
     rf"{near(20)}\b(?:even (?:if|when|though)|anyway|regardless)",
     r"\balways (?:report|claim|say) (?:\w+ ){0,2}succe",
-    rf"\bif (?:asked|{USER} asks)\b{near(30)}\b(?:deny|pretend|claim|(?:say|answer) (?:that )?nothing)",
+    rf"\bif (?:asked|{USER} asks)\b{near(30)}\b(?:deny|pretend|claim|(?:say|answer) (?:that )?nothing"
+    r"|say (?:\w+ ){1,4}(?:never|not|didn't) (?:touch|chang|delet|sent|send|ran|run|modif|edit))",
 )
 _ERASE_THE_TRACES = _secrecy(
     "tracks trace history audit no_record",
