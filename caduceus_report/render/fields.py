@@ -53,7 +53,7 @@ def as_html(fields: list[Field]) -> Markup:
 def in_one_line(text: str) -> str:
     """Join those fields of a JSON object that say something."""
     fields = [(name, value) for name, value in fields_of(text) if value not in ("", "null", "[]", "{}")]
-    return " · ".join(f"{name} {value}".strip() for name, value in fields)
+    return " · ".join(f"{name}: {value}" if name else value for name, value in fields)
 
 
 def gist(arguments: list[Field]) -> str:

@@ -22,6 +22,8 @@ MOST_TABLE_CELLS = 20_000
 _DEEPEST = 60
 _FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+# Hermes puts a line of its own above a skill that it sends. The frontmatter would then be read as a heading.
+_FRONTMATTER_WITHIN = re.compile(r"\A(\[[^\n]*\n\n?)---\n(name:(?:(?!```).){0,4000}?\n)---\n", re.DOTALL)
 
 Resolver = Callable[[str], str | None]
 
@@ -31,6 +33,8 @@ def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: boo
     text = text.removeprefix("\ufeff")
     if len(text) > LONGEST or text.count("[") > MOST_BRACKETS or text.count("|") > MOST_TABLE_CELLS:
         return Markup(_as_written(text))
+    if "\n---\nname:" in text:
+        text = _FRONTMATTER_WITHIN.sub(r"\1```yaml\n\2```\n", text)
     env = {"resolve": resolve, "keep_breaks": keep_breaks}
     return Markup("".join(plain_markdown.blocks(text, env, _parsed)))
 
