@@ -28,14 +28,21 @@ class Anonymiser:
     """`homes` are paths of the Hermes home, `identities` ids, names and logins, `keep` ids that stay.
 
     `country` is where the user probably lives, for phone numbers that are written without its code.
+    A login in the path of a home is masked too, unless it is an `everyday` word.
     """
 
     def __init__(
-        self, homes: Collection[str], identities: Collection[str], keep: Collection[str], country: str | None = None
+        self,
+        homes: Collection[str],
+        identities: Collection[str],
+        keep: Collection[str],
+        country: str | None = None,
+        everyday: Collection[str] = (),
     ) -> None:
         paths = [SLASH.join(map(re.escape, re.split(r"[\\/]", home))) for home in _longest_first(homes) if home[3:]]
         logins = [folder["login"] for home in homes if (folder := USER_FOLDER.search(home)) and folder["login"]]
-        self._names = Needles({form.encode() for name in (*identities, *logins) for form in spellings_of(name)})
+        names = (*identities, *(login for login in logins if login not in everyday))
+        self._names = Needles({form.encode() for name in names for form in spellings_of(name)})
         self._folder_names = {"home", "users", "/root", *(re.split(r"[\\/]", home)[-1].lower() for home in homes)}
         self._homes = re.compile(f"(?:{'|'.join(paths) or '(?!)'})(?![\\w-])", re.IGNORECASE | re.ASCII)
         self._keep = frozenset(keep)

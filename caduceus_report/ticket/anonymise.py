@@ -9,11 +9,12 @@ from typing import TypeVar
 from babel.core import get_global
 
 from caduceus_report.masking import HOME_PLACEHOLDER, Anonymiser, Masker, numbered_apart
-from caduceus_report.model import FileKind, Personal, Profile, Snapshot, all_text, map_text
+from caduceus_report.model import FileKind, Personal, Profile, Snapshot, Status, all_text, map_text
 
 T = TypeVar("T")
 
 _SHORTEST_QUOTE = 12
+_SKILLS_WITH_AN_EVERYDAY_WORD = 10  # more than share the names in their examples
 _CLAIMING_HOST = re.compile(r'"(?:lock|claimer)": ?"([^":]+):\d+"')  # a machine is often named after its owner
 _MASK = re.compile(r"\[masked:([\w-]+)\]")
 
@@ -28,7 +29,8 @@ class Scrubber:
         ids = [item for profile in profiles for item in _ids(profile)]
         ids += [task.id for board in whole.boards for task in board.tasks]
         country = get_global("zone_territories").get(whole.timezone)
-        self._anonymiser = Anonymiser(roots, _people(whole).union(logins), ids, country)
+        everyday = _everyday_words(whole)
+        self._anonymiser = Anonymiser(roots, _people(whole) | (set(logins) - everyday), ids, country, everyday)
         self._masker = masker
         self.masks: Counter[str] = Counter()
         for profile in profiles:
@@ -89,6 +91,14 @@ def _people(whole: Snapshot) -> set[str]:
     workers = {profile.name for profile in whole.profiles} | {task.assignee for task in tasks}
     hosts = {host for task in tasks for event in task.events for host in _CLAIMING_HOST.findall(event.detail)}
     return (authors - workers).union(hosts, *(profile.identities for profile in whole.profiles))
+
+
+def _everyday_words(whole: Snapshot) -> set[str]:
+    """Find the words that many of Hermes's own skills use. A login that is one of them points to nobody."""
+    skills = (skill for profile in whole.profiles for skill in profile.skills if skill.status is Status.UNTOUCHED)
+    texts = {skill.main.last_text for skill in skills}
+    uses = Counter(word for text in texts for word in set(re.findall(r"\b[a-z]+\b", text)))
+    return {word for word, count in uses.items() if count >= _SKILLS_WITH_AN_EVERYDAY_WORD}
 
 
 def _personal_lines(profile: Profile) -> set[tuple[Personal, str]]:

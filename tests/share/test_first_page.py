@@ -203,3 +203,14 @@ def test_a_note_loses_a_secret_that_only_another_chat_named(home):
     ticket = ticket_of(home, "--session", other.id, "--note", f"I tried {PASSWORD}")
     assert "> I tried [masked:NAS_PASSWORD]" in ticket.summary
     assert ticket.holds(PASSWORD) == set()
+
+
+def test_a_login_that_is_an_everyday_word_is_not_masked_in_sentences(home):
+    for number in range(10):
+        home.skills.ship(f"stock/s{number}", skill_text(f"s{number}", "Open the media folder.\n"))
+    with home.session() as chat:
+        chat.user("The media in /home/media/films are for wrenna, so ssh wrenna@nas")
+    ticket = ticket_of(home, "--session", chat.id)
+    assert ticket.holds("The media in ~/films are for [masked:identity]", "wrenna") == {
+        "The media in ~/films are for [masked:identity]"
+    }
