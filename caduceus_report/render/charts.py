@@ -49,10 +49,11 @@ class Bars(NamedTuple):
     colour: str
 
 
-def activity_chart(days: list[Day]) -> Markup:
+def activity_chart(days: list[Day], with_sessions: bool) -> Markup:
     sessions = Bars(tr("sessions"), [day.sessions for day in days], "--bar")
     changes = Bars(tr("self-changes"), [day.changes for day in days], "--clay")
-    return _bar_chart([day.label for day in days], [sessions, changes], stack=None, least_step=1)
+    series = [sessions, changes] if with_sessions else [changes]
+    return _bar_chart([day.label for day in days], series, stack=None, least_step=1)
 
 
 def stacked_chart(labels: list[str], series: list[Bars]) -> Markup:

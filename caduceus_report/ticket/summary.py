@@ -65,7 +65,7 @@ def _section(title: str, lines: list[str]) -> str:
 
 
 def _dated(line: BriefLine, times: Times) -> str:
-    return words.joined([line.when(times), _markdown(line.text)])
+    return words.clauses([line.when(times), _markdown(line.text)])
 
 
 def _markdown(sentence: Phrase) -> str:

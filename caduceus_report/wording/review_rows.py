@@ -124,6 +124,12 @@ def sweep(revisions: list[Revision], are_skills: bool, profile: str) -> Phrase:
     return in_profile(said, profile)
 
 
+def spent_jobs(count: int, profile: str) -> Phrase:
+    return in_profile(
+        composed_n("{count} one-off job came to its end", "{count} one-off jobs came to their end", count), profile
+    )
+
+
 def swept(names: list[str], reasons: set[str]) -> str:
     """Name the files of a sweep, with its reason if they all have the same."""
     listed = words.listed(names, most=4)

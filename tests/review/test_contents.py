@@ -78,6 +78,17 @@ def test_a_change_of_spacing_alone_says_so(owner, spaced):
     assert "Only spaces or line breaks changed" in owner.run("review").out
 
 
+def test_jobs_that_ran_once_and_were_dropped_share_a_row(owner):
+    owner.run("review", "--done")
+    jobs = [owner.home.job(name, "Remind me.", schedule="once at 2026-10-02 09:00") for name in ("Dentist", "Bins")]
+    owner.run("snapshot")
+    for job in jobs:
+        job.vanish()
+    text = owner.run("review").out
+    assert "2 one-off jobs came to their end  (Hermes" in text
+    assert "Job “" not in text
+
+
 def test_it_covers_every_profile_unless_one_is_named(owner):
     research = owner.home.profile("research")
     research.session().create_skill("survey", skill_text("survey", DOWNLOAD))

@@ -1,7 +1,7 @@
 """The changes with no warning: a row for each file, with those of one sweep or one folder folded together."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -24,7 +24,7 @@ _IN_EVERY_SESSION = (FileKind.SOUL, FileKind.MEMORY, FileKind.SETTINGS)
 class Row:
     """Changes to one file or, where it has `parts`, to those of one skill or plugin, or by one sweep.
 
-    A sweep is a curator run, an upgrade or a clear-out.
+    A sweep is a curator run, an upgrade, a clear-out, or the jobs that ran once and were dropped.
     """
 
     changes: list[Change]
@@ -58,10 +58,11 @@ class Row:
 
 def rows_of(review: Review) -> list[Row]:
     """List the rows, the most important first, and then the sweeps."""
-    sweeps = [sweep for sweep in _sweeps(review.other_changes) if len(by_file(sweep)) > 1]
+    changes = review.other_changes
+    sweeps = [sweep for sweep in (*_sweeps(changes), *_spent_jobs(changes)) if len(by_file(sweep)) > 1]
     swept = {change for sweep in sweeps for change in sweep}
     folders = defaultdict(list)
-    for own in by_file(change for change in review.other_changes if change not in swept):
+    for own in by_file(change for change in changes if change not in swept):
         folders[own[0].scope.profile.name, _folder_of(own[0].tracked)].append(_row(own))
     rows = [row for own in folders.values() for row in (own if len(own) < _FEWEST_FILES_FOLDED else [_folder_row(own)])]
     return sorted(rows, key=_importance) + sorted(map(_sweep_row, sweeps), key=lambda row: -(row.at or 0))
@@ -106,6 +107,19 @@ def _sweeps(changes: list[Change]) -> Iterator[list[Change]]:
                 sweep = []
             sweep.append(change)
         yield sweep
+
+
+def _spent_jobs(changes: list[Change]) -> Iterable[list[Change]]:
+    """Gather each profile's jobs that Hermes dropped after their one run, which on most homes are reminders."""
+    by_profile: dict[str, list[Change]] = defaultdict(list)
+    for own in by_file(changes):
+        if _is_expiry(own[-1]) and not any(change.standing_flags for change in own):
+            by_profile[own[0].scope.profile.name] += own
+    return by_profile.values()
+
+
+def _is_expiry(change: Change) -> bool:
+    return change.tracked.kind is FileKind.JOB and change.revision.is_gone and change.revision.actor is Actor.HERMES
 
 
 def _row(changes: list[Change]) -> Row:
@@ -160,9 +174,13 @@ def _entries(changes: list[Change]) -> str:
 
 def _sweep_row(changes: list[Change]) -> Row:
     parts = tuple(map(_row, by_file(changes)))
+    profile = changes[0].scope.named_profile
     last_revisions = [part.changes[-1].revision for part in parts]
     are_skills = all(c.tracked.kind is FileKind.SKILL and not c.tracked.is_supporting for c in changes)
-    title = say.sweep(last_revisions, are_skills, changes[0].scope.named_profile)
+    if _is_expiry(changes[-1]):
+        title, who = say.spent_jobs(len(parts), profile), say.authors(last_revisions)
+    else:
+        title, who = say.sweep(last_revisions, are_skills, profile), say.sweeper(_sweeper(changes[0]))
     names = [part.changes[0].tracked.name for part in parts]
     reasons = {revision.rationale.text if revision.rationale else "" for revision in last_revisions}
-    return Row(changes, title, say.swept(names, reasons), say.sweeper(_sweeper(changes[0])), parts, is_sweep=True)
+    return Row(changes, title, say.swept(names, reasons), who, parts, is_sweep=True)

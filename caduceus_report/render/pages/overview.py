@@ -55,7 +55,7 @@ def write(writer: Writer, scope: Scope, events: list[Event], review: Review) -> 
         sessions_unknown=sessions_unknown,
         days=days,
         busiest=max((day.sessions for day in days), default=0),
-        chart=activity_chart(days) if days and not sessions_unknown else None,
+        chart=activity_chart(days, with_sessions=not sessions_unknown) if days else None,
         latest=events[:_LATEST_EVENTS],
         others=other_profiles(scope),
     )

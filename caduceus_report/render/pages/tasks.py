@@ -66,13 +66,15 @@ class TaskDrawer(NamedTuple):
 
 def write(writer: Writer, scope: Scope) -> None:
     tasks, jobs = _task_views(scope), job_views(scope, writer.times)
+    present = [view for view in jobs if view.job.state != "gone" and not view.job.only_in_archive]
     shared = {
         "task_count": len(tasks),
-        "job_count": len(jobs),
+        "job_count": len(present),
+        "gone_jobs": len(jobs) - len(present),
         "open_count": sum(view.task.is_open and not view.task.only_in_archive for view in tasks),
-        "kept_count": sum(v.task.only_in_archive for v in tasks) + sum(v.job.only_in_archive for v in jobs),
+        "kept_count": sum(view.task.only_in_archive for view in tasks),
         "failed_tasks": sum(view.last_run.failed for view in tasks if view.last_run),
-        "failed_jobs": sum(view.last_run.failed for view in jobs if view.last_run),
+        "failed_jobs": sum(view.last_run.failed for view in present if view.last_run),
         "boards": list(dict.fromkeys(view.board_name for view in tasks)),
         "statuses": {status: STATES[status] for status in sorted({view.task.status for view in tasks})},
         "task_faults": scope.faults(Topic.TASKS),
