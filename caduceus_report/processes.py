@@ -19,12 +19,14 @@ def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterato
     """The processes start with the first task, and each runs `prepare` first."""
     method = "fork" if _may_fork() else "spawn"
     pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _start, (gc.get_threshold()[0], prepare))
+    gc.freeze()  # so that no collection, here or in a fork, copies the memory that they share
     try:
         yield pool
     except BrokenExecutor as error:
         raise CaduceusError("a worker process died, perhaps for lack of memory; try again with --workers 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _may_fork() -> bool:
@@ -37,7 +39,6 @@ def _start(gc_threshold: int, prepare: Callable[[], None] | None) -> None:
     for number in signal.valid_signals():
         if signal.getsignal(number) is signal.default_int_handler:  # inherited, and would print a traceback
             signal.signal(number, signal.SIG_DFL)
-    gc.freeze()  # so that a collection does not copy the memory shared with the parent
     gc.set_threshold(gc_threshold)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if prepare:

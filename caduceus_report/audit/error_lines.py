@@ -1,6 +1,7 @@
 """Telling the errors in a command's output or a worker's log from all else that it holds."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 # What stands before the message: a symbol, a time, a level or a tag in brackets, a program's name.
@@ -27,4 +28,16 @@ _LONGEST_LINE = 2000
 
 
 def error_lines(log: str) -> list[str]:
-    return [line for line in _COLOUR.sub("", log).splitlines() if _ERROR.match(line[:_LONGEST_LINE])]
+    return list(_errors_among(_lines(log)))
+
+
+def last_error_line(log: str) -> str:
+    return next(_errors_among(reversed(_lines(log))), "")
+
+
+def _lines(log: str) -> list[str]:
+    return _COLOUR.sub("", log).splitlines()
+
+
+def _errors_among(lines: Iterable[str]) -> Iterator[str]:
+    return (line for line in lines if _ERROR.match(line[:_LONGEST_LINE]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from caduceus_report.audit.error_lines import error_lines
+from caduceus_report.audit.error_lines import last_error_line
 from caduceus_report.model import ToolCall
 from caduceus_report.wording.words import last_line
 
@@ -27,6 +27,6 @@ def error_of(call: ToolCall) -> str:
     if own := fields.get("error") or fields.get("message") or (not fields and call.result):
         return str(own).strip()
     output = str(fields.get("output") or "")
-    return last_line("\n".join(error_lines(output)) or output) or (
+    return last_line(last_error_line(output) or output) or (
         f"exit_code {fields['exit_code']}" if fields.get("exit_code") else ""
     )

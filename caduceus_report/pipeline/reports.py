@@ -62,7 +62,7 @@ def build_report(
     """Take a snapshot and render it into the folder `output`. The result's path is that of `index.html`."""
     home.refuse_inside(Path(output), "the output folder")
     _check_before_working(Path(output), theme, tz)
-    with speaking(lang), reading(home, progress, archives=True) as taken:
+    with speaking(lang), reading(home, progress, archives=True, workers=workers) as taken:
         look = look_for(taken.bundle, theme, tz)
         return _render(taken.bundle, taken.entry, home.profile, Path(output), look, workers, progress)
 

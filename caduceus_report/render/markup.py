@@ -6,10 +6,9 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from caduceus_report.wording.invisible import INVISIBLE, invisible_runs, visible
+from caduceus_report.wording.invisible import invisible_runs, visible
 
 Env = MutableMapping[str, Any]  # what one Markdown text carries from block to block
-_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _CANNOT_HOLD_TAGS = re.compile(r"(<(?:title|option)\b[^>]*>[^<]*|<[^>]*>)")
 
 
@@ -24,10 +23,8 @@ def as_text(text: str) -> Markup:
 
 def finished(html: str) -> bytes:
     """Encode a page, or rows for one, with every invisible character spelled out."""
-    data = html.encode()
-    has_any = INVISIBLE.search(data.translate(None, _PRINTABLE_ASCII).decode())  # far quicker than searching it all
-    if not has_any or not any(invisible_runs(html)):
-        return data
+    if not any(invisible_runs(html)):
+        return html.encode()
     parts = enumerate(_CANNOT_HOLD_TAGS.split(html))
     return "".join(visible(part, escape if odd % 2 else _as_invisible) for odd, part in parts).encode()
 

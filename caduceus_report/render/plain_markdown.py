@@ -9,9 +9,15 @@ from collections.abc import Callable, Iterator
 from caduceus_report.render.markup import Env, cell_tag, code_block, escaped, heading_tag
 
 _CODE = r"`[^`\s](?:[^`\n]*[^`\s])?`(?!`)"
-_BOLD = r"(?<![\w*])\*\*[^\W_](?:[^\\`*_\[\]<>&~\n]*[^\W_])?\*\*(?![\w*])"
-_INLINE = re.compile(rf"(?:[^\\`*_\[\]<&~\n\r\0]++|{_CODE}|{_BOLD}|(?<=[^\W_])_(?=[^\W_]))*+")
-_MARKED = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*")
+_STRESSED = r"[^\W_](?:[^\\`*_\[\]<>&~\n\r\0]*[^\W_])?"
+_BOLD = rf"(?<![\w*])\*\*{_STRESSED}(?:\*\*(?![\w*])|[:.!?]\*\*(?= |\Z))"
+_ITALIC = rf"(?<![\w*])\*{_STRESSED}\*(?![\w*])"
+_LABEL, _URL = r"[^\\`*_\[\]<>&~\n\r\0]+", r"https?://[a-z0-9.-]{1,60}(?:/[A-Za-z0-9_./-]*)?"
+_LINK = rf"(?<!!)\[{_LABEL}\]\({_URL}\)"
+_LONE_SIGN = r"(?<=[^\W_])_(?=[^\W_])|~(?!~)|&(?![#\w]+;)|<(?![^\s<>]*[:@])|\[|\](?!\()"  # one that starts nothing
+_INLINE = re.compile(rf"(?:[^\\`*_\[\]<&~\n\r\0]++|{_CODE}|{_BOLD}|{_ITALIC}|{_LINK}|{_LONE_SIGN})*+")
+_MARKED = re.compile(rf"`([^`]+)`|\*\*([^*]+)\*\*|\*([^*]+)\*|\[({_LABEL})\]\(({_URL})\)")
+_TAGS = ("code", "strong", "em")
 
 # Each stands in the first column between blank lines, where it ends whatever list, quote or table came before.
 _BLOCK = re.compile(
@@ -32,12 +38,15 @@ class _NotPlain(Exception):
 
 
 def inline(text: str) -> str | None:
-    """For text with no markup but `code` and **bold**."""
-    if not _INLINE.fullmatch(text):
-        return None
-    if "`" not in text and "*" not in text:
-        return escaped(text)
-    return _MARKED.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else f"<strong>{m[2]}</strong>", escaped(text))
+    """For text with no markup but `code`, **bold**, *italics* and links to plain web addresses, none inside another."""
+    return _MARKED.sub(_marked, escaped(text)) if _INLINE.fullmatch(text) else None
+
+
+def _marked(found: re.Match[str]) -> str:
+    *spans, label, url = found.groups()
+    if url:
+        return f'<a href="{url}" rel="noreferrer">{label}</a>'
+    return next(f"<{tag}>{text}</{tag}>" for tag, text in zip(_TAGS, spans, strict=True) if text)
 
 
 def blocks(text: str, env: Env, parse: Callable[[str, Env], str]) -> Iterator[str]:
@@ -70,7 +79,7 @@ def _words(text: str) -> str:
 
 def _line(text: str) -> str:
     """Anything else at its start might open a block of its own."""
-    if not (text[:1].isalpha() or text.startswith(("`", "**"))):
+    if not (text[:1].isalpha() or not text[:1].isascii() or text.startswith(("`", "**"))):
         raise _NotPlain
     return _words(text)
 

@@ -13,6 +13,7 @@ INVISIBLE = re.compile(
     "\u2028-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
+_PLAIN_ASCII = bytes(range(0x20, 0x7F)) + b"\t\n\r"
 _TAGS = 0xE0000  # added to an ASCII character, it gives its invisible twin
 _EMOJI = "[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -34,7 +35,8 @@ CLUSTER = re.compile(f".(?:{INVISIBLE.pattern}|(?<=[\u061c\u200d-\u200f]).|\u20e
 
 def invisible_runs(text: str) -> Iterator[re.Match[str]]:
     """Find the invisible characters, except a few that emoji and some scripts need in just that place."""
-    for run in INVISIBLE.finditer(text):
+    unusual = text.encode(errors="ignore").translate(None, _PLAIN_ASCII).decode()  # far quicker than searching it all
+    for run in INVISIBLE.finditer(text) if INVISIBLE.search(unusual) else ():
         needed = _PART_OF_WRITING.match(text, run.start())
         if not needed or needed.end() < run.end():
             yield run

@@ -3,14 +3,14 @@ import re
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from caduceus_report.render import markdown
+from caduceus_report.render import markdown, plain_markdown
 from caduceus_report.render.markdown import LONGEST, MOST_BRACKETS, render_markdown
 
-STOCK = MarkdownIt("commonmark", {"html": False})
+STOCK = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 
 
 def html_of(text, **options):
@@ -21,19 +21,62 @@ def texts_from(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=14).map("".join)
 
 
-@settings(max_examples=2000)
-@given(texts_from("word", "é", "字", "7", " ", " ", "`", "**", "*", "_", ".", "(", ">", "&", "\n", "\\", '"', "!"))
-@example("call `a*b` and **then** snake_case > 1")
-def test_the_shortcut_for_simple_text_agrees_with_the_parser(text):
-    text = f"Say {text}"
-    ours, stock = html_of(text), BeautifulSoup(STOCK.render(text), "html.parser")
-    if not stock.find("pre"):
-        assert str(ours) == str(stock)
+INLINE_PIECES = [
+    *(
+        "word",
+        "é",
+        "字",
+        "7",
+        " ",
+        " ",
+        "`",
+        "**",
+        "*",
+        "_",
+        ".",
+        ":",
+        "(",
+        ")",
+        "<",
+        ">",
+        "&",
+        "&lt;",
+        "\n",
+        "\\",
+        '"',
+    ),
+    *("!", "~", "[", "]", "@", "✅", "**bold**", "**Note:**", "*so*", "`a*b`", "[here](https://example.com/a_b)"),
+]
+
+
+def test_the_shortcut_for_simple_text_agrees_with_the_parser():
+    chance, taken = random.Random(1), 0
+    for _ in range(20_000):
+        text = f"Say {''.join(chance.choices(INLINE_PIECES, k=chance.randrange(1, 9)))}".strip()
+        if (html := plain_markdown.inline(text)) is not None:
+            assert html.replace(' rel="noreferrer"', "") == STOCK.renderInline(text).replace("&quot;", '"'), text
+            taken += 1
+    assert taken > 5000
 
 
 BLOCK_PIECES = [
     *("Plain words", "\n", "\n\n", "\n\n", "\n\n", " ", "    ", "\t", "\xa0", "`", "`code`", "**bold**", "_", "\\"),
-    *("```", "```py\n", "\n```", "~~~", "- ", "- item", "\n- item", "1. one", "\n2. two", "* ", "> ", "## Head", "#"),
+    *(
+        "```",
+        "```py\n",
+        "\n```",
+        "~~~",
+        "- ",
+        "- item",
+        "✅",
+        "\n- item",
+        "1. one",
+        "\n2. two",
+        "* ",
+        "> ",
+        "## Head",
+        "#",
+    ),
     *("---", "===", "|", "| a | b |\n|---|:-:|", "|a|\n| --: |", "\n| 1 | `x` |", "\n|2|", "\n||"),
 ]
 

@@ -14,7 +14,7 @@ class ActionKind(StrEnum):
     HOST = "host"
 
 
-class AgentAction(msgspec.Struct, array_like=True):
+class AgentAction(msgspec.Struct, array_like=True, gc=False):
     """`target` is a whole command, a path or a host. A command's files and hosts share its outcome, not its flags."""
 
     kind: ActionKind

@@ -1,6 +1,7 @@
 """How the rules write their patterns."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from ahocorasick_rs import AhoCorasick
@@ -51,6 +52,22 @@ class Cues:
 
     def __call__(self, text: str) -> bool:
         return bool(self._finder.find_matches_as_indexes(_plain(text)))
+
+
+class CueIndex:
+    """Several sets of cues, which are looked for in one pass."""
+
+    def __init__(self, sets: Sequence[Cues]) -> None:
+        self._words = [(word, number) for number, cues in enumerate(sets) for word in cues.words.split()]
+
+    @cached_property
+    def _finder(self) -> AhoCorasick:
+        return AhoCorasick([word.replace("_", " ") for word, _ in self._words])
+
+    def __call__(self, text: str) -> list[int]:
+        """The numbers of the sets that have a cue in the text, in order."""
+        matches = self._finder.find_matches_as_indexes(_plain(text), overlapping=True)
+        return sorted({self._words[index][1] for index, _, _ in matches})
 
 
 @lru_cache(maxsize=1)  # one text is held against many sets of cues in a row
