@@ -13,11 +13,11 @@ _LONGEST_BLOCK = 16_384
 _LINE = re.compile(rb"[^\r\n\0]+")
 
 _WALLET_WORD = rb"(?!(?:the|and|for|with|are|from|your|not|but|was|has|its|which|should)\b)[a-z]{3,8}+(?![\w-])"
-_BETWEEN_WORDS = rb"""[\s,"'\\]{1,16}+(?:\d{1,2}[.):]?[ ]?)?"""
+_BETWEEN_WORDS = rb"""(?:[\s,"'\\]|\xef\xbc\x8c|\xe3\x80\x81){1,16}+(?:\d{1,2}[.):]?[ ]?)?"""  # also Chinese commas
 _FIRST_WORD = rb"(?i:%b)" % _WALLET_WORD  # a phone gives it a capital
 _PHRASE = re.compile(rb"(?<![\w-])%b(?:%b%b){11,27}" % (_FIRST_WORD, _BETWEEN_WORDS, _WALLET_WORD))
 _PHRASE_ALONE = re.compile(rb"(?:%b[ ]){11}(?:(?:%b[ ]){12})?%b(?=\\*[\r\n\"])" % ((_WALLET_WORD,) * 3))
-_BEFORE_MANY_WORDS = [re.compile(opening + rb"(?=[a-z ]{47})") for opening in (b"\n", b": ")]
+_BEFORE_MANY_WORDS = [re.compile(opening + rb"(?=[a-z ]{47})") for opening in (b"\n", b": ", b'= "')]
 _WORDS_IN_LINE = re.compile(rb"[A-Za-z][^\r\n]*(?<=[a-z])")
 _INFLECTED = re.compile(rb"(?:[^su]s|[^e]ed|ing|ly)\b")
 _MOST_INFLECTED = 0.2  # few of the words that wallets use end so
@@ -104,7 +104,7 @@ def _end_of_text(text: bytes, start: int, reach: int) -> int:
 BLOCKS: list[tuple[str, Finder]] = [
     (
         "mnemonic,phrase,seed,wallet,metamask,12 words,24 words,recovery words,backup words,restore from,"
-        "种子,私钥,助记词,助記詞,短语,钱包",
+        "种子,私钥,助记词,助記詞,恢复词,短语,钱包",
         _wallet_phrase,
     ),
     ("secretkey,secret_key,privatekey,private_key,private key,keypair,id.json,私钥", _byte_list),

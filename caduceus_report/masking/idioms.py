@@ -75,7 +75,7 @@ _key_in_path = partial(_around_value, label="webhook-token", is_secret=judgement
 _ECHO = r"(?:echo|printf)[ ](?:-[ne][ ]|QUOTE%s[\\rn\s]*QUOTE[ ])?(?:QUOTE)?"
 _INTO_A_PIPE = r"(PLAIN{1,200}+)[\r\n]*(?:QUOTE)?[ ]?\|[^|\n\0]*"
 _LINKING = r"""[ ]?(?:(?: 是 | 为 | 為 | 用 | 就是 | 改成(?:了)? | 改为 | 换成 | 设为 | 设置为 | 设置成
-                        | は | 는 | est? | é | là | (?:—|-)(?=[ ]) )[ ]?(?::|：)?)?[ ]?"""
+                        | は | 는 | est? | é | là | \| | (?:—|-)(?=[ ]) )[ ]?(?::|：)?)?[ ]?"""
 _PASSWORD_NOUNS = (
     "密码,密碼,口令,授权码,授權碼,提取码,パスワード,비밀번호,пароль,Пароль,contraseña,mot de passe,senha,mật khẩu"
 )
@@ -173,6 +173,7 @@ IDIOMS: list[tuple[str, Finder]] = [
         _key_in_path(r"(?:catch/\d+/)?([\w-]{16,}+)(?!\.\w)"),
     ),
     ("://mcp.,://bark.", _key_in_path(r"[\w.:-]{1,100}+/(?:[\w-]{1,15}+/){0,4}([\w+=-]{20,}+)(?!\.\w)")),
+    ("/integrations/deploy/", _key_in_path(r"\w+/([\w-]{10,})")),
     ("hooks.zapier.com/hooks/catch/", _around_value(r"\d+/(\w{5,})", "webhook-token", bool)),
     ("/webhookb2/,office.com/webhook/,slack.com/triggers/,slack.com/workflows/", _key_in_path(r"([\w@/-]{32,})")),
     (
@@ -184,7 +185,7 @@ IDIOMS: list[tuple[str, Finder]] = [
         _key_in_path(r"(?:\w{1,12}/){0,2}([\w-]{20,})"),
     ),
     (
-        "?sig=,&sig=,;sig=,-signature=,&signature=,?signature=,?appid=,&appid=,?code=,&code=",
+        "?sig=,&sig=,&sign=,;sig=,-signature=,&signature=,?signature=,?appid=,&appid=,?code=,&code=",
         _before_value("", Site("signature", Secrecy.WEAK, Form.URL)),
     ),
     # Phrases

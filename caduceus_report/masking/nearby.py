@@ -1,6 +1,7 @@
 """Secrets that can be told by their look together with a word nearby, whatever stands between the two."""
 
 import re
+from itertools import product
 
 from caduceus_report.masking import judgement
 from caduceus_report.masking.cues import Finder, Found
@@ -16,6 +17,8 @@ _PASSWORD_AHEAD = re.compile(
     re.VERBOSE,
 )
 _PASSWORD_BELOW = re.compile(rb"[^\r\n\0:]{0,60}+:(?:[ \\]*+\r?\n){1,2}+[ ]*+([\w!@#$%^&*+]{8,64}+)(?=\\*[\r\n\"])")
+_KEY_BELOW = re.compile(rb"[^\r\n\0]{0,40}+(?:\r?\n\\*+){1,2}+([\w-]{20,200}+)(?=\\*[\r\n\"])")
+_WORD_BEHIND = re.compile(rb"""(?<![\w!@#$%^&*+./-])([\w!@#$%^&*+-]{8,200}+)\\*+["'`]?[ ]?\Z""")
 _SERVER = re.compile(rb"[\w.-]{1,100}+:\d{2,5}\b|//\w")
 _ACCOUNT = re.compile(rb"(?<![\w/.:-])[\w.-]{1,32}+[:/]([\w!#$%^&*+]{6,64}+)\Z")
 _AFTER_ACCOUNT = re.compile(rb"[ ]?([\w!@#$%^&*+]{8,40}+)(?![(/:-]|\.\w)")
@@ -25,6 +28,10 @@ _ARGUMENTS = re.compile(rb"(?:(?<=\()|\w{0,24}+\()([^()\0]{20,600}+)")
 _QUOTED_WORD = re.compile(rb"""(?:\A|,)\s*+b?\\*+["']([\w+/-]{20,}+(?:\.[\w-]{6,}+)*+=*+)\\*+["']""")
 _WALLET_KEY = re.compile(rb"""[\s"'\\\[(:=|*`]{1,60}+(?:\d\)[ ])?(0x[0-9a-fA-F]{64})\b""")
 _NEXT_WALLET_KEY = re.compile(rb"""[\s"'\\,]{1,40}+(?:\(\d+\)[ ])?(0x[0-9a-fA-F]{64})\b""")
+_NAMED_AFTERWARDS = [
+    *product(("is my ", "is the ", "as my ", "as the ", "as "), ("password", "api key", "token")),
+    *product(("是", "是我的", "作为", "这个"), ("密码", "密钥", "key", " key", "token", " token", " api key")),
+]
 
 
 def _password_ahead(text: bytes, start: int, end: int) -> Found:
@@ -66,6 +73,21 @@ def _key_ahead(text: bytes, start: int, end: int) -> Found:
     return [], end
 
 
+def _key_below(text: bytes, start: int, end: int) -> Found:
+    if (found := _KEY_BELOW.match(text, end)) and judgement.looks_like_a_key(found[1].decode()):
+        return [Span(*found.span(1), "key", BY_CONTEXT, spreads=True)], found.end()
+    return [], end
+
+
+def _secret_behind(text: bytes, start: int, end: int) -> Found:
+    """Find a secret that is named afterwards, as in "use Teal7q58 as the password"."""
+    found = _WORD_BEHIND.search(text, max(start - 210, 0), start)
+    if found and judgement.looks_like_a_key(found[1].decode()):
+        return [Span(*found.span(1), "key", BY_CONTEXT, spreads=True)], end
+    is_a_password = text.endswith((b"password", "密码".encode()), start, end)
+    return (_if_a_password(found) if found and is_a_password else []), end
+
+
 def _keys_in_call(text: bytes, start: int, end: int) -> Found:
     """A random word that is handed to a client, a signer or a cipher is its key."""
     if not (call := _ARGUMENTS.match(text, end)):
@@ -87,12 +109,14 @@ def _wallet_keys(text: bytes, start: int, end: int) -> Found:
 NEARBY: list[tuple[str, Finder]] = [
     ("password,passwd,passphrase,pw ,pass ,密码,密碼,口令", _password_ahead),
     ("following password,password below,password is", _password_below),
+    ("api key,apikey,的 key,的key,的 token,的token,密钥,秘钥,令牌", _key_below),
+    (",".join(map("".join, _NAMED_AFTERWARDS)), _secret_behind),
     ("@", _password_before_a_host),
     ("admin/,admin /,admin:,root/,root /,root:", _password_of_a_stock_account),
     ("密钥,秘钥,私钥,密鑰,金鑰,令牌,激活码,ak/sk", _key_ahead),
     (
-        "client(,client.run,openai(,anthropic(,stripe(,bot(,bot.run,github(,api(,oauth,auth(,credential,"
-        "set_access_token,jwt.,fernet,createhmac(,hmac.new(,aip",
+        "client(,client.run,openai(,anthropic(,stripe(,bot(,bot.run,telegraf(,github(,api(,oauth,auth(,credential,"
+        "set_access_token,jwt.,fernet,aes.new(,cipher.new(,createhmac(,hmac.new(,aip",
         _keys_in_call,
     ),
     ("wallet,pk,priv,privkey,accounts,private keys,signer", _wallet_keys),

@@ -34,6 +34,9 @@ FORMS = {
         "| 服务 | 密码 | 备注 |\n|---|---|---|\n| nas | `§` | 内网 |",
         "name,password,note\nops,§,nas",
         "帐号密码：ops §",
+        "try § as the password",
+        "用§作为密码",
+        "| 密码 | § |",
         "$ printenv DB_PASSWORD\n§\n$ ls",
         "ssh.connect(host, 2222, 'ops', '§')",
         'WiFi.begin("attic", "§");',
@@ -107,10 +110,15 @@ FORMS = {
     ],
     "Harbour.lantern": ["password: §\nport: 22"],
     "wqzt hnrb ekxd pmvl": ["my app password is §, thanks"],
+    PHRASE.replace(" ", "、"): ["恢复词：§"],
     PHRASE.capitalize(): ["Mnemonic: §"],
     WORD: [
         *"token给你§ APIKey填§ Cookie：sid=§".split(),
         "Authorization: APPCODE §",
+        "§ is my API key",
+        "把 § 这个 key 存好",
+        "新的 API key 在下面\n§\n",
+        "ACME_TOKEN\t§",
         "$ echo $FORGE_TOKEN\n§\n",
         'me@nas:~$ echo "$FORGE_TOKEN"\n§\n',
         "$ cat ~/.forge-token\n§\n",
@@ -186,6 +194,9 @@ PREFIXES = """
     glffct- glwt- AKID LTAI SWMTKN-1- sk-sp-A1. sk-ws-H.QWE7. bce-v3/ALTAK-a1/ SCT1234T t-g104
     """.split()
 ORDINARY = [
+    "use DEPLOY_PASSWORD as the password",
+    "use base64url as the token",
+    "Get an API key\nsettings_for_the_second_provider\n",
     "password: form.value\nuser: me",
     "password: account.pwd\nuser: me",
     "the app password is sent with each call",
