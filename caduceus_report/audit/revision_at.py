@@ -1,6 +1,6 @@
 """Which revision each file had at some time, or when another file had a given revision."""
 
-from math import inf, nextafter
+from math import inf, isfinite, nextafter
 from typing import NamedTuple
 
 from caduceus_report.model import Action, FileHistory, Revision
@@ -52,6 +52,15 @@ def moment_of(main: FileHistory, index: int, others: list[FileHistory]) -> float
 
     times = (began(other) for file in others for other in file.revisions if belongs(other))
     return min(max([revision.at, *(time for time in times if time <= end)]), end)
+
+
+def eve_of(main: FileHistory, index: int, base: int, others: list[FileHistory]) -> int | None:
+    """A second shortly before a revision, if by then the other files had moved on from where `base` left them."""
+    start, then = began(main.revisions[index]), moment_of(main, base, others)
+    eves = (int(start - lead) for lead in (_TOGETHER, 1)) if isfinite(start) else ()
+    eve = next((eve for eve in eves if eve > then and held_at(main, eve).revision == base), None)
+    has_moved_on = eve is not None and any(held_at(f, eve).revision != held_at(f, then).revision for f in others)
+    return eve if has_moved_on else None
 
 
 def last_moment(main: FileHistory) -> float:

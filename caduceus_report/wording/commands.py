@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from datetime import UTC, datetime
 
 from caduceus_report.model import Snapshot
 from caduceus_report.wording.invisible import invisible_runs
@@ -27,10 +28,16 @@ def command(snapshot: Snapshot, profile: str | None, *arguments: str | int) -> s
     return " ".join(quoted(word, snapshot.system) for word in words)
 
 
-def restore_command(snapshot: Snapshot, profile: str, path: str, name: str, revision: str | int) -> str | None:
-    """Write the command that restores a revision, to a folder that no other offered command takes."""
+def restore_command(
+    snapshot: Snapshot, profile: str, path: str, name: str, revision: str | int, at: int | None = None
+) -> str | None:
+    """Write the command that restores a revision, to a folder that no other offered command takes.
+
+    With `at`, a skill's other files are taken as they were at that time.
+    """
+    when = [revision] if at is None else ["--at", f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%SZ}"]
     folder = f"restored.{profile}.{plain_name(name)}.r{revision}"
-    return command(snapshot, profile, "restore", path, revision, "-o", folder)
+    return command(snapshot, profile, "restore", path, *when, "-o", folder)
 
 
 def plain_name(name: str) -> str:

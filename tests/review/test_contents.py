@@ -46,6 +46,22 @@ def test_the_way_back_works_as_pasted(owner, monkeypatch, path):
     assert [file.read_text() for file in owner.folder.glob(f"restored.*/**/{Path(path).name}")] == [before]
 
 
+def test_the_way_back_keeps_the_files_that_came_before_the_change(owner, monkeypatch):
+    folder = owner.home.skills.path("migrate").rpartition("/")[0]
+    owner.run("snapshot")
+    owner.home.write(f"{folder}/references/earlier.md", "Still wanted.\n")
+    owner.run("snapshot")
+    owner.home.wait(days=1)
+    owner.drop_the_dry_run()
+    owner.home.wait(days=1)
+    owner.home.write(f"{folder}/references/later.md", "Came after.\n")
+    [offer] = [line for line in owner.run("review").out.splitlines() if " back: " in line]
+    monkeypatch.chdir(owner.folder)
+    run(*shlex.split(offer.partition(": caduceus-report ")[2]), SOURCE_DATE_EPOCH=int(owner.home.now), TZ="Asia/Tokyo")
+    written = {file.name: file.read_text() for file in owner.folder.glob("restored.*/**/*.md")}
+    assert written == {"SKILL.md": skill_text("migrate", CAREFUL), "earlier.md": "Still wanted.\n"}
+
+
 def test_every_way_back_works_after_the_others(owner, monkeypatch):
     research = owner.home.profile("research")
     research.skills.ship("data/migrate", skill_text("migrate", CAREFUL))

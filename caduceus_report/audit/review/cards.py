@@ -8,6 +8,7 @@ from caduceus_report.audit.flags import Flag
 from caduceus_report.audit.review.excerpt import Excerpt, excerpt_of
 from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.review.reach import reach_of
+from caduceus_report.audit.revision_at import eve_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import base_of
 from caduceus_report.model import (
@@ -124,9 +125,11 @@ def _way_back(change: Change) -> WayBack | None:
         label = say.way_to_see(revision_label(base))
         written = command(scope.snapshot, scope.profile.name, "show", tracked.file.path, base)
     else:
-        path = tracked.skill.path if tracked.skill and not tracked.is_supporting else tracked.file.path
+        skill = None if tracked.is_supporting else tracked.skill
+        path = skill.path if skill else tracked.file.path
+        at = eve_of(tracked.file, change.index, base, skill.supporting) if skill else None
         label = say.way_back(revision_label(base))
-        written = restore_command(scope.snapshot, scope.profile.name, path, tracked.name, base)
+        written = restore_command(scope.snapshot, scope.profile.name, path, tracked.name, base, at)
     return WayBack(label, written) if written else None
 
 
