@@ -8,8 +8,7 @@ import stat
 
 import pytest
 
-from caduceus_report.store import packing
-from caduceus_report.store.archive import MARKER
+from caduceus_report.store.archive import MARKER, Archive
 from tests.archive.keeping import error_of, files_in, opened
 from tests.support.needs import need
 from tests.support.running import run
@@ -66,13 +65,13 @@ def test_a_day_with_one_percent_more_adds_at_most_five_percent(keeper):
 
 
 def test_a_snapshot_opens_only_the_newest_one_however_many_there_are(keeper, monkeypatch):
-    unpack, unpacked = packing.unpack, []
-    monkeypatch.setattr(packing, "unpack", lambda path: unpacked.append(path) or unpack(path))
+    open_entry, paths = Archive.open, []
+    monkeypatch.setattr(Archive, "open", lambda self, entry: paths.append(entry.path) or open_entry(self, entry))
     keeper.days(12)
     newest = keeper.entries[-1]
-    unpacked.clear()
+    paths.clear()
     keeper.snap()
-    assert {path for path in unpacked if path.parent == newest.parent} == {newest}
+    assert paths == [newest]
 
 
 def test_any_day_can_be_rendered(keeper, tmp_path):
