@@ -12,7 +12,7 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import Event
 from caduceus_report.model import Bundle
 from caduceus_report.render.names import slug
-from caduceus_report.render.pages.actions import packed
+from caduceus_report.render.pages.actions import in_brief, packed
 from caduceus_report.render.pages.transcripts import (
     PromptJob,
     SessionJob,
@@ -33,13 +33,17 @@ class Batch(NamedTuple):
     sessions: list[SessionJob]
     prompts: list[PromptJob]
 
+    @property
+    def size(self) -> int:
+        return sum(map(_size_of, self.sessions))
+
 
 class Written(NamedTuple):
-    """What a batch gives the views: the path of its search shard, and each session's actions."""
+    """What a batch gives the views: the path of its search shard, and its sessions' `packed` actions."""
 
     profile: str
     shard: str
-    actions: list[bytes]
+    actions: bytes
 
 
 class _SessionData(NamedTuple):
@@ -62,11 +66,15 @@ def _chunks(jobs: list[SessionJob]) -> Iterator[list[SessionJob]]:
     """End a chunk where a session's own id and size say, so that a new or pruned session moves no other."""
     start = size = 0
     for end, job in enumerate(jobs, 1):
-        own = _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
+        own = _size_of(job)
         size += own
         if end == len(jobs) or zlib.crc32(job.session.id.encode()) % _BATCH_BYTES < own or size > 2 * _BATCH_BYTES:
             yield jobs[start:end]
             start, size = end, 0
+
+
+def _size_of(job: SessionJob) -> int:
+    return _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
 
 
 def write_batch(writer: Writer, batch: Batch) -> Written:
@@ -80,11 +88,11 @@ def write_batch(writer: Writer, batch: Batch) -> Written:
         inputs = job._replace(transcript=None), job.transcript and job.transcript.digest
         data = writer.reused(inputs, partial(_write_session, writer, job), _SessionData)
         found += data.search_items
-        actions.append(bytes(data.actions))  # a copy, since a `Raw` keeps its whole memo in memory
+        actions.append(data.actions)
     shard = write_shard(writer, f"messages-{slug(batch.sessions[-1].session.id)}", found)
-    return Written(batch.profile, shard, actions)
+    return Written(batch.profile, shard, packed(actions[::-1]))
 
 
 def _write_session(writer: Writer, job: SessionJob) -> _SessionData:
     items, actions = write_session(writer, job)
-    return _SessionData([encoded(writer, item) for item in items], packed(actions))
+    return _SessionData([encoded(writer, item) for item in items], in_brief(actions))

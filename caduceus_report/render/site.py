@@ -97,8 +97,8 @@ def render_site(
         shards += (batch.shard for batch in written)
         for scope in profiles:
             name = scope.profile.name
-            by_session = [own for batch in written if batch.profile == name for own in batch.actions]
-            actions.write(writers[name], scope, bundle, reversed(by_session))
+            packs = [batch.actions for batch in reversed(written) if batch.profile == name]
+            actions.write(writers[name], scope, bundle, packs)
             search.write_page(writers[name], shards)
     except jinja2.TemplateError as error:
         if look.theme is None:

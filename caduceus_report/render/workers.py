@@ -20,23 +20,26 @@ _writers: dict[str, Writer] = {}  # set in helpers only, so that it is sent to e
 def running(
     batches: list[Batch], writers: dict[str, Writer], workers: int, progress: Progress
 ) -> Iterator[Callable[[], list[Written]]]:
-    """Start the work, and give a function that joins in and returns the results. This process is one worker."""
+    """Start the work, and give a function that joins in and returns the results in the order of `batches`.
+
+    This process is one worker. Helpers begin with the largest batches, so that nobody waits for one at the end.
+    """
     helpers = min(workers - 1, len(batches) // _BATCHES_WORTH_A_WORKER)
     progress(tr("Writing pages"), 0, len(batches))
     with helper_pool(helpers, partial(_prepare, writers)) if helpers else nullcontext() as pool:
-        futures = [pool.submit(_work, batch) if pool else Future[_Done]() for batch in batches]
+        order = sorted(range(len(batches)), key=lambda number: -batches[number].size)
+        futures = [pool.submit(_work, batches[number]) if pool else Future[_Done]() for number in order]
 
         def finish() -> list[Written]:
             """Run the batches that no helper has begun, last first, and gather the others' results."""
-            results: list[Written] = []
-            for batch, future in reversed(list(zip(batches, futures, strict=True))):
-                writer = writers[batch.profile]
-                written, files = (write_batch(writer, batch), []) if future.cancel() else future.result()
+            results: dict[int, Written] = {}
+            for number, future in zip(reversed(order), reversed(futures), strict=True):
+                batch, writer = batches[number], writers[batches[number].profile]
+                results[number], files = (write_batch(writer, batch), []) if future.cancel() else future.result()
                 writer.output.files.extend(files)
-                results.append(written)
                 by_helpers = sum(other.done() for other in futures[: -len(results)])
                 progress(tr("Writing pages"), len(results) + by_helpers, len(batches))
-            return results[::-1]
+            return [results[number] for number in sorted(results)]
 
         yield finish
 

@@ -1,5 +1,6 @@
 """Writing one profile's pages. A writer can be pickled, so a worker process can have one."""
 
+import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -69,6 +70,10 @@ def as_script(data: object) -> bytes:
     return b"caduceus.deliver(%s);\n" % msgspec.json.encode(data)
 
 
+def _for_a_script(row: Markup) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(finished(row).decode()))
+
+
 def as_embedded_json(data: object) -> Markup:
     """Write JSON for a `script` element. Invisible characters are escaped, so that they stay data."""
     text = msgspec.json.encode(data).decode().replace("<", "\\u003c")
@@ -109,6 +114,7 @@ class Writer:
         """Write a page. `view` is the item of the navigation that the page belongs to, if any."""
         html = self._template(page, template).render(view=view, **context)
         self.write(page, finished(html))
+        gc.collect(0)  # Jinja leaves all that the page was given in a cycle, too large to wait for a later collection
 
     def listings(
         self, stem: str, macro: str, items: Sequence[T], size: int, unlisted: Sequence[T] = ()
@@ -119,16 +125,18 @@ class Writer:
         """
         links, (family, _, name) = self.links_from(stem), macro.partition(".")
         draw = self.macro(stem, f"rows/{family}.html", name)
-        rows = [draw(item) for item in items]
         count = max(-(-len(items) // size), 1)
         urls = {number: links.page(numbered(stem, number)) for number in range(count)}
         script = f"{stem}.{name}.js" if len(items) > size or unlisted else ""
-        if script:
-            self.write(script, as_script([finished(row).decode() for row in (*rows, *map(draw, unlisted))]))
+        all_rows: list[msgspec.Raw] = []
         for number in range(count):
-            part = slice(number * size, (number + 1) * size)
-            listing = Listing(rows[part], len(items), Pager(number, urls), script and links.page(script))
-            yield numbered(stem, number), listing, items[part]
+            own = items[number * size : (number + 1) * size]
+            rows = list(map(draw, own))
+            all_rows += map(_for_a_script, rows if script else ())
+            if script and number == count - 1:
+                self.write(script, as_script([*all_rows, *(_for_a_script(draw(item)) for item in unlisted)]))
+            listing = Listing(rows, len(items), Pager(number, urls), script and links.page(script))
+            yield numbered(stem, number), listing, own
 
     def excerpt(self, macro: str, items: Sequence[Any], title: str, owner: Ref, name: str = "") -> Excerpt:
         """Give the start of a list that belongs to `owner`. A longer list gets pages of its own.

@@ -1,8 +1,9 @@
 """The Actions view. It sums up, so that it stays small; each session's page lists all of that session's."""
 
 import heapq
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -34,15 +35,25 @@ class _Gathered(NamedTuple):
     total: int
 
 
-def packed(actions: list[AgentAction]) -> msgspec.Raw:
-    """Keep a session's actions in little room until the view is written."""
+def in_brief(actions: list[AgentAction]) -> msgspec.Raw:
+    """Encode as much of a session's actions as the view shows."""
     brief = [replace(action, target=shorten(action.target, _LONGEST_TARGET)) for action in actions]
     return msgspec.Raw(msgspec.json.encode(brief))
 
 
-def write(writer: Writer, scope: Scope, bundle: Bundle, by_session: Iterable[bytes]) -> None:
-    """Write the view from each session's `packed` actions, the oldest session first."""
-    actions, sessions, total = _gathered(by_session)
+def packed(by_session: list[msgspec.Raw]) -> bytes:
+    """Keep the actions of some sessions, each `in_brief`, in little room until the view is written."""
+    return zlib.compress(msgspec.json.encode(by_session), level=1)
+
+
+def _unpacked(packs: Iterable[bytes]) -> Iterator[list[AgentAction]]:
+    for pack in packs:
+        yield from filter(None, msgspec.json.decode(zlib.decompress(pack), type=list[list[AgentAction]]))
+
+
+def write(writer: Writer, scope: Scope, bundle: Bundle, packs: Iterable[bytes]) -> None:
+    """Write the view from the `packed` actions, the oldest session first."""
+    actions, sessions, total = _gathered(packs)
     overall = counts(actions)
     overall[ActionKind.COMMAND] = sum(session.counts[ActionKind.COMMAND] for session in sessions)
     newest = actions[::-1]
@@ -70,11 +81,11 @@ def write(writer: Writer, scope: Scope, bundle: Bundle, by_session: Iterable[byt
         writer.page(page, "actions.html", "actions", listing=listing, **context)
 
 
-def _gathered(by_session: Iterable[bytes]) -> _Gathered:
+def _gathered(packs: Iterable[bytes]) -> _Gathered:
     listed: list[tuple[float, int, AgentAction]] = []
     latest_plain: list[tuple[float, int, AgentAction]] = []
     sessions, total = [], 0
-    for own in filter(None, map(msgspec.json.Decoder(list[AgentAction]).decode, by_session)):
+    for own in _unpacked(packs):
         sessions.append(SessionCount(own[0], counts(own)))
         for number, action in enumerate(own, total):
             entry = action.at or 0, number, action

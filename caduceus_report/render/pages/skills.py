@@ -1,6 +1,7 @@
 """The Skills view: the domain map, the edited skills, a card and a drawer for each, and their lineage pages."""
 
 import posixpath
+import zlib
 from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
@@ -30,10 +31,17 @@ _PILLS_IN_SIGHT = 24  # and all that are flagged
 _LONGEST_IN_A_DRAWER = 120_000
 
 
-class Drawn(NamedTuple):
+class _Kept(NamedTuple):
     """What is costly to make of a skill, and is kept from build to build."""
 
     drawer: str
+    alarm: Alarm | None
+
+
+class Drawn(NamedTuple):
+    """The same with the drawer compressed, since all drawers wait in memory for the first page."""
+
+    drawer: bytes
     alarm: Alarm | None
 
 
@@ -114,7 +122,7 @@ def write(writer: Writer, scope: Scope) -> None:
         "pending": [(write, flags_of_pending(write)) for write in scope.profile.pending if write.subsystem == "skills"],
     }
     for page, listing, own in writer.listings("skills", "skills.skill_card", cards, SKILLS_PER_PAGE):
-        drawers = Markup("".join(card.drawn.drawer for card in own))
+        drawers = Markup("".join(zlib.decompress(card.drawn.drawer).decode() for card in own))
         writer.page(page, "skills.html", "skills", listing=listing, drawers=drawers, **shared)
 
 
@@ -123,7 +131,8 @@ def _card(writer: Writer, scope: Scope, skill: Skill, by_name: dict[str, list[Co
     named_by = list(dict.fromkeys(connection for alias in skill.aliases for connection in by_name.get(alias, [])))
     effects = [outcomes.by_revision(file, skill) for file in skill.files]
     inputs = "skill", digest_of(msgspec.json.encode(skill)), usage, named_by, effects
-    drawn = writer.reused(inputs, partial(_write_skill, writer, skill, usage, named_by, effects), Drawn)
+    kept = writer.reused(inputs, partial(_write_skill, writer, skill, usage, named_by, effects), _Kept)
+    drawn = Drawn(zlib.compress(kept.drawer.encode(), level=1), kept.alarm)
     return Card(skill, usage, is_edited(skill), scope.is_recent(skill.main.modified_at), drawn)
 
 
@@ -149,7 +158,7 @@ def _domains(cards: list[Card]) -> list[Domain]:
 
 def _write_skill(
     writer: Writer, skill: Skill, usage: SkillUse, named_by: list[Connection], effects: list[list[Figures]]
-) -> Drawn:
+) -> _Kept:
     """Write a skill's own pages, and draw its drawer."""
     name, owner = skill.folder_name, Ref("skill", skill.path)
     uses = writer.excerpt("skills.use_row", skill.uses[::-1], tr("Uses of {name}", name=name), owner)
@@ -176,7 +185,7 @@ def _write_skill(
         named_by=writer.excerpt("sessions.connection_row", named_by, tr("What names {name}", name=name), owner),
     )
     html = str(writer.macro("skills.html", "parts/skill-drawer.html", "skill_drawer")(drawer))
-    return Drawn(
+    return _Kept(
         html, None if skill.is_gone else min(filter(None, (lineage.alarm for lineage in lineages)), default=None)
     )
 
