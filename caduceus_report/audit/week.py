@@ -6,8 +6,7 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.timeline import time_to_list
 from caduceus_report.model import Actor, FileHistory, Job, Presence, Ref, Revision, Skill, Topic
 from caduceus_report.wording import week as say
-from caduceus_report.wording.phrases import Phrase
-from caduceus_report.wording.review import paragraph
+from caduceus_report.wording.phrases import Phrase, paragraph
 from caduceus_report.wording.times import Times
 
 

@@ -10,7 +10,7 @@ from caduceus_report.cli.terminal import out, out_diff
 from caduceus_report.model import one_line, revision_label
 from caduceus_report.wording import flags, review_rows, words
 from caduceus_report.wording import review as say
-from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.phrases import Phrase, text_of
 from caduceus_report.wording.times import Times
 
 _COLOURS = {"+": "green", "-": "red"}
@@ -42,7 +42,7 @@ def print_review(review: Review, times: Times, with_diffs: bool, offers_done: bo
 
 
 def _plain(said: Phrase) -> str:
-    return "".join(piece.text for piece in said).replace("\n", " ")
+    return text_of(said).replace("\n", " ")
 
 
 def _print_card(card: Card, with_diff: bool) -> None:

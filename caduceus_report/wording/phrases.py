@@ -5,7 +5,7 @@ from string import Formatter
 from typing import Literal, NamedTuple
 
 from caduceus_report.model import Ref, one_line
-from caduceus_report.wording.language import fitted, translations
+from caduceus_report.wording.language import fitted, tr, translations
 from caduceus_report.wording.words import last_line
 
 LONGEST_QUOTE = 90
@@ -48,3 +48,14 @@ def _filled(sentence: str, values: Mapping[str, str | Piece | Phrase | None]) ->
         before, after = pieces[-1].text if pieces else "", filling[0].text if filling else ""
         pieces += phrase(fitted(literal, before, after), *filling)
     return pieces
+
+
+def text_of(said: Phrase) -> str:
+    return "".join(piece.text for piece in said)
+
+
+def paragraph(sentences: list[Phrase]) -> Phrase:
+    """Join sentences with the space that the language puts between them."""
+    space = tr("{sentence} {next_sentence}", sentence="", next_sentence="")
+    said = [piece for sentence in sentences if sentence for piece in phrase(space, *sentence)]
+    return said[1:] if space else said

@@ -6,7 +6,7 @@ from caduceus_report.model import Actor, Approver, FileKind, Outcome, Ref, Total
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import flags, words
 from caduceus_report.wording.language import message, tr, trn
-from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, phrase
+from caduceus_report.wording.phrases import Phrase, Piece, composed, composed_n, paragraph, phrase, text_of
 from caduceus_report.wording.review_rows import file_name, in_profile
 
 _OPENINGS = {
@@ -32,7 +32,7 @@ class Flagged(NamedTuple):
 
 
 def _linked(said: Phrase, ref: Ref) -> Piece:
-    return Piece("".join(piece.text for piece in said), ref=ref)
+    return Piece(text_of(said), ref=ref)
 
 
 def opening(basis: str, day: str, changes: int, files: int) -> Phrase:
@@ -69,14 +69,8 @@ def troubles(work: int, upkeep: int) -> list[Phrase]:
     ]
 
 
-def paragraph(sentences: list[Phrase]) -> Phrase:
-    space = tr("{sentence} {next_sentence}", sentence="", next_sentence="")
-    said = [piece for sentence in sentences if sentence for piece in phrase(space, *sentence)]
-    return said[1:] if space else said
-
-
 def sentences(said: list[str]) -> str:
-    return "".join(piece.text for piece in paragraph([phrase(sentence) for sentence in said]))
+    return text_of(paragraph([phrase(sentence) for sentence in said]))
 
 
 def headline(rule: str, tracked: TrackedFile, profile: str, added: list[str]) -> Phrase:

@@ -3,6 +3,7 @@
 from caduceus_report.audit.scope import scopes
 from caduceus_report.audit.week import week_in_words
 from caduceus_report.model import Ref
+from caduceus_report.wording.phrases import text_of
 from caduceus_report.wording.times import Times, zone_named
 from examples.home_writer import skill_text
 from tests.support.running import environment, snapshot_of
@@ -15,7 +16,7 @@ def week_of(home):
 
 
 def said(home):
-    return "".join(piece.text for piece in week_of(home))
+    return text_of(week_of(home))
 
 
 def test_it_links_to_the_only_skill_and_to_the_jobs_that_failed(home):

@@ -2,6 +2,7 @@ import pytest
 
 from caduceus_report.audit.timeline import events_of, time_to_list
 from caduceus_report.model import Action, Certainty, Revision
+from caduceus_report.wording.phrases import text_of
 from caduceus_report.wording.times import DAY
 from tests.work.asking import command, scope_of
 
@@ -52,7 +53,7 @@ def test_a_long_row_of_successes_is_one_event_and_hides_no_failure(home):
         home.wait(minutes=5)
         job.run("Up.", error=error)
     runs = [event for event in events_of(scope_of(home)) if event.ref.run is not None]
-    assert [("".join(piece.text for piece in event.text), event.ref.run) for event in runs] == [
+    assert [(text_of(event.text), event.ref.run) for event in runs] == [
         ("Job Ping ran", 15),
         ("Job Ping ran", 14),
         ("Job Ping failed Down.", 13),

@@ -15,7 +15,7 @@ from caduceus_report.wording import flags, words
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
 from caduceus_report.wording.invisible import visible
-from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.phrases import Phrase, text_of
 from caduceus_report.wording.times import Times
 
 LONGEST = 3500  # bytes: some senders count those and some characters, up to about 4,000, and may add a subject
@@ -74,7 +74,7 @@ def _line(text: str, limit: int = _LONGEST_LINE) -> str:
 
 
 def _plain(said: Phrase | None) -> str:
-    return _line("".join(piece.text for piece in said or []))
+    return _line(text_of(said or []))
 
 
 def _quoted(flag: Flag, sign: str) -> str:

@@ -4,7 +4,7 @@ from caduceus_report.audit.review.items import Change, Review, RiskyActions, Wai
 from caduceus_report.audit.usage import Usage
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
-from caduceus_report.wording.phrases import Phrase
+from caduceus_report.wording.phrases import Phrase, paragraph
 from caduceus_report.wording.times import Times
 
 
@@ -18,7 +18,7 @@ def summary_of(review: Review, times: Times) -> Phrase:
         writes=sum(isinstance(item, WaitingWrite) for item in flagged),
         actions=sum(item.count for item in flagged if isinstance(item, RiskyActions)),
     )
-    return say.paragraph(
+    return paragraph(
         [
             say.opening(period.basis, times.day(period.start), len(changes), len(by_file(changes))),
             say.verdict(counts, bool(changes)),
