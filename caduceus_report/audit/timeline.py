@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from caduceus_report.audit.days import own_times
 from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.memory_entries import entries_of
@@ -24,7 +23,7 @@ from caduceus_report.model import (
 )
 from caduceus_report.wording import events as wording
 from caduceus_report.wording.phrases import Phrase
-from caduceus_report.wording.times import DAY, Times
+from caduceus_report.wording.times import DAY, Times, own_times
 
 Mark = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory", "script", "plugin", "hook", "settings")

@@ -17,7 +17,7 @@ from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.results import troubles
 from caduceus_report.wording import actions as say
 from caduceus_report.wording.flags import label
-from caduceus_report.wording.times import Times, zone_named
+from caduceus_report.wording.times import Times, own_times
 from caduceus_report.wording.words import clauses
 
 _COLUMNS = "time profile session_id kind target tool outcome approval unattended flags".split()
@@ -60,7 +60,7 @@ def actions(
     rows = [(name, each) for name, each in rows if kind in (None, each.kind) and (each.is_flagged or not flagged)]
     problems, warnings = troubles(read)
     warn_of(problems, [*warnings, *gaps])
-    times = Times(zone_named(read.timezone), read.taken_at)
+    times = own_times(read)
     if wants_json:
         out_json([{"profile": name, **action.as_json()} for name, action in rows])
     elif wants_csv:

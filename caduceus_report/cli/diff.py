@@ -6,13 +6,12 @@ import msgspec
 from caduceus_report.audit.changes import Changes, Failure, FileChange, ProfileChanges, SetupChange
 from caduceus_report.cli.exit_code import exit_code_option, telling_news_by_status
 from caduceus_report.cli.terminal import out, out_diff, out_indented, out_json
-from caduceus_report.errors import CaduceusError
 from caduceus_report.model import one_line
 from caduceus_report.model.definition import SETTINGS_PATH
 from caduceus_report.pipeline.reports import changes_between
 from caduceus_report.wording import log as say
 from caduceus_report.wording import words
-from caduceus_report.wording.times import Times, zone_named
+from caduceus_report.wording.times import Times, zone_or_utc
 
 
 @click.command()
@@ -36,10 +35,7 @@ def diff(old: str, new: str | None, wants_json: bool, exit_code: bool) -> None:
 
 
 def _print_changes(changes: Changes) -> None:
-    try:
-        times = Times(zone_named(changes.timezone), changes.new_taken_at)
-    except CaduceusError:  # the heading names the zone that is used
-        times = Times(zone_named("UTC"), changes.new_taken_at)
+    times = Times(zone_or_utc(changes.timezone), changes.new_taken_at)
     out(say.span(times.full(changes.old_taken_at), times.full(changes.new_taken_at)), bold=True)
     for profile in changes.profiles:
         if profile.kind != "changed" or (profile.is_news and len(changes.profiles) > 1):

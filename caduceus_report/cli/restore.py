@@ -12,7 +12,7 @@ from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.restore import Restored, Wanted, restore_to
 from caduceus_report.pipeline.results import troubles
 from caduceus_report.wording import restore as say
-from caduceus_report.wording.times import Times, zone_named
+from caduceus_report.wording.times import own_times
 
 
 @click.command()
@@ -64,8 +64,7 @@ def _report(restored: Restored, output: Path) -> None:
     if made.revision is None:
         out(say.put_back(made.entries_put_back, output, made.path))
     elif written:
-        times = Times(zone_named(snapshot.timezone), snapshot.taken_at)
-        out(say.wrote(written, output, made.path, made.label, times.of(made.revision)))
+        out(say.wrote(written, output, made.path, made.label, own_times(snapshot).of(made.revision)))
     if written and made.limit:
         out(say.quota(made.used, made.limit))
     if restored.steps:

@@ -19,7 +19,7 @@ from caduceus_report.cli.terminal import exit_if_strict, out, out_json, progress
 from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.review import marking_as_seen, marking_as_told, read_review
 from caduceus_report.wording.review import since_unused
-from caduceus_report.wording.times import Times, zone_named
+from caduceus_report.wording.times import Times, own_times, zone_named
 
 _EXCLUDED = {
     "done": ("alert", "snapshot", "ignore_mark"),
@@ -111,7 +111,7 @@ def _review(
             else:
                 reviewed = read_review(home, snapshot, start, not ignore_mark, progress)
         found, (problems, warnings) = reviewed.review, reviewed.troubles
-        times = Times(zone or zone_named(found.snapshot.timezone), found.snapshot.taken_at)
+        times = Times(zone, found.snapshot.taken_at) if zone else own_times(found.snapshot)
         warn_of(reviewed.damage)
         if alert:  # a source's problems are findings, told once: a scheduler would mail a warning daily
             if text := alert_of(found, mildest, times):

@@ -1,5 +1,6 @@
 """Times as people read them, in one zone."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
@@ -8,7 +9,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_date
 
 from caduceus_report.errors import CaduceusError
-from caduceus_report.model import Revision
+from caduceus_report.model import Revision, Snapshot
 from caduceus_report.wording.language import language, message, tr
 
 DAY = 86_400.0
@@ -22,6 +23,13 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError) as error:
         raise CaduceusError(f"there is no time zone '{name}'; give --tz a name such as Europe/Berlin or UTC") from error
+
+
+def zone_or_utc(name: str) -> ZoneInfo:
+    """Find a zone that a snapshot names, which this machine may not know."""
+    with suppress(CaduceusError):
+        return zone_named(name)
+    return ZoneInfo("UTC")
 
 
 @lru_cache(maxsize=64)
@@ -113,3 +121,8 @@ def duration(start: float | None, end: float | None) -> str:
         if seconds >= 2 * size:
             return tr(sentence, count=round(seconds / size))
     return tr("{count} s", count=seconds)
+
+
+def own_times(snapshot: Snapshot) -> Times:
+    """Give times in the zone of the machine that took the snapshot, so that a day is the same wherever it is shown."""
+    return Times(zone_or_utc(snapshot.timezone), snapshot.taken_at)

@@ -7,7 +7,6 @@ from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
-from caduceus_report.audit.days import own_times
 from caduceus_report.audit.findings.finding import Finding, Severity
 from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.scope import Scope
@@ -15,7 +14,7 @@ from caduceus_report.audit.usage import Spending, Usage
 from caduceus_report.model import Job, Ref, Session
 from caduceus_report.wording import usage as wording
 from caduceus_report.wording.phrases import Phrase
-from caduceus_report.wording.times import DAY, Times
+from caduceus_report.wording.times import DAY, Times, own_times
 from caduceus_report.wording.usage import Excess
 
 TIMES_THE_MEDIAN = 5
