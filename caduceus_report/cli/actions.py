@@ -8,7 +8,6 @@ from caduceus_report.audit.actions import ActionKind, AgentAction, actions_of
 from caduceus_report.audit.actions.sessions import unseen_sessions
 from caduceus_report.audit.scope import scopes
 from caduceus_report.cli import options
-from caduceus_report.cli.period import period
 from caduceus_report.cli.spreadsheet import print_csv
 from caduceus_report.cli.terminal import exit_if_strict, out, out_json, progress_bar, warn_of
 from caduceus_report.model import Bundle, Session, one_line
@@ -27,11 +26,10 @@ _Row = tuple[str, AgentAction]  # with the profile's name
 
 
 @click.command()
-@period
+@options.period
 @click.option("--kind", type=click.Choice([kind.value for kind in ActionKind]), help="Only of this kind.")
 @click.option("--flagged", is_flag=True, help="Only those with a warning.")
-@click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
-@click.option("--csv", "wants_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@options.json_or_csv
 @options.from_snapshot
 @options.home
 def actions(
@@ -52,8 +50,6 @@ def actions(
     \b
     caduceus-report actions --flagged --since 7d
     """
-    if wants_json and wants_csv:
-        raise click.UsageError("--json and --csv exclude each other")
     with progress_bar() as progress, home_or_snapshot(home, snapshot, progress) as taken:
         rows, gaps = _read(taken.bundle, since, until)
         read = taken.bundle.snapshot

@@ -19,6 +19,8 @@ _MOST_WORKERS = 8
 
 
 class Moment(click.ParamType):  # type: ignore[type-arg]
+    """A date, a time or an age such as `7d`."""
+
     name = "date"
 
     def __init__(self, day_means_its_end: bool = False) -> None:
@@ -54,7 +56,7 @@ mask_from = click.option(
 
 
 def from_snapshot(command: Command) -> Command:
-    """The command gets `snapshot`, for `pipeline.bundles.home_or_snapshot`. It goes above `home`."""
+    """Add `--from`, which the command gets as `snapshot`, for `home_or_snapshot`. It goes above `home`."""
 
     @functools.wraps(command)
     def with_snapshot(**values: Any) -> None:
@@ -66,8 +68,41 @@ def from_snapshot(command: Command) -> Command:
     return click.option("--from", "snapshot", metavar="SNAPSHOT", help=explanation)(with_snapshot)
 
 
+def period(command: Command) -> Command:
+    """Add `--since` and `--until`, which the command gets in Unix seconds, or as None.
+
+    A date with no time of day, as `--until`, means the end of that day.
+    """
+
+    @functools.wraps(command)
+    def with_period(since: datetime | None, until: datetime | None, **values: Any) -> None:
+        if since and until and since >= until:
+            raise click.UsageError("--since is after --until")
+        command(since=since and since.timestamp(), until=until and until.timestamp(), **values)
+
+    since = click.option("--since", type=Moment(), help="From this date on, such as 2026-12-01 or 30d.")
+    until = click.option("--until", type=Moment(day_means_its_end=True), help="Up to the end of this date.")
+    return since(until(with_period))
+
+
+def json_or_csv(command: Command) -> Command:
+    """Add `--json` and `--csv`, which the command gets as `wants_json` and `wants_csv`."""
+
+    @functools.wraps(command)
+    def with_one_format(**values: Any) -> None:
+        if values["wants_json"] and values["wants_csv"]:
+            raise click.UsageError("--json and --csv exclude each other")
+        command(**values)
+
+    return _with(
+        with_one_format,
+        click.option("--json", "wants_json", is_flag=True, help="Print JSON."),
+        click.option("--csv", "wants_csv", is_flag=True, help="Print CSV, for a spreadsheet."),
+    )
+
+
 def home(command: Command) -> Command:
-    """The command gets `home` and `strict`."""
+    """Add the options for reading a home, which the command gets as `home` and `strict`."""
 
     @functools.wraps(command)
     def with_home(**values: Any) -> None:

@@ -32,11 +32,12 @@ _NEEDED = {"through": "done", "severity": "alert"}
 class _End(options.Moment):
     """A date or time that stands for the whole day or minute that it names."""
 
+    def __init__(self) -> None:
+        super().__init__(day_means_its_end=True)
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        moment = super().convert(value, param, ctx)
-        if re.fullmatch(r"[\d-]{8,10}", str(value)):
-            return moment + timedelta(days=1, seconds=-1)
-        return moment + timedelta(seconds=59 if re.search(r"[T ]\d\d:\d\d(?!:)", str(value)) else 0)
+        names_a_minute = re.search(r"[T ]\d\d:\d\d(?!:)", str(value))
+        return super().convert(value, param, ctx) + timedelta(seconds=59 if names_a_minute else 0)
 
 
 @click.command()

@@ -11,7 +11,6 @@ from caduceus_report.audit.scope import scopes
 from caduceus_report.audit.totals import total_of
 from caduceus_report.audit.usage import Group, Grouping, Usage
 from caduceus_report.cli import options
-from caduceus_report.cli.period import period
 from caduceus_report.cli.spreadsheet import print_csv
 from caduceus_report.cli.terminal import exit_if_strict, harmless, out, out_json, progress_bar, warn_of
 from caduceus_report.model import Snapshot, Total, one_line
@@ -29,7 +28,7 @@ _NO_TRANSCRIPTS = datetime(2999, 1, 1, tzinfo=UTC)
 
 
 @click.command()
-@period
+@options.period
 @click.option(
     "--by",
     type=click.Choice([grouping.value for grouping in Grouping]),
@@ -37,8 +36,7 @@ _NO_TRANSCRIPTS = datetime(2999, 1, 1, tzinfo=UTC)
     show_default=True,
     help="What each row stands for.",
 )
-@click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
-@click.option("--csv", "wants_csv", is_flag=True, help="Print CSV for a spreadsheet.")
+@options.json_or_csv
 @options.from_snapshot
 @options.home
 def usage(
@@ -55,8 +53,6 @@ def usage(
 
     A session counts on the day on which it began. With an archive, so do those that Hermes has pruned.
     """
-    if wants_json and wants_csv:
-        raise click.UsageError("--json and --csv exclude each other")
     with (
         progress_bar() as progress,
         home_or_snapshot(replace(home, transcripts_since=_NO_TRANSCRIPTS), snapshot, progress) as taken,
