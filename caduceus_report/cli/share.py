@@ -44,8 +44,8 @@ _CHOICES = ("skills", "sessions", "tasks", "jobs", "scripts", "since", "everythi
 @click.option("--soul", is_flag=True, help="Add the soul, and the tool calls that carry it.")
 @click.option("--system-prompts", is_flag=True, help="Add the system prompts of those sessions.")
 @click.option("--note", default="", metavar="TEXT", help="Your own words, for the first page and the summary.")
-@click.option("--from", "snapshot", metavar="SNAPSHOT", help="Read a saved snapshot in place of the home.")
 @options.look
+@options.from_snapshot
 @options.home
 def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
     """Make a zip with part of the report, for a bug ticket.
@@ -55,8 +55,6 @@ def share(output: Path, home: Home, strict: bool, **choices: Any) -> None:
     """
     if not any(map(choices.get, _CHOICES)):
         raise click.UsageError(NOTHING_WANTED)
-    if choices["snapshot"] and (home.path or home.demo):
-        raise click.UsageError("--from reads a snapshot, so it cannot go with --home or --demo")
     with progress_bar() as progress:
         packed = share_ticket(output, home, progress=progress, **choices)
     warn_of(packed.problems, packed.warnings)
