@@ -1,4 +1,4 @@
-"""`actions`."""
+"""The `actions` command: what the agent did to the machine."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""`diff`."""
+"""The `diff` command: what changed between two snapshots."""
 
 import click
 import msgspec

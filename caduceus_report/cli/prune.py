@@ -1,4 +1,4 @@
-"""`prune`."""
+"""The `prune` command: thinning an archive out, and making it forget."""
 
 from datetime import datetime
 from pathlib import Path

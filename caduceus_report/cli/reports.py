@@ -1,4 +1,4 @@
-"""`build`, `snapshot` and `render`."""
+"""The commands that write a report or a snapshot: `build`, `snapshot` and `render`."""
 
 import sys
 import webbrowser

@@ -1,4 +1,4 @@
-"""`restore`."""
+"""The `restore` command: an earlier skill, soul, script or memory, written to a folder."""
 
 import platform
 from datetime import datetime

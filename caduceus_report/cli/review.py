@@ -1,4 +1,4 @@
-"""`review`."""
+"""The `review` command: what is new, the mark and the alert."""
 
 import re
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""`share`."""
+"""The `share` command: a zip for a bug ticket."""
 
 from pathlib import Path
 from typing import Any
