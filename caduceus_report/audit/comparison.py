@@ -18,7 +18,7 @@ from caduceus_report.audit.file_comparison import (
     soul_change,
 )
 from caduceus_report.audit.findings import Finding, findings_of
-from caduceus_report.audit.findings.finding import revision_marks
+from caduceus_report.audit.findings.finding import occurrences_in
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.model import (
     Profile,
@@ -75,13 +75,15 @@ def _compare_profile(old: Scope, new: Scope) -> ProfileChanges:
 
 def _new_findings(old: Scope, new: Scope) -> list[Finding]:
     """An event from before the old snapshot is not news, even if it is told differently now that evidence has gone."""
-    known = {(finding.rule, mark) for finding in findings_of(old) for mark in finding.marks}
-    revisions = {mark for tracked in old.profile.files() for mark in revision_marks(tracked)}
+    known = {(finding.rule, occurrence) for finding in findings_of(old) for occurrence in finding.occurrences}
+    revisions = {occurrence for tracked in old.profile.files() for occurrence in occurrences_in(tracked)}
 
     def is_new(finding: Finding) -> bool:
         at = finding.at
         is_stale = not finding.lasts and at is not None and at < old.snapshot.taken_at and not new.is_recent(at)
-        return not is_stale and any((finding.rule, mark) not in known for mark in finding.marks - revisions)
+        return not is_stale and any(
+            (finding.rule, occurrence) not in known for occurrence in finding.occurrences - revisions
+        )
 
     return list(filter(is_new, findings_of(new)))
 

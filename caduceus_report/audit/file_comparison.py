@@ -11,7 +11,7 @@ from caduceus_report.audit.changes import (
     NewRevision,
     SkillChange,
 )
-from caduceus_report.audit.findings.finding import earliest, revision_marks
+from caduceus_report.audit.findings.finding import earliest, occurrences_in
 from caduceus_report.audit.flags import Flag, flags_of
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be, unmasked_values
 from caduceus_report.lineage.diff import TextDiff
@@ -120,12 +120,12 @@ def _has_unseen_change(old: FileHistory, new: FileHistory, causes: list[int]) ->
 
 def _new_revisions(old: FileHistory | None, new: TrackedFile) -> list[int]:
     earlier = old or FileHistory(new.file.path)
-    marks = {mark[1:] for mark in revision_marks(TrackedFile(earlier, new.kind))}
+    occurrences = {occurrence[1:] for occurrence in occurrences_in(TrackedFile(earlier, new.kind))}
     keys = {key for revision in earlier.revisions for key in revision.keys}
     return [
         index
-        for index, (revision, mark) in enumerate(zip(new.file.revisions, revision_marks(new), strict=True))
-        if (keys.isdisjoint(revision.keys) if revision.keys else mark[1:] not in marks)
+        for index, (revision, occurrence) in enumerate(zip(new.file.revisions, occurrences_in(new), strict=True))
+        if (keys.isdisjoint(revision.keys) if revision.keys else occurrence[1:] not in occurrences)
     ]
 
 

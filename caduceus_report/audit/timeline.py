@@ -25,7 +25,7 @@ from caduceus_report.wording import events as wording
 from caduceus_report.wording.phrases import Phrase
 from caduceus_report.wording.times import DAY, Times, own_times
 
-Mark = Literal["", "created", "changed", "failed"]
+Accent = Literal["", "created", "changed", "failed"]
 SELF_CHANGES = ("skill", "soul", "memory", "script", "plugin", "hook", "settings")
 _LATELY = 2 * DAY
 _MOST_FILES_LISTED = 3
@@ -45,7 +45,7 @@ class Event:
     kind: str
     text: Phrase
     ref: Ref
-    mark: Mark = ""
+    accent: Accent = ""
     place: Place | None = None
     span: tuple[float | None, float | None] | None = None
     by_file_time: bool = False
@@ -91,7 +91,7 @@ def _revisions(tracked: TrackedFile, read_at: float) -> Iterator[Event]:
                 kind="cron" if tracked.kind is FileKind.JOB else tracked.kind,
                 text=memories.get(index) or wording.of_revision(revision, tracked),
                 ref=Ref("file", tracked.file.path, index),
-                mark=_mark_of(revision, tracked),
+                accent=_accent_of(revision, tracked),
                 place=revision.place,
                 span=None if is_placed else (revision.since, revision.at),
                 by_file_time=not revision.is_dated and bool(revision.modified_at),
@@ -108,7 +108,7 @@ def time_to_list(revision: Revision, read_at: float) -> float | None:
     return None if is_only_found and revision.at - revision.since > _LATELY else revision.at
 
 
-def _mark_of(revision: Revision, tracked: TrackedFile) -> Mark:
+def _accent_of(revision: Revision, tracked: TrackedFile) -> Accent:
     if revision.action is Action.CREATED and tracked.skill and not tracked.is_supporting:
         return "created"
     return "changed" if revision.is_change else ""

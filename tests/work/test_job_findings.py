@@ -65,7 +65,7 @@ def test_a_job_that_mostly_fails_is_a_finding_until_it_has_recovered(home):
     daily_runs(home, job, None)
     [wavering] = findings(home, "failing")
     assert str(wavering) == "The job Prices failed in 6 of its last 7 runs: HTTP 500"
-    assert (wavering.severity, wavering.marks) == (Severity.FAULT, failing.marks)
+    assert (wavering.severity, wavering.occurrences) == (Severity.FAULT, failing.occurrences)
     daily_runs(home, job, None, None)
     assert said(home) == []
 

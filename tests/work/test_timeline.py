@@ -21,7 +21,7 @@ def test_code_jobs_and_settings_have_events(home, tmp_path):
     home.config(approvals={"mode": "off"})
     job.update(deliver="telegram:1")
     events = events_of(scope_of(home, archive=tmp_path / "archive"))
-    changed = sorted(event.kind for event in events if event.mark == "changed" and event.at >= began)
+    changed = sorted(event.kind for event in events if event.accent == "changed" and event.at >= began)
     assert changed == ["cron", "hook", "plugin", "script", "settings"]
 
 

@@ -11,8 +11,6 @@ from caduceus_report.model import Ref, Revision, TrackedFile
 from caduceus_report.wording import words
 from caduceus_report.wording.phrases import Phrase, Piece
 
-__all__ = ["Finding", "Severity", "as_one", "earliest", "revision_marks", "way_of_failing"]
-
 _TELLING = re.compile(r"\b(?:[^\W\d]+|[45]\d\d)\b")  # words and HTTP statuses, but no ids, times or counts
 _DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b")
 _DECIMALS = re.compile(r"\d+(?:[.,:]\d+)+")
@@ -23,9 +21,9 @@ class Finding:
     """Something that needs a look. One that `lasts` stays until it is mended; any other folds away after a week.
 
     It came about at `at`, or between `since` and `at`. One that `is_change` only says who changed a file, and the
-    review shows that change in its place. `marks` stand for the repeats folded into it, and `others` link to them.
-    A finding is new when it has a mark that it lacked. Unless it `is_change`, the archive stores its marks: so they
-    are names, ids and numbers, never texts.
+    review shows that change in its place. `occurrences` name the repeats folded into it, and `others` link to them.
+    A finding is new when it has an occurrence that it lacked. Unless it `is_change`, the archive stores its
+    occurrences: so they are names, ids and numbers, never texts.
     """
 
     rule: str
@@ -37,7 +35,7 @@ class Finding:
     since: float | None = None
     lasts: bool = False
     is_change: bool = False
-    marks: Set[object] = frozenset()
+    occurrences: Set[object] = frozenset()
     others: list[Piece] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -48,14 +46,14 @@ class Finding:
         return said
 
 
-def revision_marks(tracked: TrackedFile) -> list[tuple[str, object, int]]:
+def occurrences_in(tracked: TrackedFile) -> list[tuple[str, object, int]]:
     """Name each revision by what outlasts its records: the file, the text, and how often it has had that text."""
     seen: Counter[object] = Counter()
-    marks: list[tuple[str, object, int]] = []
+    occurrences: list[tuple[str, object, int]] = []
     for revision in tracked.file.revisions:
         seen[revision.state] += 1
-        marks.append((tracked.name, revision.state, seen[revision.state]))
-    return marks
+        occurrences.append((tracked.name, revision.state, seen[revision.state]))
+    return occurrences
 
 
 def way_of_failing(error: str) -> int:
@@ -75,6 +73,6 @@ def as_one(findings: list[Finding], text: Phrase) -> Iterator[Finding]:
         yield from findings
         return
     latest = max(findings, key=lambda finding: finding.at or 0)
-    marks = frozenset(mark for finding in findings for mark in finding.marks)
+    occurrences = frozenset(occurrence for finding in findings for occurrence in finding.occurrences)
     others = [Piece(str(finding), ref=finding.ref) for finding in findings]
-    yield replace(latest, text=text, marks=marks, others=others)
+    yield replace(latest, text=text, occurrences=occurrences, others=others)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.finding import Finding, as_one, earliest, revision_marks
+from caduceus_report.audit.findings.finding import Finding, as_one, earliest, occurrences_in
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.diff import step
@@ -42,7 +42,7 @@ def _folded(rule: str, changes: list[_Change]) -> Finding:
     tracked, position, revision = max(changes, key=lambda change: (change.revision.moment or 0, change.position))
     times = sum(change.tracked is tracked for change in changes)
     files = {change.tracked.name: change.tracked for change in changes}
-    marks = {name: revision_marks(file) for name, file in files.items()}
+    occurrences = {name: occurrences_in(file) for name, file in files.items()}
     return Finding(
         rule,
         Severity.NOTICE,
@@ -51,7 +51,7 @@ def _folded(rule: str, changes: list[_Change]) -> Finding:
         at=revision.moment,
         since=earliest(revision),
         is_change=True,
-        marks={marks[change.tracked.name][change.position] for change in changes},
+        occurrences={occurrences[change.tracked.name][change.position] for change in changes},
     )
 
 
@@ -108,7 +108,7 @@ def _users(scope: Scope) -> Iterator[_User]:
 
 def _vanished(skill: Skill, needy: list[_User]) -> Finding:
     name, last = skill.folder_name, skill.main.revisions[-1]
-    marks: set[object] = {(name, user.id) for user in needy}
+    occurrences: set[object] = {(name, user.id) for user in needy}
     if needy:
         text = say.still_named(name, skill.status, [user.name for user in needy], needy[0].is_job)
     elif last.absorbed_into:
@@ -124,14 +124,14 @@ def _vanished(skill: Skill, needy: list[_User]) -> Finding:
         since=earliest(last),
         lasts=bool(needy),
         is_change=not needy,
-        marks=marks or {revision_marks(TrackedFile(skill.main, FileKind.SKILL, skill))[-1]},
+        occurrences=occurrences or {occurrences_in(TrackedFile(skill.main, FileKind.SKILL, skill))[-1]},
     )
 
 
 def removal_of_profile(scope: Scope) -> Finding:
     """Report a profile that is gone. Nothing says when it went, so it stands at the time when it was last read."""
     name, at = scope.profile.name, scope.profile.read_at
-    return Finding("vanished", Severity.WARNING, say.profile_gone(), Ref("view", "sources"), at=at, marks={name})
+    return Finding("vanished", Severity.WARNING, say.profile_gone(), Ref("view", "sources"), at=at, occurrences={name})
 
 
 def soul_changes(scope: Scope) -> Iterator[Finding]:
@@ -158,7 +158,7 @@ def lost_memories(scope: Scope) -> Iterator[Finding]:
             at=revision.moment,
             since=earliest(revision),
             is_change=True,
-            marks={entry.text for entry in lost},
+            occurrences={entry.text for entry in lost},
         )
 
 
@@ -166,4 +166,4 @@ def full_memories(scope: Scope) -> Iterator[Finding]:
     for memory in scope.profile.memories:
         if (share := memory.share_used or 0) >= NEARLY_FULL:
             text = say.memory_full(TrackedFile(memory.file, FileKind.MEMORY).name, share)
-            yield Finding("full", Severity.NOTICE, text, Ref("view", "memory"), lasts=True, marks={memory.target})
+            yield Finding("full", Severity.NOTICE, text, Ref("view", "memory"), lasts=True, occurrences={memory.target})

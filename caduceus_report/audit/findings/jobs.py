@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from caduceus_report.audit.findings.finding import Finding, Severity, as_one, way_of_failing
+from caduceus_report.audit.findings.finding import Finding, as_one, way_of_failing
 from caduceus_report.audit.job_history import JobHistories, failing_streak
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 from caduceus_report.model import Job, JobRun, JobState, Ref, RunOutcome
 from caduceus_report.wording import work
 from caduceus_report.wording.phrases import Phrase
@@ -31,8 +32,8 @@ def failing_jobs(scope: Scope) -> Iterator[Finding]:
 
 def _finding(rule: str, job: Job, text: Phrase, at: float | None, error: str = "") -> Finding:
     severity = Severity.FAULT if job.is_active else Severity.NOTICE
-    marks = {(job.id, way_of_failing(error))}
-    return Finding(rule, severity, text, Ref("job", job.id), at=at, lasts=job.is_active, marks=marks)
+    occurrences = {(job.id, way_of_failing(error))}
+    return Finding(rule, severity, text, Ref("job", job.id), at=at, lasts=job.is_active, occurrences=occurrences)
 
 
 def _failing(job: Job, histories: JobHistories) -> Finding | None:
@@ -56,7 +57,7 @@ def _mostly_failing(job: Job) -> Finding | None:
     if has_recovered or len(failures) < FEWEST_FAILURES or len(failures) * 2 <= len(ended):
         return None
     last = failures[-1]
-    # Under the same rule and mark as when its last run failed, so that a job that wavers is told of once.
+    # The same rule and occurrence as when its last run failed, so that a job that wavers is told of once.
     if all(run.outcome is RunOutcome.NO_ANSWER for run in failures):
         return _finding("no-answer", job, work.job_mostly_gives_no_answer(job, len(failures), len(ended)), last.at)
     text = work.job_mostly_fails(job, len(failures), len(ended), last.error)
@@ -100,7 +101,7 @@ def has_stopped(job: Job, now: float) -> bool:
 
 def stopped_jobs(scope: Scope) -> Iterator[Finding]:
     def stopped(job: Job, text: Phrase, at: float | None) -> Finding:
-        return Finding("stopped", Severity.FAULT, text, Ref("job", job.id), at=at, lasts=True, marks={job.id})
+        return Finding("stopped", Severity.FAULT, text, Ref("job", job.id), at=at, lasts=True, occurrences={job.id})
 
     jobs, now = scope.profile.jobs, known_until(scope)
     overdue = [stopped(job, work.job_overdue(job), job.next_run_at) for job in jobs if is_overdue(job, now)]

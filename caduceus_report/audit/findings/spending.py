@@ -7,9 +7,10 @@ from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.finding import Finding, Severity
+from caduceus_report.audit.findings.finding import Finding
 from caduceus_report.audit.run_sessions import families_of_runs
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 from caduceus_report.audit.usage import Spending, Usage
 from caduceus_report.model import Job, Ref, Session
 from caduceus_report.wording import usage as wording
@@ -66,8 +67,10 @@ def spending_spikes(scope: Scope) -> Iterator[Finding]:
         dearest = max(sample.sessions, key=lambda s: s.cost or 0 if excess.in_dollars else s.token_count)
         if dearest.id not in told:
             text = wording.dear_day(times.day(sample.at), excess, dearest)
-            marks = {_day(sample, times).isoformat()}
-            yield Finding("spending", Severity.WARNING, text, Ref("view", "usage"), at=sample.at, marks=marks)
+            occurrences = {_day(sample, times).isoformat()}
+            yield Finding(
+                "spending", Severity.WARNING, text, Ref("view", "usage"), at=sample.at, occurrences=occurrences
+            )
 
 
 def _job_findings(
@@ -81,8 +84,8 @@ def _job_findings(
     for sample, excess in sorted(by_run, key=lambda spike: (spike[1].in_dollars, spike[1].amount)):
         found[_day(sample, times)] = sample, wording.dear_run(job, excess), positions[sample.sessions[0].id]
     for day, (sample, text, run) in found.items():
-        ref, marks = Ref("job", job.id, run=run), {(job.id, day.isoformat())}
-        yield Finding("spending", Severity.WARNING, text, ref, at=sample.at, marks=marks)
+        ref, occurrences = Ref("job", job.id, run=run), {(job.id, day.isoformat())}
+        yield Finding("spending", Severity.WARNING, text, ref, at=sample.at, occurrences=occurrences)
 
 
 def _spikes(samples: list[_Sample], since: float) -> Iterator[tuple[_Sample, Excess]]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from caduceus_report.audit.findings.finding import Finding, Severity, way_of_failing
+from caduceus_report.audit.findings.finding import Finding, way_of_failing
 from caduceus_report.audit.scope import Scope
+from caduceus_report.audit.severity import Severity
 from caduceus_report.model import Ref, Task, TaskEventKind, TaskOutcome, TaskStatus, task_key
 from caduceus_report.wording import work
 from caduceus_report.wording.phrases import Phrase
@@ -37,9 +38,15 @@ def troubled_tasks(scope: Scope) -> Iterator[Finding]:
             key = task_key(board, task)
             lasts = task.is_open and not board.archived
             severity = Severity.FAULT if lasts and trouble.rule != "blocked" else Severity.NOTICE
-            marks = {(key, way_of_failing(trouble.error))}
+            occurrences = {(key, way_of_failing(trouble.error))}
             yield Finding(
-                trouble.rule, severity, trouble.text, Ref("task", key), at=trouble.at, lasts=lasts, marks=marks
+                trouble.rule,
+                severity,
+                trouble.text,
+                Ref("task", key),
+                at=trouble.at,
+                lasts=lasts,
+                occurrences=occurrences,
             )
 
 

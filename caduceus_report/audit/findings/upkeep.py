@@ -32,7 +32,7 @@ def waiting_writes(scope: Scope) -> Iterator[Finding]:
                 at=writes[-1].at,
                 since=writes[0].at,
                 lasts=True,
-                marks={write.id for write in writes},
+                occurrences={write.id for write in writes},
             )
 
 
@@ -43,15 +43,17 @@ def names_claimed_twice(scope: Scope) -> Iterator[Finding]:
             hidden[skill.name, skill.hidden_by].append(skill.path)
     for (name, listed), paths in hidden.items():
         text = say.name_claimed_twice(name, [listed, *paths])
-        yield Finding("duplicate", Severity.WARNING, text, Ref("skill", paths[0]), lasts=True, marks=set(paths))
+        yield Finding("duplicate", Severity.WARNING, text, Ref("skill", paths[0]), lasts=True, occurrences=set(paths))
 
 
 def unconfigured_plugins(scope: Scope) -> Iterator[Finding]:
     for plugin in scope.profile.plugins:
         if plugin.is_unconfigured:
             text = say.keys_missing(plugin.key, plugin.missing_keys)
-            marks = {(plugin.key, key) for key in plugin.missing_keys}
-            yield Finding("unconfigured", Severity.WARNING, text, Ref("plugin", plugin.key), lasts=True, marks=marks)
+            occurrences = {(plugin.key, key) for key in plugin.missing_keys}
+            yield Finding(
+                "unconfigured", Severity.WARNING, text, Ref("plugin", plugin.key), lasts=True, occurrences=occurrences
+            )
 
 
 def exposed_secrets(scope: Scope) -> Iterator[Finding]:
@@ -84,7 +86,7 @@ def _secrets_in(sightings: list[_Sighting], name_places: Callable[[int, str], Ph
         sightings[0].ref,
         at=sightings[0].exposure.at,
         lasts=True,
-        marks={(sighting.exposure.kind, sighting.ref.id) for sighting in sightings},
+        occurrences={(sighting.exposure.kind, sighting.ref.id) for sighting in sightings},
         others=each if len(each) > 1 else [],
     )
 
@@ -100,5 +102,5 @@ def unreadable_sources(scope: Scope) -> Iterator[Finding]:
                 say.source_unread(problems.source_place(source), is_lost) + phrase(cause),
                 Ref("view", "sources"),
                 lasts=True,
-                marks={(source.kind, source.name, is_lost)},
+                occurrences={(source.kind, source.name, is_lost)},
             )

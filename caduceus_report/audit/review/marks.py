@@ -93,7 +93,7 @@ def _action_key(action: AgentAction) -> str:
 
 
 def _finding_keys(finding: Finding) -> list[str]:
-    return [json.dumps([finding.rule, mark]) for mark in finding.marks or [finding.ref.id]]
+    return [json.dumps([finding.rule, each]) for each in finding.occurrences or [finding.ref.id]]
 
 
 def marks_after(review: Review, earlier: Mapping[str, Mark], mildest: Severity = Severity.NOTICE) -> dict[str, Mark]:

@@ -111,7 +111,7 @@ def _memory(scope: Scope) -> Figure:
 def _days(scope: Scope, events: list[Event], times: Times) -> list[Day]:
     """Count the 30 days up to the snapshot, or up to the last activity in a home that has lain idle since."""
     sessions = Counter(times.local(s.started_at).date() for s in scope.profile.sessions if s.started_at)
-    changes = Counter(times.local(e.at).date() for e in events if e.at and e.kind in SELF_CHANGES and e.mark)
+    changes = Counter(times.local(e.at).date() for e in events if e.at and e.kind in SELF_CHANGES and e.accent)
     today = times.local(scope.snapshot.taken_at).date()
     if (last := max((day for day in (*sessions, *changes) if day <= today), default=None)) is None:
         return []
