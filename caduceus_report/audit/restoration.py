@@ -18,7 +18,6 @@ from caduceus_report.model import (
     Bundle,
     Certainty,
     FileHistory,
-    FileKind,
     Presence,
     Profile,
     Revision,
@@ -117,7 +116,7 @@ class Past:
 
     def _find(self, name: str) -> TrackedFile:
         named, *others = files_named(self._profile, name)
-        if named.kind in (FileKind.JOB, FileKind.SETTINGS):
+        if named.kind.is_definition:
             raise CaduceusError(f"{named.name} is kept as a summary, not as a file; `show` prints an earlier one")
         if others and not named.skill:
             paths = ", ".join(other.file.path for other in (named, *others))

@@ -83,6 +83,15 @@ class FileKind(Word):
     JOB = "job"
     SETTINGS = "settings"
 
+    @property
+    def is_code(self) -> bool:
+        return self in (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
+
+    @property
+    def is_definition(self) -> bool:
+        """Whether its text is an excerpt of our making, and so no file's own."""
+        return self in (FileKind.JOB, FileKind.SETTINGS)
+
 
 class SetupFile(Model):
     """Code that runs, or a definition, with its history. `owner` is a plugin's key, a hook's folder or a job's id.

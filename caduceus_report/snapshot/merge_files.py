@@ -22,7 +22,6 @@ _TOPICS = {
     FileKind.SCRIPT: Topic.JOBS,
     FileKind.JOB: Topic.JOBS,
 }
-_NO_FILES_OWN = (FileKind.JOB, FileKind.SETTINGS)  # Hermes writes their files for reasons that the text does not show
 
 
 class Pair(NamedTuple):
@@ -43,7 +42,8 @@ def merge_files(earlier: Profile, profile: Profile, is_exact: bool, was_whole: b
         if old:
             if earlier.is_of_format_1 and old.revisions:
                 reread(old, new)
-            meeting = Meeting(earlier.read_at, profile.read_at, is_exact, times_tell and kind not in _NO_FILES_OWN)
+            # Hermes rewrites the file of a definition for reasons that its text does not show.
+            meeting = Meeting(earlier.read_at, profile.read_at, is_exact, times_tell and not kind.is_definition)
             merge(old, new, meeting)
         elif was_whole and _was_looked_for(earlier, kind):
             mark_new_file(new, earlier.read_at)
@@ -115,7 +115,7 @@ def _file_times_were_kept(pairs: list[Pair]) -> bool:
     kept = [
         old.modified_at == new.modified_at
         for old, new, kind in pairs
-        if old and old.presence is new.presence is Presence.PRESENT and kind not in _NO_FILES_OWN and new.revisions
+        if old and old.presence is new.presence is Presence.PRESENT and not kind.is_definition and new.revisions
         if not new.revisions[-1].masked and old.last_text == new.last_text
     ]
     return 2 * sum(kept) >= len(kept)

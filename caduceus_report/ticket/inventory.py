@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from caduceus_report.model import Bundle, FileHistory, FileKind, Personal, Ticket, Voice
+from caduceus_report.model import Bundle, FileHistory, Personal, Ticket, Voice
 from caduceus_report.wording.language import tr, trn
 from caduceus_report.wording.tickets import PERSONAL
 
@@ -32,7 +32,7 @@ def _counts(ticket: Bundle) -> list[tuple[int, str]]:
     def total(part: str) -> int:
         return sum(len(getattr(profile, part)) for profile in profiles)
 
-    scripts = sum(kind in (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK) for _, kind, _ in tracked)
+    scripts = sum(kind.is_code for _, kind, _ in tracked)
     revisions = sum(revision.text is not None for file, *_ in tracked for revision in file.revisions)
     quotes = sum(_quotes_in(file, profile, shown) for file, _, profile in tracked)
     tasks = sum(len(board.tasks) for board in ticket.snapshot.boards)

@@ -22,8 +22,6 @@ from caduceus_report.model import (
     task_key,
 )
 
-_CODE = (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
@@ -58,7 +56,7 @@ class Wanted:
 
     def names_code(self, part: SetupFile) -> bool:
         """Whether this code was asked for. It is the user's own work, and so goes in only by name."""
-        return part.kind in _CODE and not set(self.scripts).isdisjoint(script_names(part.file.path))
+        return part.kind.is_code and not set(self.scripts).isdisjoint(script_names(part.file.path))
 
     def messages_of(self, session: Session) -> bool:
         return (self.transcripts or session.id in self.sessions) and not session.is_older_than(self.transcripts_since)
@@ -183,7 +181,7 @@ def _check_names(snapshot: Snapshot, wanted: Wanted) -> None:
     tasks = [name for board in snapshot.boards for task in board.tasks for name in (task.id, task_key(board, task))]
     jobs = [name for profile in snapshot.profiles for job in profile.jobs for name in (job.id, job.title)]
     sessions = [session.id for profile in snapshot.profiles for session in profile.sessions]
-    code = [part.file.path for profile in snapshot.profiles for part in profile.setup if part.kind in _CODE]
+    code = [part.file.path for profile in snapshot.profiles for part in profile.setup if part.kind.is_code]
     for kind, names, known in (
         ("session", wanted.sessions, sessions),
         ("task", wanted.tasks, tasks),

@@ -13,7 +13,6 @@ from caduceus_report.audit.scope import Scope
 from caduceus_report.lineage.diff import base_of
 from caduceus_report.model import (
     Actor,
-    FileKind,
     HintKind,
     Place,
     Rationale,
@@ -121,7 +120,7 @@ def _way_back(change: Change) -> WayBack | None:
     base = base_of(tracked.file.revisions, change.index)
     if base is None or tracked.file.revisions[base].text is None or tracked.file.path == YOLO_PATH:
         return None
-    if tracked.kind in (FileKind.JOB, FileKind.SETTINGS):
+    if tracked.kind.is_definition:
         label = say.way_to_see(revision_label(base))
         written = command(scope.snapshot, scope.profile.name, "show", tracked.file.path, base)
     else:

@@ -10,7 +10,6 @@ from caduceus_report.audit.skill_use import patches_found
 from caduceus_report.lineage.diff import split_lines
 from caduceus_report.model import (
     FileHistory,
-    FileKind,
     Origin,
     Presence,
     Revision,
@@ -113,7 +112,7 @@ class Lineage:
     @property
     def is_a_file(self) -> bool:
         """Whether its text is a file's own. A definition must never be copied over a file."""
-        return self.tracked.kind not in (FileKind.JOB, FileKind.SETTINGS)
+        return not self.tracked.kind.is_definition
 
     @property
     def is_on_disk(self) -> bool:
