@@ -7,7 +7,6 @@ from caduceus_report.model import (
     Action,
     Actor,
     Counters,
-    FileHistory,
     FileKind,
     Origin,
     Presence,
@@ -213,12 +212,6 @@ def counters(record: Counters) -> str:
     ) or tr("none")
 
 
-def file_name(file: FileHistory, skill: Skill | None) -> str:
-    if skill is None:
-        return file.path.rpartition("/")[2]
-    return skill.folder_name if file is skill.main else f"{skill.folder_name}/{skill.relative(file)}"
-
-
 def amount(count: int) -> str:
     """Round a large number to three digits, in the units that the language counts in."""
     if language() != ENGLISH:
@@ -246,8 +239,7 @@ def session_cost(session: Session) -> str:
 
 
 def total_cost(total: Total) -> str:
-    is_floor = total.cost is not None and (total.unpriced or total.partly_priced)
-    return ("≥ " if is_floor else "") + dollars(total.cost)
+    return ("≥ " if total.cost_is_floor else "") + dollars(total.cost)
 
 
 def pricing(total: Total) -> str:
