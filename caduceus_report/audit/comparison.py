@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from caduceus_report.audit.changes import (
+from caduceus_report.audit.comparison_json import (
     Changes,
     Failure,
     NewFinding,

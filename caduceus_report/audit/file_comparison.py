@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from caduceus_report.audit.changes import (
+from caduceus_report.audit.comparison_json import (
     ChangeKind,
     FileChange,
     MemoryChange,

@@ -3,7 +3,7 @@
 import click
 import msgspec
 
-from caduceus_report.audit.changes import Changes, Failure, FileChange, ProfileChanges, SetupChange
+from caduceus_report.audit.comparison_json import Changes, Failure, FileChange, ProfileChanges, SetupChange
 from caduceus_report.cli.exit_code import exit_code_option, telling_news_by_status
 from caduceus_report.cli.terminal import out, out_diff, out_indented, out_json
 from caduceus_report.model import one_line

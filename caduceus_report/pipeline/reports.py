@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from caduceus_report.audit.changes import Changes
 from caduceus_report.audit.comparison import compare
+from caduceus_report.audit.comparison_json import Changes
 from caduceus_report.audit.review import Review, review_of
 from caduceus_report.audit.review.selection import Judge
 from caduceus_report.errors import CaduceusError, plain_errors
