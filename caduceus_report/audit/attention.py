@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from caduceus_report.audit.findings import Finding, findings_beside_changes, is_current
-from caduceus_report.audit.review import Change, Review
+from caduceus_report.audit.review import JudgedChange, Review
 from caduceus_report.audit.review.items import Judged
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.severity import Severity
@@ -21,7 +21,7 @@ class Attention:
     more_flagged: int
     lesser: list[Finding]
     more_findings: int
-    other_changes: list[Change]
+    other_changes: list[JudgedChange]
 
 
 def standing_findings(scope: Scope) -> list[Finding]:

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from caduceus_report.audit.review import Change, Review
-from caduceus_report.audit.review.cards import Card, byline_of, card_of
-from caduceus_report.audit.review.rows import Row, rows_of
+from caduceus_report.audit.review import JudgedChange, Review
+from caduceus_report.audit.review.cards import ReviewCard, byline_of, card_of
+from caduceus_report.audit.review.rows import ReviewRow, rows_of
 from caduceus_report.audit.review.summary import done_command, summary_of
 from caduceus_report.cli.terminal import out, out_diff
 from caduceus_report.model import one_line, revision_label
@@ -45,7 +45,7 @@ def _plain(said: Phrase) -> str:
     return text_of(said).replace("\n", " ")
 
 
-def _print_card(card: Card, with_diff: bool) -> None:
+def _print_card(card: ReviewCard, with_diff: bool) -> None:
     out(f"\n  {_plain(card.headline)}", bold=True)
     for said in filter(None, (card.byline, card.reach)):
         out(f"  {_plain(said)}")
@@ -57,13 +57,13 @@ def _print_card(card: Card, with_diff: bool) -> None:
         labels = f"   [{words.joined(flags.label(flag.rule) for flag in line.flags)}]" if line.flags else ""
         out(f"    {line.sign} {line.text}{labels}".replace("\n", "\n      "), _COLOURS.get(line.sign))
     out(f"  {card.why}")
-    if with_diff and isinstance(card.item, Change):
+    if with_diff and isinstance(card.item, JudgedChange):
         _print_diff(card.item, "    ")
     if card.way_back:
         out(f"  {words.labelled(*card.way_back)}")
 
 
-def _print_row(row: Row, times: Times, with_diffs: bool, indent: str) -> None:
+def _print_row(row: ReviewRow, times: Times, with_diffs: bool, indent: str) -> None:
     counts = f"  +{row.added} -{row.removed}" if row.has_counts else ""
     out(f"{indent}{_plain(row.title)}{counts}  {words.aside(words.clauses([row.authors, times.day(row.at)]))}")
     if not (with_diffs and row.is_sweep):
@@ -77,7 +77,7 @@ def _print_row(row: Row, times: Times, with_diffs: bool, indent: str) -> None:
         _print_diff(change, f"{indent}    ")
 
 
-def _print_diff(change: Change, indent: str) -> None:
+def _print_diff(change: JudgedChange, indent: str) -> None:
     if change.diff and (hunks := change.diff.unified()):
         out_diff(hunks, indent)
     else:

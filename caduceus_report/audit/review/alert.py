@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from caduceus_report.audit.flags import Flag
-from caduceus_report.audit.review.cards import Card, card_of
+from caduceus_report.audit.review.cards import ReviewCard, card_of
 from caduceus_report.audit.review.items import ProfileFinding, Review
 from caduceus_report.audit.severity import Severity
 from caduceus_report.model import one_line, shorten
@@ -83,7 +83,7 @@ def _quoted(flag: Flag, sign: str) -> str:
     return _line(f"{sign} {'…' if start else ''}{flag.text[start:]}")
 
 
-def _of_card(card: Card) -> _Entry:
+def _of_card(card: ReviewCard) -> _Entry:
     flagged = sorted((line for line in card.excerpt.lines if line.flags), key=lambda line: line.flags[0].rule.rank)
     quoted = [_quoted(line.flags[0], line.sign.strip() or "$") for line in flagged[:_MOST_QUOTED_LINES]]
     headline = f"{_plain(card.headline)} [{words.joined(flags.label(flag.rule) for flag in card.leading_flags)}]"

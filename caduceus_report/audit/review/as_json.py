@@ -1,7 +1,7 @@
 """A review as `review --json` prints it."""
 
 from caduceus_report.audit.history_json import revision_as_json
-from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite, by_file
+from caduceus_report.audit.review.items import Judged, JudgedChange, Review, RiskyActions, WaitingWrite, by_file
 from caduceus_report.audit.review.rows import rows_of
 from caduceus_report.model import FileKind
 
@@ -18,7 +18,7 @@ def as_json(review: Review, with_diffs: bool) -> Json:
     for item in (*review.flagged, *(change for row in rows_of(review) for change in row.changes)):
         if isinstance(item, WaitingWrite):
             changes.append(_write(item))
-        elif isinstance(item, Change) and (own := files.pop(id(item.tracked.file), None)):
+        elif isinstance(item, JudgedChange) and (own := files.pop(id(item.tracked.file), None)):
             changes.append(_file(own, with_diffs))
     return {
         "taken_at": review.snapshot.taken_at,
@@ -50,7 +50,7 @@ def _flags(*items: Judged) -> list[Json]:
     return [flag.as_json() for flag in sorted(flags, key=lambda flag: flag.rule.rank)]
 
 
-def _file(changes: list[Change], with_diffs: bool) -> Json:
+def _file(changes: list[JudgedChange], with_diffs: bool) -> Json:
     tracked = changes[0].tracked
     return {
         "profile": changes[0].scope.profile.name,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from caduceus_report.audit.actions import ActionKind
 from caduceus_report.audit.flags import Flag
-from caduceus_report.audit.review.excerpt import Excerpt, excerpt_of
-from caduceus_report.audit.review.items import Change, Judged, Review, RiskyActions, WaitingWrite
+from caduceus_report.audit.review.excerpt import FlaggedLines, excerpt_of
+from caduceus_report.audit.review.items import Judged, JudgedChange, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.review.reach import reach_of
 from caduceus_report.audit.revision_at import eve_of
 from caduceus_report.audit.scope import Scope
@@ -38,14 +38,14 @@ class WayBack(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Card:
+class ReviewCard:
     """`name` is the file's or the session's, `reach` says who has used the change, and `ref` leads to its record."""
 
     item: Judged
     name: str
     headline: Phrase
     byline: Phrase
-    excerpt: Excerpt
+    excerpt: FlaggedLines
     ref: Ref
     _: KW_ONLY
     reach: Phrase | None = None
@@ -71,8 +71,8 @@ class Card:
         return say.sentences([*reasons, say.more_lines(self.excerpt.left_out) if self.excerpt.left_out else ""])
 
 
-def card_of(item: Judged, review: Review, times: Times) -> Card:
-    if isinstance(item, Change):
+def card_of(item: Judged, review: Review, times: Times) -> ReviewCard:
+    if isinstance(item, JudgedChange):
         return _of_change(item, review, times)
     if isinstance(item, WaitingWrite):
         return _of_write(item, times)
@@ -80,9 +80,9 @@ def card_of(item: Judged, review: Review, times: Times) -> Card:
     return _of_actions(item, times)
 
 
-def _of_change(change: Change, review: Review, times: Times) -> Card:
+def _of_change(change: JudgedChange, review: Review, times: Times) -> ReviewCard:
     added = [flag.text.strip() for flag in change.standing_flags if flag.side == "+"]
-    return Card(
+    return ReviewCard(
         change,
         change.tracked.name,
         say.headline(change.standing_flags[0].rule, change.tracked, change.scope.named_profile, added),
@@ -95,7 +95,7 @@ def _of_change(change: Change, review: Review, times: Times) -> Card:
     )
 
 
-def byline_of(change: Change, times: Times) -> Phrase:
+def byline_of(change: JudgedChange, times: Times) -> Phrase:
     """Say when a change was made, by whom, and in which session."""
     scope, revision = change.scope, change.revision
     if revision.actor is Actor.UNKNOWN:
@@ -114,7 +114,7 @@ def _session(scope: Scope, place: Place | None) -> Piece | None:
     return Piece(one_line(scope.session_names.get(place.session_id, place.session_id), 70), ref=Ref.to(place))
 
 
-def _way_back(change: Change) -> WayBack | None:
+def _way_back(change: JudgedChange) -> WayBack | None:
     """A definition is no file's own text, so it can be printed but not put in place."""
     scope, tracked = change.scope, change.tracked
     base = base_of(tracked.file.revisions, change.index)
@@ -132,9 +132,9 @@ def _way_back(change: Change) -> WayBack | None:
     return WayBack(label, written) if written else None
 
 
-def _of_write(item: WaitingWrite, times: Times) -> Card:
+def _of_write(item: WaitingWrite, times: Times) -> ReviewCard:
     write = item.write
-    return Card(
+    return ReviewCard(
         item,
         write.target,
         say.write_headline(write.target, item.scope.named_profile),
@@ -144,12 +144,12 @@ def _of_write(item: WaitingWrite, times: Times) -> Card:
     )
 
 
-def _of_actions(item: RiskyActions, times: Times) -> Card:
+def _of_actions(item: RiskyActions, times: Times) -> ReviewCard:
     worst, count = item.worst, len(item.actions)
     session = _session(item.scope, worst.place)
     are_commands = all(action.kind is ActionKind.COMMAND for action in item.actions)
     runs = len({action.place.session_id for action in item.actions})
-    return Card(
+    return ReviewCard(
         item,
         session.text if session else "",
         say.actions_headline(count, are_commands, item.scope.named_profile),

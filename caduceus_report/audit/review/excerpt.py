@@ -25,7 +25,7 @@ class FlaggedLine(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class FlaggedLines:
     """The lines to show of a change. `left_out` counts the flagged lines that it has no room for."""
 
     lines: list[FlaggedLine]
@@ -36,7 +36,7 @@ class Excerpt:
         return sum(line.sign != " " for line in self.lines)
 
 
-def excerpt_of(flags: list[Flag], diff: TextDiff | None, sign: Literal["", " "] = "") -> Excerpt:
+def excerpt_of(flags: list[Flag], diff: TextDiff | None, sign: Literal["", " "] = "") -> FlaggedLines:
     """Pick the lines with warnings, or else those with notices, and their neighbours where there is a diff."""
     lines = [line for block in diff.blocks for line in diff.lines(block)] if diff else []
     positions = {("+", line.new_number): at for at, line in enumerate(lines) if line.new_number}
@@ -60,7 +60,7 @@ def excerpt_of(flags: list[Flag], diff: TextDiff | None, sign: Literal["", " "] 
         for at in sorted(shown)
     ]
     loose = [FlaggedLine(sign or key[0], key[2], by_line[key]) for key in chosen if key[:2] not in positions]
-    return Excerpt(found + loose, sum(positions.get(key[:2]) not in shown for key in wanted[_MOST_FLAGGED_LINES:]))
+    return FlaggedLines(found + loose, sum(positions.get(key[:2]) not in shown for key in wanted[_MOST_FLAGGED_LINES:]))
 
 
 def _replaced(lines: list[Line], position: int) -> list[int]:

@@ -69,7 +69,7 @@ class Judged:
 
 
 @dataclass(eq=False)
-class Change(Judged):
+class JudgedChange(Judged):
     """One revision of a file."""
 
     tracked: TrackedFile
@@ -153,13 +153,13 @@ class Review:
 
     snapshot: Snapshot
     period: Period
-    changes: list[Change] = field(default_factory=list)
+    changes: list[JudgedChange] = field(default_factory=list)
     writes: list[WaitingWrite] = field(default_factory=list)
     actions: list[RiskyActions] = field(default_factory=list)
     routine: list[RiskyActions] = field(default_factory=list)
     findings: list[ProfileFinding] = field(default_factory=list)
     all_findings: list[ProfileFinding] = field(default_factory=list)
-    passed_over: list[Change] = field(default_factory=list)
+    passed_over: list[JudgedChange] = field(default_factory=list)
     undated: int = 0
     profile: str | None = None
     is_stored: bool = True
@@ -171,7 +171,7 @@ class Review:
 
     def is_earlier(self, item: Judged) -> bool:
         """Tell whether it is a change from before the period, which is here only for its warning."""
-        is_by_date = self.period.basis is not Basis.MARK and isinstance(item, Change)
+        is_by_date = self.period.basis is not Basis.MARK and isinstance(item, JudgedChange)
         return is_by_date and item.at is not None and item.at < self.period.start
 
     @cached_property
@@ -179,7 +179,7 @@ class Review:
         return sorted(self.reaching(Severity.WARNING), key=self.is_earlier)
 
     @cached_property
-    def other_changes(self) -> list[Change]:
+    def other_changes(self) -> list[JudgedChange]:
         return [change for change in self.changes if not change.reaches(Severity.WARNING)]
 
     @property
@@ -204,9 +204,9 @@ class Review:
         return bool(self.flagged or self.findings or (self.changes and self.period.basis is not Basis.LATEST))
 
 
-def by_file(changes: Iterable[Change]) -> list[list[Change]]:
+def by_file(changes: Iterable[JudgedChange]) -> list[list[JudgedChange]]:
     """Gather changes by their file, each file's in the order of its chain."""
-    files: dict[int, list[Change]] = {}
+    files: dict[int, list[JudgedChange]] = {}
     for change in changes:
         files.setdefault(id(change.tracked.file), []).append(change)
     return [sorted(own, key=lambda change: change.index) for own in files.values()]

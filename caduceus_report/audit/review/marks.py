@@ -9,7 +9,7 @@ from functools import cached_property
 
 from caduceus_report.audit.actions import AgentAction
 from caduceus_report.audit.findings import Finding
-from caduceus_report.audit.review.items import Change, Judged, ProfileFinding, Review, RiskyActions, WaitingWrite
+from caduceus_report.audit.review.items import Judged, JudgedChange, ProfileFinding, Review, RiskyActions, WaitingWrite
 from caduceus_report.audit.scope import Scope, scopes
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
@@ -134,7 +134,7 @@ def _note(mark: Mark, item: Judged, is_shown: bool) -> None:
                 mark.actions.setdefault(action.place.session_id, []).append(_action_key(action))
             else:
                 mark.sessions.pop(action.place.session_id, None)
-    elif isinstance(item, Change) and not is_shown:
+    elif isinstance(item, JudgedChange) and not is_shown:
         mark.revisions[item.tracked.file.path][item.index] = _LEFT_OUT
     elif isinstance(item, WaitingWrite) and not is_shown:
         mark.pending.remove(item.write.id)

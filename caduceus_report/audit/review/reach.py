@@ -1,13 +1,13 @@
 """Who has loaded or run a file since it changed."""
 
-from caduceus_report.audit.review.items import Change, Review
+from caduceus_report.audit.review.items import JudgedChange, Review
 from caduceus_report.model import FileKind, Job, Ref, Skill, Topic
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.wording import review as say
 from caduceus_report.wording.phrases import Phrase, Piece
 
 
-def reach_of(change: Change, review: Review) -> Phrase:
+def reach_of(change: JudgedChange, review: Review) -> Phrase:
     """Say where a change has had effect. Of one that has no exact time, only what surely came later counts."""
     scope, tracked, since = change.scope, change.tracked, change.at or 0
     profile = scope.profile
@@ -26,13 +26,13 @@ def reach_of(change: Change, review: Review) -> Phrase:
     return [] if scope.is_unknown(begun, Topic.SESSIONS) else say.begun_since(begun)
 
 
-def _is_run_by(change: Change, job: Job) -> bool:
+def _is_run_by(change: JudgedChange, job: Job) -> bool:
     if change.tracked.kind is FileKind.JOB:
         return change.tracked.setup is not None and change.tracked.setup.owner == job.id
     return bool(job.script) and f"/{job.script}".endswith(change.tracked.file.path.removeprefix("scripts"))
 
 
-def _loads(change: Change, skill: Skill) -> Phrase:
+def _loads(change: JudgedChange, skill: Skill) -> Phrase:
     profile, since = change.scope.profile, change.at or 0
     loaded = {use.place.session_id for use in skill.working_uses if (use.at or 0) > since}
     job_of = {session.id: session.job_id for session in profile.sessions if session.id in loaded}

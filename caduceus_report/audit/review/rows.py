@@ -7,7 +7,7 @@ from itertools import groupby
 
 from caduceus_report.audit.flags import Rule
 from caduceus_report.audit.flags.flag import ranked
-from caduceus_report.audit.review.items import Change, Review, by_file
+from caduceus_report.audit.review.items import JudgedChange, Review, by_file
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.diff import base_of
@@ -21,17 +21,17 @@ _IN_EVERY_SESSION = (FileKind.SOUL, FileKind.MEMORY, FileKind.SETTINGS)
 
 
 @dataclass(frozen=True)
-class Row:
+class ReviewRow:
     """Changes to one file or, where it has `parts`, to those of one skill or plugin, or by one sweep.
 
     A sweep is a curator run, an upgrade, a clear-out, or the jobs that ran once and were dropped.
     """
 
-    changes: list[Change]
+    changes: list[JudgedChange]
     title: Phrase
     summary: str
     authors: str
-    parts: "tuple[Row, ...]" = ()
+    parts: "tuple[ReviewRow, ...]" = ()
     is_sweep: bool = False
 
     @property
@@ -56,7 +56,7 @@ class Row:
         return sum(change.diff.removed for change in self.changes if change.diff)
 
 
-def rows_of(review: Review) -> list[Row]:
+def rows_of(review: Review) -> list[ReviewRow]:
     """List the rows, the most important first, and then the sweeps."""
     changes = review.other_changes
     sweeps = [sweep for sweep in (*_sweeps(changes), *_spent_jobs(changes)) if len(by_file(sweep)) > 1]
@@ -68,7 +68,7 @@ def rows_of(review: Review) -> list[Row]:
     return sorted(rows, key=_importance) + sorted(map(_sweep_row, sweeps), key=lambda row: -(row.at or 0))
 
 
-def _importance(row: Row) -> tuple[int, bool, int]:
+def _importance(row: ReviewRow) -> tuple[int, bool, int]:
     """Order by notices, then what bears on every session, then by the number of lines."""
     is_general = row.changes[0].tracked.kind in _IN_EVERY_SESSION
     return min(change.rank for change in row.changes), not is_general, -row.added - row.removed
@@ -82,7 +82,7 @@ def _folder_of(tracked: TrackedFile) -> str:
     return "/".join(tracked.file.path.split("/")[:2]) if is_part else tracked.file.path
 
 
-def _sweeper(change: Change) -> Actor | None:
+def _sweeper(change: JudgedChange) -> Actor | None:
     """Say who made a change, if it is of a kind that comes by the dozen."""
     revision = change.revision
     has_come_back = revision.is_gone and not change.tracked.file.revisions[-1].is_gone
@@ -94,13 +94,13 @@ def _sweeper(change: Change) -> Actor | None:
     return revision.actor if revision.actor is Actor.CURATOR or is_clear_out else None
 
 
-def _sweeps(changes: list[Change]) -> Iterator[list[Change]]:
-    def maker(change: Change) -> tuple[str, str]:
+def _sweeps(changes: list[JudgedChange]) -> Iterator[list[JudgedChange]]:
+    def maker(change: JudgedChange) -> tuple[str, str]:
         return change.scope.profile.name, _sweeper(change) or ""
 
     in_order = sorted(filter(_sweeper, changes), key=lambda change: (maker(change), change.at or 0))
     for _, own in groupby(in_order, maker):
-        sweep: list[Change] = []
+        sweep: list[JudgedChange] = []
         for change in own:
             if sweep and (change.at or 0) - (sweep[-1].at or 0) > _LONGEST_PAUSE:
                 yield sweep
@@ -109,28 +109,28 @@ def _sweeps(changes: list[Change]) -> Iterator[list[Change]]:
         yield sweep
 
 
-def _spent_jobs(changes: list[Change]) -> Iterable[list[Change]]:
+def _spent_jobs(changes: list[JudgedChange]) -> Iterable[list[JudgedChange]]:
     """Gather each profile's jobs that Hermes dropped after their one run, which on most homes are reminders."""
-    by_profile: dict[str, list[Change]] = defaultdict(list)
+    by_profile: dict[str, list[JudgedChange]] = defaultdict(list)
     for own in by_file(changes):
         if _is_expiry(own[-1]) and not any(change.standing_flags for change in own):
             by_profile[own[0].scope.profile.name] += own
     return by_profile.values()
 
 
-def _is_expiry(change: Change) -> bool:
+def _is_expiry(change: JudgedChange) -> bool:
     return change.tracked.kind is FileKind.JOB and change.revision.is_gone and change.revision.actor is Actor.HERMES
 
 
-def _row(changes: list[Change]) -> Row:
+def _row(changes: list[JudgedChange]) -> ReviewRow:
     revisions, last = [change.revision for change in changes], changes[-1]
     what = _entries(changes) if last.tracked.kind is FileKind.MEMORY else ""
     what = what or say.what_happened(revisions, last.index == 0, _telling_line(last))
     summary = say.summary([what, *_notes(changes)])
-    return Row(changes, say.title(last.tracked, last.scope.named_profile), summary, say.authors(revisions))
+    return ReviewRow(changes, say.title(last.tracked, last.scope.named_profile), summary, say.authors(revisions))
 
 
-def _folder_row(rows: list[Row]) -> Row:
+def _folder_row(rows: list[ReviewRow]) -> ReviewRow:
     parts = tuple(sorted(rows, key=_importance))
     changes = [change for part in parts for change in part.changes]
     tracked = changes[0].tracked
@@ -138,10 +138,10 @@ def _folder_row(rows: list[Row]) -> Row:
     new = sum(part.changes[0].index == 0 for part in parts)
     summary = say.summary([say.files_changed(len(parts), new), *_notes(changes)])
     authors = say.authors([change.revision for change in changes])
-    return Row(changes, say.folder_title(name, changes[0].scope.named_profile), summary, authors, parts)
+    return ReviewRow(changes, say.folder_title(name, changes[0].scope.named_profile), summary, authors, parts)
 
 
-def _telling_line(change: Change) -> str:
+def _telling_line(change: JudgedChange) -> str:
     """Give the first line that a change added or, if it added none, the first that it removed."""
     diff = change.diff
     lines = [line for block in diff.blocks if not block.is_same for line in diff.lines(block)] if diff else []
@@ -154,7 +154,7 @@ def _telling_line(change: Change) -> str:
     return f"{line.sign} {line.text}"
 
 
-def _notes(changes: list[Change]) -> list[str]:
+def _notes(changes: list[JudgedChange]) -> list[str]:
     """Name each rule once, with all that it met. Notices that were undone are not worth a note."""
     details: dict[tuple[bool, Rule], list[str]] = defaultdict(list)
     for flag in ranked(flag for change in changes for flag in change.flags):
@@ -163,7 +163,7 @@ def _notes(changes: list[Change]) -> list[str]:
     return [say.flag_note(rule, own, is_undone) for (is_undone, rule), own in details.items()]
 
 
-def _entries(changes: list[Change]) -> str:
+def _entries(changes: list[JudgedChange]) -> str:
     revisions, last = changes[0].tracked.file.revisions, changes[-1].revision
     if last.text is None and not last.is_gone:
         return ""
@@ -172,7 +172,7 @@ def _entries(changes: list[Change]) -> str:
     return say.entries([e for e in after if e not in before], [e for e in before if e not in after])
 
 
-def _sweep_row(changes: list[Change]) -> Row:
+def _sweep_row(changes: list[JudgedChange]) -> ReviewRow:
     parts = tuple(map(_row, by_file(changes)))
     profile = changes[0].scope.named_profile
     last_revisions = [part.changes[-1].revision for part in parts]
@@ -183,4 +183,4 @@ def _sweep_row(changes: list[Change]) -> Row:
         title, who = say.sweep(last_revisions, are_skills, profile), say.sweeper(_sweeper(changes[0]))
     names = [part.changes[0].tracked.name for part in parts]
     reasons = {revision.rationale.text if revision.rationale else "" for revision in last_revisions}
-    return Row(changes, title, say.swept(names, reasons), who, parts, is_sweep=True)
+    return ReviewRow(changes, title, say.swept(names, reasons), who, parts, is_sweep=True)

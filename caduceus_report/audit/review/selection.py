@@ -6,7 +6,7 @@ from caduceus_report.audit.findings import findings_beside_changes
 from caduceus_report.audit.flags import Flag, flags_of, flags_of_pending
 from caduceus_report.audit.review.items import (
     Basis,
-    Change,
+    JudgedChange,
     Period,
     ProfileFinding,
     Review,
@@ -82,7 +82,7 @@ def _add_profile(review: Review, scope: Scope, covered: Covered, period: Period,
     )
 
 
-def _changes(scope: Scope, tracked: TrackedFile, indexes: Iterable[int], judge: Judge) -> list[Change]:
+def _changes(scope: Scope, tracked: TrackedFile, indexes: Iterable[int], judge: Judge) -> list[JudgedChange]:
     """Judge these revisions. A skill's removal is told once, not for each file, and new line endings not at all."""
     revisions = tracked.file.revisions
     goes_with_skill = tracked.is_supporting and tracked.skill is not None and tracked.skill.is_gone
@@ -92,7 +92,7 @@ def _changes(scope: Scope, tracked: TrackedFile, indexes: Iterable[int], judge: 
         if revisions[index].action is not Action.LINE_ENDINGS and not (goes_with_skill and revisions[index].is_gone)
     ]
     flags = judge(tracked) if told else []
-    return [Change(scope, flags[index], tracked, index) for index in told]
+    return [JudgedChange(scope, flags[index], tracked, index) for index in told]
 
 
 def _add_period(review: Review, scope: Scope, tracked: TrackedFile, period: Period, judge: Judge) -> None:

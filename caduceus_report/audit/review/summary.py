@@ -1,6 +1,6 @@
 """A review in a few sentences, and the command that marks it as seen."""
 
-from caduceus_report.audit.review.items import Change, Review, RiskyActions, WaitingWrite, by_file
+from caduceus_report.audit.review.items import JudgedChange, Review, RiskyActions, WaitingWrite, by_file
 from caduceus_report.audit.usage import Usage
 from caduceus_report.wording import review as say
 from caduceus_report.wording.commands import command
@@ -13,7 +13,7 @@ def summary_of(review: Review, times: Times) -> Phrase:
     changes = [change for change in review.changes if not review.is_earlier(change)]
     earlier = len(review.changes) - len(changes)
     counts = say.Flagged(
-        changes=sum(isinstance(item, Change) for item in flagged) - earlier,
+        changes=sum(isinstance(item, JudgedChange) for item in flagged) - earlier,
         earlier=earlier,
         writes=sum(isinstance(item, WaitingWrite) for item in flagged),
         actions=sum(item.count for item in flagged if isinstance(item, RiskyActions)),

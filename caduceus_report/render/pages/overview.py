@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from caduceus_report.audit.attention import attention_of, other_profiles, standing_findings
-from caduceus_report.audit.review import Change, Review
+from caduceus_report.audit.review import JudgedChange, Review
 from caduceus_report.audit.review.cards import card_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.skill_use import is_edited, use_of
@@ -61,7 +61,7 @@ def write(writer: Writer, scope: Scope, events: list[Event], review: Review) -> 
     )
 
 
-def _other_changes(changes: list[Change], has_flagged: bool) -> Phrase:
+def _other_changes(changes: list[JudgedChange], has_flagged: bool) -> Phrase:
     unattended = sum(change.revision.unattended for change in changes)
     unexplained = sum(change.revision.actor is Actor.UNKNOWN and change.revision.is_change for change in changes)
     return other_changes(len(changes), unattended, unexplained, has_flagged) if changes else []

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from caduceus_report.audit.review import Change, Review
+from caduceus_report.audit.review import JudgedChange, Review
 from caduceus_report.audit.review.cards import byline_of, card_of
 from caduceus_report.audit.review.excerpt import FlaggedLine
-from caduceus_report.audit.review.rows import Row, rows_of
+from caduceus_report.audit.review.rows import ReviewRow, rows_of
 from caduceus_report.audit.review.summary import done_command, spending_of, summary_of
 from caduceus_report.audit.scope import Scope
 from caduceus_report.model import Ref
@@ -37,7 +37,7 @@ Finder = Callable[[Scope, Ref], str | None]
 class ChangeView(NamedTuple):
     """One change in an opened row. `left_out` counts the lines of its diff that are not shown."""
 
-    change: Change
+    change: JudgedChange
     byline: Phrase
     lines: list[FlaggedLine]
     left_out: int
@@ -50,11 +50,11 @@ class _Diffs:
     times: Times
     room: int = _MOST_LINES_OF_ALL_DIFFS
 
-    def steps(self, row: Row) -> list[ChangeView]:
+    def steps(self, row: ReviewRow) -> list[ChangeView]:
         """Give a row's latest changes, the newest first."""
         return [self.step(change) for change in reversed(row.changes[-_MOST_STEPS_IN_A_ROW:])]
 
-    def step(self, change: Change) -> ChangeView:
+    def step(self, change: JudgedChange) -> ChangeView:
         diff = change.diff
         changed = diff.added + diff.removed if diff else 0
         lines = list(_lines(change))[:_MOST_LINES_OF_A_DIFF] if changed and self.room > 0 else []
@@ -64,7 +64,7 @@ class _Diffs:
         )
 
 
-def _lines(change: Change) -> Iterator[FlaggedLine]:
+def _lines(change: JudgedChange) -> Iterator[FlaggedLine]:
     follows_gap = False
     for position, stretch in enumerate(diff_view(change.diff).stretches if change.diff else []):
         follows_gap |= stretch.is_folded and position > 0
