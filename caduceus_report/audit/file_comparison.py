@@ -32,14 +32,6 @@ from caduceus_report.model import (
 from caduceus_report.model.history import Binary
 from caduceus_report.wording.log import deed
 
-_SETUP_TOPICS = {
-    FileKind.SCRIPT: Topic.JOBS,
-    FileKind.JOB: Topic.JOBS,
-    FileKind.PLUGIN: Topic.PLUGINS,
-    FileKind.HOOK: Topic.PLUGINS,
-    FileKind.SETTINGS: Topic.SETTINGS,
-}
-
 
 def kind_of_change(old: object, new: object) -> ChangeKind:
     if old is None:
@@ -198,9 +190,9 @@ def setup_file_changes(old: Profile, new: Profile) -> Iterator[FileChange]:
     """A snapshot of format 1 did not look at these files, so it says nothing about them."""
     if old.is_of_format_1 or new.is_of_format_1:
         return
-    for was, now in _of_kinds(old, new, *_SETUP_TOPICS):
+    for was, now in _of_kinds(old, new, *(kind for kind in FileKind if kind.is_code or kind.is_definition)):
         lacking, other = (new, was) if was else (old, now)
-        is_sure = (was and now) or (other and lacking.can_be_trusted_on(_SETUP_TOPICS[other.kind]))
+        is_sure = (was and now) or (other and lacking.can_be_trusted_on(other.kind.topic))
         if is_sure and (change := _file(was.file if was else None, now)):
             change.title = next((side.setup.title for side in (now, was) if side and side.setup), "")
             yield change

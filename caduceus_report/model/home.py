@@ -84,6 +84,11 @@ class FileKind(Word):
     SETTINGS = "settings"
 
     @property
+    def topic(self) -> Topic:
+        """The topic of the sources that tell of such a file."""
+        return _TOPICS.get(self, Topic.SETTINGS)
+
+    @property
     def is_code(self) -> bool:
         return self in (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
 
@@ -91,6 +96,17 @@ class FileKind(Word):
     def is_definition(self) -> bool:
         """Whether its text is an excerpt of our making, and so no file's own."""
         return self in (FileKind.JOB, FileKind.SETTINGS)
+
+
+_TOPICS = {
+    FileKind.SKILL: Topic.SKILLS,
+    FileKind.SOUL: Topic.SOUL,
+    FileKind.MEMORY: Topic.MEMORY,
+    FileKind.SCRIPT: Topic.JOBS,
+    FileKind.JOB: Topic.JOBS,
+    FileKind.PLUGIN: Topic.PLUGINS,
+    FileKind.HOOK: Topic.PLUGINS,
+}
 
 
 class SetupFile(Model):

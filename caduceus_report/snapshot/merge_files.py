@@ -10,18 +10,8 @@ from caduceus_report.lineage.owners import give_each_file_one_owner
 from caduceus_report.lineage.pairing import paired_files, paired_skills
 from caduceus_report.lineage.rereading import reread
 from caduceus_report.lineage.status import status_of
-from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul, Topic
+from caduceus_report.model import FileHistory, FileKind, Memory, Presence, Profile, Skill, Soul
 from caduceus_report.snapshot.masked_paths import drop_phantoms
-
-_TOPICS = {
-    FileKind.SKILL: Topic.SKILLS,
-    FileKind.SOUL: Topic.SOUL,
-    FileKind.MEMORY: Topic.MEMORY,
-    FileKind.PLUGIN: Topic.PLUGINS,
-    FileKind.HOOK: Topic.PLUGINS,
-    FileKind.SCRIPT: Topic.JOBS,
-    FileKind.JOB: Topic.JOBS,
-}
 
 
 class Pair(NamedTuple):
@@ -107,7 +97,7 @@ def _absent(file: FileHistory) -> FileHistory:
 def _was_looked_for(earlier: Profile, kind: FileKind) -> bool:
     """Whether a file that the earlier snapshot lacks was really not there."""
     is_setup = kind not in (FileKind.SKILL, FileKind.SOUL, FileKind.MEMORY)
-    return not (is_setup and earlier.is_of_format_1) and earlier.can_be_trusted_on(_TOPICS.get(kind, Topic.SETTINGS))
+    return not (is_setup and earlier.is_of_format_1) and earlier.can_be_trusted_on(kind.topic)
 
 
 def _file_times_were_kept(pairs: list[Pair]) -> bool:
