@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from caduceus_report.lineage.altered_text import OUR_MASK, could_be
 from caduceus_report.model import Job, JobRun, JobState, Profile, RunOutcome, Snapshot, Task
+from caduceus_report.model.work import SAME_RUN
 from caduceus_report.snapshot.merge_sessions import fill_in
 
-_SAME_RUN = 120.0  # seconds by which two traces of one run can differ
 _DEFINITION = ("title", "prompt", "script", "schedule", "model", "skills", "deliver", "created_at", "last_run_at")
 
 
@@ -90,7 +90,7 @@ def _lost_runs(old: list[JobRun], new: list[JobRun], read_at: float) -> Iterator
 
 def _could_be_one(then: JobRun, now: JobRun) -> bool:
     has_another_session = then.session_id and now.session_id
-    return not has_another_session and abs(_end(then) - _end(now)) <= _SAME_RUN
+    return not has_another_session and abs(_end(then) - _end(now)) <= SAME_RUN
 
 
 def _merge_run(then: JobRun, now: JobRun) -> JobRun:
