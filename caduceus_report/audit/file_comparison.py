@@ -27,9 +27,9 @@ from caduceus_report.model import (
     TrackedFile,
     plain,
     revision_label,
-    split_entries,
 )
 from caduceus_report.model.history import Binary
+from caduceus_report.model.home import gained_and_lost
 from caduceus_report.wording.log import deed
 
 
@@ -178,10 +178,7 @@ def soul_change(old: Profile, new: Profile) -> FileChange | None:
 def memory_changes(old: Profile, new: Profile) -> Iterator[MemoryChange]:
     for was, now in _of_kinds(old, new, FileKind.MEMORY):
         if change := _file(was.file if was else None, now):
-            before, after = (
-                split_entries(text or "") for text in _texts_of(was.file if was else None, now.file if now else None)
-            )
-            gained, lost = [e for e in after if e not in before], [e for e in before if e not in after]
+            gained, lost = gained_and_lost(*_texts_of(was.file if was else None, now.file if now else None))
             if gained or lost or not change.diff:
                 yield MemoryChange(change.path, gained, lost)
 

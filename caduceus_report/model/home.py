@@ -37,6 +37,12 @@ def split_entries(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, plain(text).split(ENTRY_SEPARATOR)))))
 
 
+def gained_and_lost(old: str | None, new: str | None) -> tuple[list[str], list[str]]:
+    """Compare the entries in two texts of a memory file."""
+    before, after = split_entries(old or ""), split_entries(new or "")
+    return [entry for entry in after if entry not in before], [entry for entry in before if entry not in after]
+
+
 class StockSoul(Word):
     DEFAULT = "default"
     INSTALLER = "installer"

@@ -11,7 +11,8 @@ from caduceus_report.audit.review.items import JudgedChange, Review, by_file
 from caduceus_report.audit.scope import Scope
 from caduceus_report.audit.severity import Severity
 from caduceus_report.lineage.diff import base_of
-from caduceus_report.model import Action, Actor, FileKind, TrackedFile, split_entries
+from caduceus_report.model import Action, Actor, FileKind, TrackedFile
+from caduceus_report.model.home import gained_and_lost
 from caduceus_report.wording import review_rows as say
 from caduceus_report.wording.phrases import Phrase
 
@@ -168,8 +169,7 @@ def _entries(changes: list[JudgedChange]) -> str:
     if last.text is None and not last.is_gone:
         return ""
     base = base_of(revisions, changes[0].index)
-    before, after = split_entries("" if base is None else revisions[base].text or ""), split_entries(last.text or "")
-    return say.entries([e for e in after if e not in before], [e for e in before if e not in after])
+    return say.entries(*gained_and_lost(None if base is None else revisions[base].text, last.text))
 
 
 def _sweep_row(changes: list[JudgedChange]) -> ReviewRow:
