@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from caduceus_report.model import Problem, Snapshot, Source, Topic
-from caduceus_report.wording import troubles as say
+from caduceus_report.wording import problems as say
 from caduceus_report.wording.problems import source_place
 
 _MOST_PER_SOURCE = 5

@@ -1,8 +1,10 @@
 """Sources, and what went wrong in reading them."""
 
-from caduceus_report.model import Cause, Item, Source, SourceKind, Unit, Why
-from caduceus_report.wording.language import message, tr
-from caduceus_report.wording.words import clauses
+from functools import reduce
+
+from caduceus_report.model import Cause, Item, Problem, Source, SourceKind, Unit, Why
+from caduceus_report.wording.language import message, tr, trn
+from caduceus_report.wording.words import clauses, labelled
 
 _SOURCES = {
     SourceKind.HOME: message("Home"),
@@ -162,3 +164,27 @@ def cause(why: Cause | None) -> str:
         return why.code.value if why else ""
     numbers = {"count": f"{why.count:,}", "limit": f"{why.limit:,}"}
     return tr(_CAUSES[why.code], name=why.name, detail=why.detail, cause=cause(why.cause), **numbers)
+
+
+def problem_in(profile: str, source: str, problem: Problem) -> str:
+    part = item(problem.item)
+    return _from_the_outside_in(profile, source, "" if source.endswith(part) else part, cause(problem.cause))
+
+
+def more_in(profile: str, source: str, count: int) -> str:
+    more = trn(
+        "{count} more item like these; see the Sources page",
+        "{count} more items like these; see the Sources page",
+        count,
+    )
+    return _from_the_outside_in(profile, source, more)
+
+
+def _from_the_outside_in(*parts: str) -> str:
+    return reduce(labelled, parts)
+
+
+def may_be_unmasked() -> str:
+    return tr(
+        "a password that only an unreadable conversation gives away is not masked elsewhere; list it with --mask-from"
+    )
