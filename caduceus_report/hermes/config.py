@@ -141,7 +141,10 @@ def _quoted(word: str) -> str:
 
 
 def hermes_version(checkout: Path | None, guard: Guard) -> str:
-    """As the checkout's source or, from 0.22, its stamp states it. The code is read as text, never imported."""
+    """Read the version from the checkout's source or, from 0.22, its stamp.
+
+    The code is read as text, never imported.
+    """
     if not checkout:
         return ""
     for file, assignment in _VERSION_MARKS.items():

@@ -18,7 +18,10 @@ _SURELY_DATED = (SourceKind.SESSIONS, SourceKind.LEDGER, SourceKind.CURATOR_BACK
 
 @dataclass
 class Knowledge:
-    """`problems` are damage not met before. `unread` numbers the snapshots to try again, since they may be mended."""
+    """All that an archive knows.
+
+    `problems` are damage not met before. `unread` numbers the snapshots to try again, since they may be mended.
+    """
 
     bundle: Bundle | None = None
     problems: list[Problem] = field(default_factory=list)

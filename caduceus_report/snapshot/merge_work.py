@@ -14,7 +14,10 @@ _DEFINITION = ("title", "prompt", "script", "schedule", "model", "skills", "deli
 
 
 def merge_boards(earlier: Snapshot, snapshot: Snapshot) -> None:
-    """A task is looked for on every board, since Hermes renames a board when it archives it."""
+    """Keep the tasks that Hermes has dropped.
+
+    A task is looked for on every board, since Hermes renames a board when it archives it.
+    """
     boards = {board.slug: board for board in snapshot.boards}
     tasks = {(task.id, task.created_at): task for board in snapshot.boards for task in board.tasks}
     on_board = {(board.slug, task.id): task for board in snapshot.boards for task in board.tasks}

@@ -39,7 +39,10 @@ class WayBack(NamedTuple):
 
 @dataclass(frozen=True)
 class ReviewCard:
-    """`name` is the file's or the session's, `reach` says who has used the change, and `ref` leads to its record."""
+    """A flagged thing, ready to be told.
+
+    `name` is the file's or the session's, `reach` says who has used the change, and `ref` leads to its record.
+    """
 
     item: Judged
     name: str

@@ -89,7 +89,10 @@ def _backups(context: Context) -> Iterator[Witness]:
 
 
 def _unchecked_sessions(sessions: list[Session]) -> Iterator[Fact]:
-    """Only a person can turn the checks off. Nothing says when, so the change stands at the session's start."""
+    """Make a change for each session with the checks off.
+
+    Only a person can turn the checks off. Nothing says when, so the change stands at the session's start.
+    """
     for session in sessions:
         if session.yolo and (at := session.started_at):
             place = Place(session.id)
