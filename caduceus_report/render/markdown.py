@@ -40,7 +40,7 @@ def render_markdown(text: str, resolve: Resolver | None = None, keep_breaks: boo
 
 
 def as_inline(line: str) -> Markup:
-    """Render a line with its `code` and **bold**, if it has no other markup."""
+    """Render a line whose markup is of the plainest kind, and show any other as written."""
     return Markup(plain_markdown.inline(line) or escaped(line))
 
 
