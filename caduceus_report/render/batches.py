@@ -14,10 +14,10 @@ from caduceus_report.model import Bundle
 from caduceus_report.render.names import slug
 from caduceus_report.render.pages.actions import in_brief, packed
 from caduceus_report.render.pages.transcripts import (
-    PromptJob,
-    SessionJob,
-    prompt_jobs,
-    session_jobs,
+    PromptPlan,
+    SessionPlan,
+    prompt_plans,
+    session_plans,
     write_prompt,
     write_session,
 )
@@ -30,8 +30,8 @@ _PAGE_OVERHEAD = 3000
 
 class Batch(NamedTuple):
     profile: str
-    sessions: list[SessionJob]
-    prompts: list[PromptJob]
+    sessions: list[SessionPlan]
+    prompts: list[PromptPlan]
 
     @property
     def size(self) -> int:
@@ -54,27 +54,27 @@ class _SessionData(NamedTuple):
 def batches_of(scope: Scope, events: list[Event], bundle: Bundle) -> list[Batch]:
     """Divide a profile's sessions, newest first, which is the order in which search loads them."""
     prompts = defaultdict(list)
-    for prompt in prompt_jobs(scope, bundle):
+    for prompt in prompt_plans(scope, bundle):
         prompts[prompt.session_ids[0]].append(prompt)
     return [
-        Batch(scope.profile.name, jobs[::-1], [prompt for job in jobs for prompt in prompts[job.session.id]])
-        for jobs in _chunks(session_jobs(scope, events, bundle))
+        Batch(scope.profile.name, plans[::-1], [prompt for plan in plans for prompt in prompts[plan.session.id]])
+        for plans in _chunks(session_plans(scope, events, bundle))
     ][::-1]
 
 
-def _chunks(jobs: list[SessionJob]) -> Iterator[list[SessionJob]]:
+def _chunks(plans: list[SessionPlan]) -> Iterator[list[SessionPlan]]:
     """End a chunk where a session's own id and size say, so that a new or pruned session moves no other."""
     start = size = 0
-    for end, job in enumerate(jobs, 1):
-        own = _size_of(job)
+    for end, plan in enumerate(plans, 1):
+        own = _size_of(plan)
         size += own
-        if end == len(jobs) or zlib.crc32(job.session.id.encode()) % _BATCH_BYTES < own or size > 2 * _BATCH_BYTES:
-            yield jobs[start:end]
+        if end == len(plans) or zlib.crc32(plan.session.id.encode()) % _BATCH_BYTES < own or size > 2 * _BATCH_BYTES:
+            yield plans[start:end]
             start, size = end, 0
 
 
-def _size_of(job: SessionJob) -> int:
-    return _PAGE_OVERHEAD + (job.transcript.size if job.transcript else 0)
+def _size_of(plan: SessionPlan) -> int:
+    return _PAGE_OVERHEAD + (plan.transcript.size if plan.transcript else 0)
 
 
 def write_batch(writer: Writer, batch: Batch) -> Written:
@@ -84,15 +84,15 @@ def write_batch(writer: Writer, batch: Batch) -> Written:
             (prompt.id, prompt.prompt.digest, prompt.session_ids), partial(write_prompt, writer, prompt), None
         )
     found, actions = [], []
-    for job in batch.sessions:
-        inputs = job._replace(transcript=None), job.transcript and job.transcript.digest
-        data = writer.reused(inputs, partial(_write_session, writer, job), _SessionData)
+    for plan in batch.sessions:
+        inputs = plan._replace(transcript=None), plan.transcript and plan.transcript.digest
+        data = writer.reused(inputs, partial(_write_session, writer, plan), _SessionData)
         found += data.search_items
         actions.append(data.actions)
     shard = write_shard(writer, f"messages-{slug(batch.sessions[-1].session.id)}", found)
     return Written(batch.profile, shard, packed(actions[::-1]))
 
 
-def _write_session(writer: Writer, job: SessionJob) -> _SessionData:
-    items, actions = write_session(writer, job)
+def _write_session(writer: Writer, plan: SessionPlan) -> _SessionData:
+    items, actions = write_session(writer, plan)
     return _SessionData([encoded(writer, item) for item in items], in_brief(actions))

@@ -35,7 +35,7 @@ from caduceus_report.wording import transcripts as say
 _LONGEST_ERROR = 110
 
 
-class SessionJob(NamedTuple):
+class SessionPlan(NamedTuple):
     """All that a session's pages depend on, besides their links and their frame."""
 
     session: Session
@@ -45,7 +45,7 @@ class SessionJob(NamedTuple):
     circumstances: Circumstances | None
 
 
-class PromptJob(NamedTuple):
+class PromptPlan(NamedTuple):
     id: str
     prompt: Stored
     session_ids: list[str]
@@ -70,12 +70,12 @@ class Summary(NamedTuple):
     failures: Excerpt
 
 
-def session_jobs(scope: Scope, events: list[Event], bundle: Bundle) -> list[SessionJob]:
+def session_plans(scope: Scope, events: list[Event], bundle: Bundle) -> list[SessionPlan]:
     """The profile's sessions, oldest first."""
     related = related_to_sessions(scope, events)
     acting = {session.id: around for session, around in acting_sessions(scope.snapshot, scope.profile)}
     return [
-        SessionJob(
+        SessionPlan(
             session,
             bundle.transcripts.get(Key(scope.profile.name, session.id)),
             related.get(session.id) or Related(),
@@ -86,26 +86,26 @@ def session_jobs(scope: Scope, events: list[Event], bundle: Bundle) -> list[Sess
     ]
 
 
-def prompt_jobs(scope: Scope, bundle: Bundle) -> list[PromptJob]:
+def prompt_plans(scope: Scope, bundle: Bundle) -> list[PromptPlan]:
     """The profile's system prompts, each with the sessions that had it, newest first."""
     holders = defaultdict(list)
     for session in reversed(scope.profile.sessions):
         holders[Key(scope.profile.name, session.prompt_id or "")].append(session.id)
-    return [PromptJob(key.id, bundle.prompts[key], ids) for key, ids in holders.items() if key in bundle.prompts]
+    return [PromptPlan(key.id, bundle.prompts[key], ids) for key, ids in holders.items() if key in bundle.prompts]
 
 
-def write_prompt(writer: Writer, job: PromptJob) -> None:
-    text = "".join(part.text for part in load(job.prompt, Prompt).parts)
-    owner = Ref("session", job.session_ids[0])
-    holders = writer.excerpt("sessions.holder_row", job.session_ids, say.TITLES["holders"], owner)
-    writer.page(f"prompts/{slug(job.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
+def write_prompt(writer: Writer, plan: PromptPlan) -> None:
+    text = "".join(part.text for part in load(plan.prompt, Prompt).parts)
+    owner = Ref("session", plan.session_ids[0])
+    holders = writer.excerpt("sessions.holder_row", plan.session_ids, say.TITLES["holders"], owner)
+    writer.page(f"prompts/{slug(plan.id)}.html", "prompt.html", "sessions", text=text, holders=holders)
 
 
-def write_session(writer: Writer, job: SessionJob) -> tuple[list[SearchItem], list[AgentAction]]:
+def write_session(writer: Writer, plan: SessionPlan) -> tuple[list[SearchItem], list[AgentAction]]:
     """Write a session's pages, and return what Search and the Actions view need of it."""
-    session, stem = job.session, f"sessions/{slug(job.session.id)}"
-    transcript = load(job.transcript, Transcript) if job.transcript else Transcript("", session.id)
-    messages, actions = transcript.messages, actions_in(transcript, job.circumstances) if job.circumstances else []
+    session, stem = plan.session, f"sessions/{slug(plan.session.id)}"
+    transcript = load(plan.transcript, Transcript) if plan.transcript else Transcript("", session.id)
+    messages, actions = transcript.messages, actions_in(transcript, plan.circumstances) if plan.circumstances else []
     flagged = _warnings_by_call(actions)
     has_user = not session.runs_by_itself and session.relation is not Relation.SUBAGENT
     links = writer.links_from(stem)
@@ -121,7 +121,7 @@ def write_session(writer: Writer, job: SessionJob) -> tuple[list[SearchItem], li
                 message,
                 say.speaker(message.role, message.in_review, has_user),
                 writer.times.beside(message.at, session.started_at),
-                job.related,
+                plan.related,
                 flagged,
                 links,
             )
@@ -132,18 +132,18 @@ def write_session(writer: Writer, job: SessionJob) -> tuple[list[SearchItem], li
             "session.html",
             "sessions",
             session=session,
-            summary=None if number else _summary(writer, job, messages, actions),
+            summary=None if number else _summary(writer, plan, messages, actions),
             messages=views,
-            has_transcript=job.transcript is not None,
-            transcripts_since=job.transcripts_since,
+            has_transcript=plan.transcript is not None,
+            transcripts_since=plan.transcripts_since,
             pager=Pager(number, urls),
         )
         _index(views, numbered("", number), said, called)
     return [entry for entry in (said, called) if entry.passages], actions
 
 
-def _summary(writer: Writer, job: SessionJob, messages: list[Message], actions: list[AgentAction]) -> Summary:
-    session, owner = job.session, Ref("session", job.session.id)
+def _summary(writer: Writer, plan: SessionPlan, messages: list[Message], actions: list[AgentAction]) -> Summary:
+    session, owner = plan.session, Ref("session", plan.session.id)
     failures = [
         FailedCall(
             name=call.name,
@@ -156,14 +156,14 @@ def _summary(writer: Writer, job: SessionJob, messages: list[Message], actions: 
         if call.outcome is Outcome.FAILED
     ]
     notable = [action for action in actions if action.is_flagged or action.needed_approval]
-    connections = list(job.related.connections.values())
+    connections = list(plan.related.connections.values())
     return Summary(
-        failed_runs=job.related.failed_runs,
+        failed_runs=plan.related.failed_runs,
         action_counts=action_words.counts(counts(actions)) if actions else "",
         actions=writer.excerpt("actions.own_action_row", actions, say.TITLES["actions"], owner),
         notable=writer.excerpt("actions.own_action_row", notable, say.TITLES["actions"], owner, "notable"),
         connections=writer.excerpt("sessions.connection_row", connections, say.TITLES["connections"], owner),
-        changes=writer.excerpt("sessions.change_row", job.related.changes, say.TITLES["changes"], owner),
+        changes=writer.excerpt("sessions.change_row", plan.related.changes, say.TITLES["changes"], owner),
         failures=writer.excerpt("sessions.failure_row", failures, say.TITLES["failures"], owner),
     )
 
