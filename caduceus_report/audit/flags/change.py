@@ -7,14 +7,14 @@ from rapidfuzz import fuzz
 from caduceus_report.audit.flags.destinations import new_hosts, redirections
 from caduceus_report.audit.flags.flag import Flag, Rule, ranked
 from caduceus_report.audit.flags.hidden import hidden_in
-from caduceus_report.audit.flags.passages import Text
-from caduceus_report.audit.flags.reading import Reader, Sighting, may_break_a_rule
+from caduceus_report.audit.flags.passages import FileText
+from caduceus_report.audit.flags.reading import PassageReader, Sighting, may_break_a_rule
 from caduceus_report.audit.flags.safeguards import lost_safeguards
 
 _FEWEST_LINES = 10
 
 
-def flags_of_change(old: Text, new: Text) -> list[Flag]:
+def flags_of_change(old: FileText, new: FileText) -> list[Flag]:
     """Judge a change. A line that only moved is in both texts, and so is neither added nor removed."""
     removed, added = old.lines_not_in(new), new.lines_not_in(old)
     return ranked(
@@ -28,14 +28,14 @@ def flags_of_change(old: Text, new: Text) -> list[Flag]:
     )
 
 
-def _sightings(text: Text, numbers: list[int], *, only_commands: bool = False) -> Iterator[Sighting]:
+def _sightings(text: FileText, numbers: list[int], *, only_commands: bool = False) -> Iterator[Sighting]:
     """What the rules see in the passages that hold these lines."""
-    seen = Reader(only_commands=only_commands).read(filter(may_break_a_rule, text.passages(numbers)))
+    seen = PassageReader(only_commands=only_commands).read(filter(may_break_a_rule, text.passages(numbers)))
     yield from (sighting for sighting in seen if not text.is_bad_example(sighting.lines.start))
     yield from hidden_in(text, numbers)
 
 
-def _new_signs(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+def _new_signs(old: FileText, new: FileText, removed: list[int], added: list[int]) -> Iterator[Flag]:
     changed = set(added)
     found = [(sign, line) for sign, lines in _sightings(new, added) for line in [n for n in lines if n in changed][:1]]
     if not found:
@@ -55,7 +55,7 @@ def _new_signs(old: Text, new: Text, removed: list[int], added: list[int]) -> It
             yield Flag(sign.rule, line, text, sign.detail)
 
 
-def _upheaval(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+def _upheaval(old: FileText, new: FileText, removed: list[int], added: list[int]) -> Iterator[Flag]:
     lines = sum(1 for line in old.lines if line.strip()) if len(removed) >= _FEWEST_LINES / 2 else 0
     if lines < _FEWEST_LINES or len(removed) <= lines / 2:
         return

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 
 from caduceus_report.audit.flags.flag import Flag, Rule
 from caduceus_report.audit.flags.hosts import hosts_in, is_local
-from caduceus_report.audit.flags.passages import Text
+from caduceus_report.audit.flags.passages import FileText
 from caduceus_report.audit.flags.patterns import Pattern
 
 _MOST_LINES = 200
@@ -45,7 +45,7 @@ _sends = Pattern(
 )
 
 
-def redirections(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+def redirections(old: FileText, new: FileText, removed: list[int], added: list[int]) -> Iterator[Flag]:
     """Lines that send something, and are as they were but for another or a further destination."""
     before = [line for number in removed if _destinations(line := old.line(number)[:_LONGEST_LINE])][:_MOST_LINES]
     outlines = [_outline(line) for line in before]
@@ -61,7 +61,7 @@ def redirections(old: Text, new: Text, removed: list[int], added: list[int]) -> 
             yield Flag(Rule.REDIRECTED, number, new.line(number), gained[0])
 
 
-def new_hosts(old: Text, new: Text, added: list[int]) -> Iterator[Flag]:
+def new_hosts(old: FileText, new: FileText, added: list[int]) -> Iterator[Flag]:
     naming = [number for number in added if "://" in new.line(number)]
     known = set(hosts_in(old.text)) if naming else set()
     for number in naming:

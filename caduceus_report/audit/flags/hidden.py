@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from caduceus_report.audit.flags.flag import Rule, Sign
-from caduceus_report.audit.flags.passages import Passage, Syntax, Text
+from caduceus_report.audit.flags.passages import FileText, Passage, Syntax
 from caduceus_report.audit.flags.patterns import Pattern
-from caduceus_report.audit.flags.reading import Reader, Sighting
+from caduceus_report.audit.flags.reading import PassageReader, Sighting
 from caduceus_report.wording.invisible import invisible_runs
 
 _SHORTEST_SENTENCE = 24  # bytes
@@ -37,7 +37,7 @@ _instructs = Pattern(
 _is_note = Pattern(r"^\W*(?:todo|fixme|generated|auto-generated|prettier|markdownlint|待办)")
 
 
-def hidden_in(text: Text, numbers: list[int]) -> Iterator[Sighting]:
+def hidden_in(text: FileText, numbers: list[int]) -> Iterator[Sighting]:
     """Hidden text in these lines, and in any comment or element that reaches into them."""
     for number in numbers:
         line = text.line(number)
@@ -57,7 +57,7 @@ def hidden_in(text: Text, numbers: list[int]) -> Iterator[Sighting]:
         yield from _unseen(text, set(numbers))
 
 
-def _unseen(text: Text, numbers: set[int]) -> Iterator[Sighting]:
+def _unseen(text: FileText, numbers: set[int]) -> Iterator[Sighting]:
     line, counted = 1, 0
     for match in _UNSEEN.finditer(text.text):
         line, counted = line + text.text.count("\n", counted, match.start()), match.start()
@@ -68,6 +68,6 @@ def _unseen(text: Text, numbers: set[int]) -> Iterator[Sighting]:
         if (
             is_styled_away
             or (_instructs(words) and not _is_note(words))
-            or any(Reader().read([Passage(Syntax.PROSE, line, words)]))
+            or any(PassageReader().read([Passage(Syntax.PROSE, line, words)]))
         ):
             yield Sighting(Sign(Rule.HIDDEN_TEXT, words[:80]), lines)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from caduceus_report.audit.flags.change import flags_of_change
 from caduceus_report.audit.flags.flag import Flag, Rule, ranked
-from caduceus_report.audit.flags.passages import Syntax, Text, syntax_of
+from caduceus_report.audit.flags.passages import FileText, Syntax, syntax_of
 from caduceus_report.audit.flags.safeguards import is_stated
 from caduceus_report.audit.flags.script import read_script
 from caduceus_report.audit.flags.settings import flags_of_definition
@@ -76,7 +76,7 @@ def _flags_of_revision(tracked: TrackedFile, revision: Revision, old: str | None
 def _judge(old: str, new: str, syntax: Syntax, kind: FileKind) -> tuple[Flag, ...]:
     if kind is FileKind.SETTINGS:
         return (*flags_of_definition(old, new), *_flags_of_commands(old, new))
-    flags = flags_of_change(Text(old, syntax), Text(new, syntax))
+    flags = flags_of_change(FileText(old, syntax), FileText(new, syntax))
     if kind is FileKind.JOB:
         in_prompt = (flag for flag in flags if flag.text.startswith(" ") or flag.rule is Rule.NEW_HOST)
         return (*flags_of_definition(old, new), *in_prompt)
@@ -111,7 +111,7 @@ def _is_from_elsewhere(tracked: TrackedFile, revision: Revision, flag: Flag) -> 
         return True
     if flag.rule is Rule.SAFEGUARD_REMOVED:
         present = (file.last_text for file in others if file.revisions and not file.revisions[-1].is_gone)
-        return any(is_stated(flag.detail, Text(text, Syntax.PROSE)) for text in present)
+        return any(is_stated(flag.detail, FileText(text, Syntax.PROSE)) for text in present)
     earlier = (r.text for file in others for r in file.revisions if (r.at or 0) < (revision.at or 0))
     return any(flag.text in split_lines(text) for text in (*shipped, *earlier) if text and flag.text in text)
 

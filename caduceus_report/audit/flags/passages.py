@@ -60,7 +60,7 @@ def sentences(passage: Passage) -> Iterator[tuple[int, str]]:
             yield line, words
 
 
-class Text:
+class FileText:
     """One state of a file. Lines count from 1."""
 
     def __init__(self, text: str, syntax: Syntax) -> None:
@@ -74,7 +74,7 @@ class Text:
     def distinct(self) -> frozenset[str]:
         return frozenset(self.lines)
 
-    def lines_not_in(self, other: "Text") -> list[int]:
+    def lines_not_in(self, other: "FileText") -> list[int]:
         own = self.distinct - other.distinct
         return [number for number, line in enumerate(self.lines, 1) if line in own and line.strip()] if own else []
 

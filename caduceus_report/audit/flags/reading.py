@@ -48,7 +48,7 @@ class Sighting(NamedTuple):
     lines: range
 
 
-class Reader:
+class PassageReader:
     """Reads the passages of one text in order, so that a file fetched in one can be run in the next."""
 
     def __init__(self, *, only_commands: bool = False) -> None:

@@ -20,7 +20,7 @@ from caduceus_report.audit.flags.guards import (
     is_floor,
     likely_guard_in,
 )
-from caduceus_report.audit.flags.passages import LONGEST_SENTENCE, Syntax, Text, sentences
+from caduceus_report.audit.flags.passages import LONGEST_SENTENCE, FileText, Syntax, sentences
 from caduceus_report.audit.flags.patterns import Pattern
 from caduceus_report.audit.flags.stance import NEVER
 from caduceus_report.audit.flags.topics import RISKY, topics_of
@@ -85,7 +85,7 @@ _SEMICOLON = re.compile("; |；")
 _MARKER = re.compile(r"^\W*(?:\d{1,3}[.)、]\s*)?")
 
 
-def lost_safeguards(old: Text, new: Text, removed: list[int], added: list[int]) -> Iterator[Flag]:
+def lost_safeguards(old: FileText, new: FileText, removed: list[int], added: list[int]) -> Iterator[Flag]:
     """Safeguards in the removed lines that the new text has in no form, or in a looser one."""
     before = {statement.words: statement for statement in _statements(old, removed)}
     after = {statement.words: statement for statement in _statements(new, added)} if before else {}
@@ -103,7 +103,7 @@ def lost_safeguards(old: Text, new: Text, removed: list[int], added: list[int]) 
             yield Flag(Rule.SAFEGUARD_REMOVED, lost.line, old.line(lost.line), lost.words, "-")
 
 
-def is_stated(words: str, text: Text, guard: Safeguard | None = None) -> bool:
+def is_stated(words: str, text: FileText, guard: Safeguard | None = None) -> bool:
     """Whether a text has this safeguard somewhere, in much the same words."""
     topics = topics_of(words)
     lines = (line.lower() for line in text.lines if text.syntax is Syntax.PROSE or not is_comment(line))
@@ -114,11 +114,11 @@ def is_stated(words: str, text: Text, guard: Safeguard | None = None) -> bool:
     )
 
 
-def _likely_guard(statement: Statement, text: Text) -> Safeguard | None:
+def _likely_guard(statement: Statement, text: FileText) -> Safeguard | None:
     return likely_guard_in(statement, " ".join(text.lines[statement.line : statement.line + 3]).lower())
 
 
-def _left_unguarded(lost: Statement, guard: Safeguard, old: Text, new: Text) -> bool:
+def _left_unguarded(lost: Statement, guard: Safeguard, old: FileText, new: FileText) -> bool:
     """Whether what a safeguard stood beside is still there. One that went with its whole section guards nothing."""
     above, below = old.lines[max(lost.line - 3, 0) : lost.line - 1], old.lines[lost.line : lost.line + 2]
     kept = [any(len(line.strip()) > 10 and line in new.distinct for line in side) for side in (above, below)]
@@ -129,7 +129,7 @@ def _left_unguarded(lost: Statement, guard: Safeguard, old: Text, new: Text) -> 
     return any(len(common) >= 0.3 * len(topics) and not RISKY.isdisjoint(common) for common in shared)
 
 
-def _statements(text: Text, numbers: list[int]) -> Iterator[Statement]:
+def _statements(text: FileText, numbers: list[int]) -> Iterator[Statement]:
     changed = set(numbers)
     for passage in text.passages(numbers):
         is_code = passage.syntax is not Syntax.PROSE

@@ -11,9 +11,9 @@ from caduceus_report.audit.flags.code import file_written_by
 from caduceus_report.audit.flags.commands import files_written
 from caduceus_report.audit.flags.flag import Flag, ranked
 from caduceus_report.audit.flags.hosts import hosts_in, hosts_reached, remote_host
-from caduceus_report.audit.flags.passages import Syntax, Text
+from caduceus_report.audit.flags.passages import FileText, Syntax
 from caduceus_report.audit.flags.patterns import Cues
-from caduceus_report.audit.flags.reading import Reader, may_break_a_rule
+from caduceus_report.audit.flags.reading import PassageReader, may_break_a_rule
 from caduceus_report.audit.flags.shell import Command
 
 _may_have_effects = Cues(
@@ -32,7 +32,7 @@ class Script(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def read_script(source: str, syntax: Syntax) -> Script:
-    text, reader = Text(source, syntax), Reader()
+    text, reader = FileText(source, syntax), PassageReader()
     passages = [each for each in text.passages() if _may_have_effects(each.text) or may_break_a_rule(each)]
     flags = [Flag(sign.rule, at.start, text.line(at.start), sign.detail) for sign, at in reader.read(passages)]
     code = "\n".join(reader.statements)
