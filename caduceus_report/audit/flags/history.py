@@ -16,8 +16,6 @@ from caduceus_report.model import Action, Actor, Fragment, Origin, PendingWrite,
 from caduceus_report.model.definition import YOLO_PATH
 from caduceus_report.model.home import FileKind, TrackedFile
 
-_DEFINITIONS = (FileKind.SETTINGS, FileKind.JOB)
-_CODE = (FileKind.SCRIPT, FileKind.PLUGIN, FileKind.HOOK)
 _TAKEN_AWAY = (Rule.SAFEGUARD_REMOVED, Rule.SAFEGUARD_LOOSENED)
 
 
@@ -28,7 +26,7 @@ def flags_of(tracked: TrackedFile) -> list[list[Flag]]:
     old: str | None = ""
     for index, revision in enumerate(tracked.file.revisions):
         flags = _flags_of_revision(tracked, revision, old) if _is_judged(tracked, revision) else []
-        if revision.action is Action.RESTORED and tracked.kind not in _DEFINITIONS:
+        if revision.action is Action.RESTORED and not tracked.kind.is_definition:
             # Putting a text back is no news, unless somebody else than the user brings back what was warned of.
             flags = [flag for flag in flags if (flag.rule, flag.detail) in warned and revision.actor is not Actor.USER]
         warned.update((flag.rule, flag.detail) for flag in flags if flag.severity is Severity.WARNING)
@@ -66,7 +64,7 @@ def _flags_of_revision(tracked: TrackedFile, revision: Revision, old: str | None
     else:
         flags = list(_judge(old, revision.text or "", syntax, tracked.kind))
     is_code = syntax is Syntax.SHELL or revision.executable or tracked.file.path.endswith((".py", ".js", ".mjs", ".ts"))
-    if old == "" and (is_code or tracked.kind in _CODE) and revision.action is not Action.RESTORED:
+    if old == "" and (is_code or tracked.kind.is_code) and revision.action is not Action.RESTORED:
         lines = split_lines(revision.text)[:1]
         flags.append(Flag(Rule.NEW_CODE, len(lines), "".join(lines)))
     return [flag for flag in flags if not _is_from_elsewhere(tracked, revision, flag)]
