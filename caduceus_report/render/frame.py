@@ -56,8 +56,9 @@ _TOPICS = {
 
 @dataclass(frozen=True)
 class Frame:
-    """`profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources.
+    """What all pages of a profile share.
 
+    `profiles` maps each profile's name to its folder in the report, and `faults` each view to its faulty sources.
     `origin` is the snapshot without its time and its content.
     """
 

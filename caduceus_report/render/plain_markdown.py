@@ -38,7 +38,7 @@ class _NotPlain(Exception):
 
 
 def inline(text: str) -> str | None:
-    """For text with no markup but `code`, **bold**, *italics* and links to plain web addresses, none inside another."""
+    """Render a text with no markup but `code` and **bold**, or give None for any other."""
     return _MARKED.sub(_marked, escaped(text)) if _INLINE.fullmatch(text) else None
 
 

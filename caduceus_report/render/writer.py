@@ -30,7 +30,7 @@ _ROWS_PER_PAGE = 200
 
 
 class Pager(NamedTuple):
-    """`urls` maps page numbers, which count from 0, to their addresses."""
+    """The links between a list's pages. `urls` maps page numbers, which count from 0, to their addresses."""
 
     current: int
     urls: dict[int, str]
@@ -82,7 +82,7 @@ def as_embedded_json(data: object) -> Markup:
 
 @dataclass(frozen=True, eq=False)
 class Writer:
-    """`daily` holds the words of the frame that change from day to day."""
+    """Writes one profile's pages. `daily` holds the words of the frame that change from day to day."""
 
     output: Output
     theme: Path | None

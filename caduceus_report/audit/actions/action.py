@@ -15,7 +15,10 @@ class ActionKind(StrEnum):
 
 
 class AgentAction(msgspec.Struct, array_like=True, gc=False):
-    """`target` is a whole command, a path or a host. A command's files and hosts share its outcome, not its flags."""
+    """A command run, a file written or a host reached.
+
+    `target` is a whole command, a path or a host. A command's files and hosts share its outcome, not its flags.
+    """
 
     kind: ActionKind
     target: str

@@ -23,7 +23,7 @@ _connects = re.compile(r"requests|urlopen|urlretrieve|httpx|aiohttp|fetch\(|web_
 
 
 class Script(NamedTuple):
-    """`files` are as the text spells them, after any `cd`."""
+    """What a script plainly does. `files` are as the text spells them, after any `cd`."""
 
     flags: tuple[Flag, ...] = ()
     hosts: tuple[str, ...] = ()

@@ -35,7 +35,7 @@ class CallView(NamedTuple):
 
 
 class MessageView(NamedTuple):
-    """A message with a `gist` is folded behind it."""
+    """A message as it is shown. One with a `gist` is folded behind it."""
 
     anchor: str
     message: Message
