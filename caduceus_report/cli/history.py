@@ -44,7 +44,7 @@ def _read(name: str | None, home: Home, stored: str | None, no_mask: bool) -> tu
 @click.command()
 @click.argument("name", required=False)
 @click.option("-p", "--patch", is_flag=True, help="Show each revision's diff.")
-@click.option("--since", type=options.Moment(), help="Leave out earlier revisions; DATE is like 2026-12-18 or 7d.")
+@click.option("--since", type=options.Date(), help="Leave out earlier revisions; DATE is like 2026-12-18 or 7d.")
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON, oldest revision first.")
 @_no_mask
 @options.from_snapshot

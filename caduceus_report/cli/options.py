@@ -18,7 +18,7 @@ PATH = click.Path(path_type=Path, readable=False)
 _MOST_WORKERS = 8
 
 
-class Moment(click.ParamType):  # type: ignore[type-arg]
+class Date(click.ParamType):  # type: ignore[type-arg]
     """A date, a time or an age such as `7d`."""
 
     name = "date"
@@ -80,8 +80,8 @@ def period(command: Command) -> Command:
             raise click.UsageError("--since is after --until")
         command(since=since and since.timestamp(), until=until and until.timestamp(), **values)
 
-    since = click.option("--since", type=Moment(), help="From this date on, such as 2026-12-01 or 30d.")
-    until = click.option("--until", type=Moment(day_means_its_end=True), help="Up to the end of this date.")
+    since = click.option("--since", type=Date(), help="From this date on, such as 2026-12-01 or 30d.")
+    until = click.option("--until", type=Date(day_means_its_end=True), help="Up to the end of this date.")
     return since(until(with_period))
 
 
@@ -138,7 +138,7 @@ def home(command: Command) -> Command:
         ),
         click.option(
             "--transcripts-since",
-            type=Moment(),
+            type=Date(),
             help="Leave out older messages; DATE is like 2026-12-18 or 30d. Lineage and totals stay whole.",
         ),
         click.option("--strict", is_flag=True, help="Exit with 1 if any source could not be read in full."),

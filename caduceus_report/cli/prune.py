@@ -24,7 +24,7 @@ def _keep(name: str, periods: str) -> options.Decorator:
 @_keep("monthly", "months")
 @click.option(
     "--forget-before",
-    type=options.Moment(),
+    type=options.Date(),
     help="Drop older transcripts, job outputs and worker logs; DATE is like 2026-12-18 or 90d. Totals stay.",
 )
 @click.option("--forget-session", multiple=True, metavar="ID", help="Drop this session for good. Repeatable.")

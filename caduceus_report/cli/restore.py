@@ -9,7 +9,7 @@ import click
 from caduceus_report.cli import options
 from caduceus_report.cli.terminal import exit_if_strict, out, progress_bar, warn_of
 from caduceus_report.pipeline.homes import Home
-from caduceus_report.pipeline.restore import Restored, Wanted, restore_to
+from caduceus_report.pipeline.restore import RestoreChoice, Restored, restore_to
 from caduceus_report.pipeline.results import troubles
 from caduceus_report.wording import restore as say
 from caduceus_report.wording.times import own_times
@@ -19,7 +19,7 @@ from caduceus_report.wording.times import own_times
 @click.argument("name")
 @click.argument("revision", required=False)
 @click.option(
-    "--at", type=options.Moment(day_means_its_end=True), help="As it was then: 2026-12-18, 2026-12-18T09:00 or 7d."
+    "--at", type=options.Date(day_means_its_end=True), help="As it was then: 2026-12-18, 2026-12-18T09:00 or 7d."
 )
 @click.option("--forgotten", is_flag=True, help="For memory or user: today's file, with the lost entries put back.")
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="DIR", help="A new or empty folder.")
@@ -46,7 +46,7 @@ def restore(
         raise click.UsageError("REVISION, --at and --forgotten exclude each other")
     with progress_bar() as progress:
         restored = restore_to(
-            output, Wanted(name, revision, at.timestamp() if at else None, forgotten), home, snapshot, progress
+            output, RestoreChoice(name, revision, at.timestamp() if at else None, forgotten), home, snapshot, progress
         )
     problems, warnings = troubles(restored.snapshot)
     remarks = [(remark, file.name) for file in restored.restoration.files for remark in file.remarks]

@@ -29,7 +29,7 @@ _EXCLUDED = {
 _NEEDED = {"through": "done", "severity": "alert"}
 
 
-class _End(options.Moment):
+class _End(options.Date):
     """A date or time that stands for the whole day or minute that it names."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class _End(options.Moment):
 
 
 @click.command()
-@click.option("--since", type=options.Moment(), help="Where to begin if you have no mark. [default: 7d]")
+@click.option("--since", type=options.Date(), help="Where to begin if you have no mark. [default: 7d]")
 @click.option("--ignore-mark", is_flag=True, help="Show what you have seen too.")
 @click.option("-p", "--patch", is_flag=True, help="Show every diff.")
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")

@@ -37,7 +37,7 @@ _CHOICES = ("skills", "sessions", "tasks", "jobs", "scripts", "since", "everythi
 @click.option(
     "--script", "scripts", multiple=True, metavar="NAME", help="This script, or a plugin's or hook's file. Repeatable."
 )
-@click.option("--since", type=options.Moment(), help="Whatever changed or ran since then: 2026-12-18, or 7d.")
+@click.option("--since", type=options.Date(), help="Whatever changed or ran since then: 2026-12-18, or 7d.")
 @click.option("--all", "everything", is_flag=True, help="Every skill, session, task, job and plugin.")
 @click.option("--transcripts", is_flag=True, help="Add the messages of those sessions, job output and worker logs.")
 @click.option("--memory", is_flag=True, help="Add memory, and the tool calls that carry it.")

@@ -17,11 +17,11 @@ from caduceus_report.pipeline.bundles import home_or_snapshot
 from caduceus_report.pipeline.homes import Home, PathLike
 from caduceus_report.pipeline.outside import refuse_inside_its_home
 from caduceus_report.progress import Progress, silently
-from caduceus_report.wording.restore import Step
+from caduceus_report.wording.restore import ShellStep
 
 
 @dataclass(frozen=True)
-class Wanted:
+class RestoreChoice:
     """`revision` is a label as `log` prints it. With `forgotten`, `name` is a memory file."""
 
     name: str
@@ -36,13 +36,13 @@ class Restored:
 
     restoration: Restoration
     snapshot: Snapshot
-    steps: list[tuple[Step, list[Path]]]
+    steps: list[tuple[ShellStep, list[Path]]]
     kept_in: Path | None
 
 
 @plain_errors()
 def restore_to(
-    output: Path, wanted: Wanted, home: Home, snapshot: PathLike | None = None, progress: Progress = silently
+    output: Path, wanted: RestoreChoice, home: Home, snapshot: PathLike | None = None, progress: Progress = silently
 ) -> Restored:
     if snapshot is None:
         home.refuse_inside(output, "the folder")
@@ -102,17 +102,19 @@ def _free_name(folder: Path) -> Path:
     return next(path for path in names if not exists(path))
 
 
-def _steps(restoration: Restoration, folder: Path, target: Path, kept_in: Path | None) -> list[tuple[Step, list[Path]]]:
+def _steps(
+    restoration: Restoration, folder: Path, target: Path, kept_in: Path | None
+) -> list[tuple[ShellStep, list[Path]]]:
     """The present version goes outside the home, where Hermes would not load it as a second skill."""
-    steps = [(Step.MAKE_FOLDER, [kept_in])] if kept_in else [(Step.MAKE_PARENTS, [target.parent])]
+    steps = [(ShellStep.MAKE_FOLDER, [kept_in])] if kept_in else [(ShellStep.MAKE_PARENTS, [target.parent])]
     if not restoration.is_folder:
-        steps += [(Step.KEEP, [target, kept_in])] if kept_in else []
-        steps.append((Step.COPY, [folder / restoration.files[0].name, target]))
-        return steps + [(Step.MAKE_EXECUTABLE, [target])] * restoration.files[0].executable
-    steps += [(Step.MOVE, [target, kept_in])] if kept_in else []
-    steps.append((Step.COPY, [folder, target]))
+        steps += [(ShellStep.KEEP, [target, kept_in])] if kept_in else []
+        steps.append((ShellStep.COPY, [folder / restoration.files[0].name, target]))
+        return steps + [(ShellStep.MAKE_EXECUTABLE, [target])] * restoration.files[0].executable
+    steps += [(ShellStep.MOVE, [target, kept_in])] if kept_in else []
+    steps.append((ShellStep.COPY, [folder, target]))
     for name in restoration.untracked:
         if kept_in and _stays_inside(name) and exists(target / name):
-            steps += [(Step.MAKE_PARENTS, [(target / name).parent])] * ("/" in name)
-            steps.append((Step.KEEP, [kept_in / target.name / name, target / name]))
+            steps += [(ShellStep.MAKE_PARENTS, [(target / name).parent])] * ("/" in name)
+            steps.append((ShellStep.KEEP, [kept_in / target.name / name, target / name]))
     return steps

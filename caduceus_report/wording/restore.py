@@ -18,7 +18,7 @@ _REMARKS = {
 }
 
 
-class Step(Enum):
+class ShellStep(Enum):
     """A command for a POSIX shell, and for PowerShell."""
 
     MAKE_FOLDER = "mkdir {}", "New-Item -ItemType Directory -Path {}"
@@ -29,7 +29,7 @@ class Step(Enum):
     MAKE_EXECUTABLE = "chmod u+x {}", ""
 
 
-def script(steps: list[tuple[Step, list[Path]]], system: str) -> str:
+def script(steps: list[tuple[ShellStep, list[Path]]], system: str) -> str:
     """The steps as one command of several lines, which stops at the first that fails."""
     is_windows = system.startswith("Windows")
     lines = [step.value[is_windows].format(*(quoted(str(path), system) for path in paths)) for step, paths in steps]
