@@ -44,6 +44,7 @@ from caduceus_report.model.home import (
 )
 from caduceus_report.model.refs import Ref, task_key
 from caduceus_report.model.sessions import (
+    COMMAND_TOOLS,
     Approver,
     Channel,
     Message,
@@ -84,6 +85,7 @@ from caduceus_report.model.work import (
 )
 
 __all__ = [
+    "COMMAND_TOOLS",
     "ENTRY_SEPARATOR",
     "FAILED_OUTCOMES",
     "FORMAT",

@@ -175,6 +175,9 @@ class Personal(Word):
     OTHER_SESSIONS = "other-sessions"
 
 
+COMMAND_TOOLS = ("terminal", "execute_code")
+
+
 class ToolCall(Model):
     """`arguments` and `result` are as Hermes stored them, usually JSON. A bridged call has the real tool's name."""
 

@@ -6,9 +6,8 @@ from contextlib import suppress
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import leading_json
 from caduceus_report.masking import BrowserStep, Masker, may_print_a_secret
-from caduceus_report.model import Prompt, ToolCall, Transcript
+from caduceus_report.model import COMMAND_TOOLS, Prompt, ToolCall, Transcript
 
-_RUNNING_TOOLS = ("terminal", "execute_code")
 _TYPING_TOOL = "browser_type"
 
 
@@ -22,7 +21,7 @@ def learn_from_calls(masker: Masker, body: Transcript | Prompt) -> None:
 def _commands_near_a_secret(calls: list[ToolCall]) -> Iterator[tuple[str, str]]:
     """Each command or program that may have printed a secret, with its output."""
     for call in calls:
-        if call.name in _RUNNING_TOOLS and call.result and may_print_a_secret(call.arguments):
+        if call.name in COMMAND_TOOLS and call.result and may_print_a_secret(call.arguments):
             with suppress(Unreadable):
                 match leading_json(call.arguments)[0], leading_json(call.result)[0]:
                     case {"command": str(command)} | {"code": str(command)}, {"output": str(output)}:

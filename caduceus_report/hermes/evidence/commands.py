@@ -11,7 +11,6 @@ from caduceus_report.lineage.evidence import Clue, finite
 from caduceus_report.model import Approver, Hint, HintKind, Outcome, Use, UseKind
 from caduceus_report.model.definition import JOBS_FOLDER, SETTINGS_PATH
 
-COMMAND_TOOLS = ("terminal", "execute_code")
 _MOST_PATHS = 50
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=]+""")
 _FILE_NAME = re.compile(r"[\w./-]+\.\w{1,5}")

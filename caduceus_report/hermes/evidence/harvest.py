@@ -7,7 +7,7 @@ from caduceus_report.hermes.evidence.injections import injected
 from caduceus_report.hermes.evidence.notes import Note, TextPool
 from caduceus_report.hermes.evidence.turns import Call, moments
 from caduceus_report.hermes.sessions.reader import Conversation
-from caduceus_report.model import Place
+from caduceus_report.model import COMMAND_TOOLS, Place
 
 _Reader = Callable[[Call, TextPool], Iterator[Note]]
 _OWN_TOOLS: dict[str, _Reader] = {
@@ -21,7 +21,7 @@ _FILE_TOOLS: dict[str, _Reader] = {
     "write_file": file_calls.written,
     "patch": file_calls.patched,
     "read_file": file_calls.read,
-    **dict.fromkeys(commands.COMMAND_TOOLS, commands.files_named),
+    **dict.fromkeys(COMMAND_TOOLS, commands.files_named),
 }
 _CREATING_TOOLS = {"kanban_create": "task_id", "cronjob": "job_id", "cronjob_manage": "job_id"}
 _TOOLS = frozenset({*_OWN_TOOLS, *_FILE_TOOLS, *_CREATING_TOOLS})
@@ -47,7 +47,7 @@ class Harvest:
             self.notes += _OWN_TOOLS[tool](call, self._pool)
         elif tool in _FILE_TOOLS and file_calls.may_concern_us(call):
             self.notes += _FILE_TOOLS[tool](call, self._pool)
-        if tool in commands.COMMAND_TOOLS:
+        if tool in COMMAND_TOOLS:
             self.notes += commands.setup_changed(call)
         if tool in _CREATING_TOOLS and call.succeeded and (call.arguments.text("action") or "create") == "create":
             self.created_in.setdefault(call.result.text(_CREATING_TOOLS[tool]), call.place)

@@ -9,12 +9,11 @@ import msgspec
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import leading_json, parse_json
 from caduceus_report.hermes.io.records import Record
-from caduceus_report.model import Approver, Outcome, Personal, ToolCall
+from caduceus_report.model import COMMAND_TOOLS, Approver, Outcome, Personal, ToolCall
 
 _OLD_CUT_MARK = "...[truncated]"
 _NEW_CUT_MARK = "HERMES-CONTEXT-COMPRESSION:"  # without its brackets, which JSON may escape
 _CUT_ENDING = re.compile(rf"⟪{_NEW_CUT_MARK}[^⟪⟫]*⟫\Z")
-_COMMAND_TOOLS = ("terminal", "execute_code")
 _APPROVALS = {"approved by the user": Approver.USER, "auto-approved by smart approval": Approver.MODEL}
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
 _CLEARED = ("[Duplicate tool output", "[Old tool output cleared", "[Result from earlier conversation")
@@ -48,7 +47,7 @@ def outcome_of(tool: str, result: str, disposition: str = "") -> Outcome:
         verdict = _read_verdict(result)
     except (msgspec.DecodeError, RecursionError):
         verdict = _Verdict(*map(result_fields(result).fields.get, _Verdict.__struct_fields__))
-    if tool in _COMMAND_TOOLS and (held_back := _held_back(verdict)):
+    if tool in COMMAND_TOOLS and (held_back := _held_back(verdict)):
         return held_back
     if verdict.success is False or verdict.error or _unwrapped(result).startswith("Error"):
         return Outcome.FAILED
@@ -68,7 +67,7 @@ def _held_back(verdict: _Verdict) -> Outcome | None:
 
 def approver_of(tool: str, result: str) -> Approver | None:
     """Who let a dangerous command through. Hermes's note names them after the reason, which can quote anything."""
-    if tool not in _COMMAND_TOOLS or '"approval"' not in result:
+    if tool not in COMMAND_TOOLS or '"approval"' not in result:
         return None
     verdict = result_fields(result).text("approval").rpartition(") and ")[2]
     return next((approver for words, approver in _APPROVALS.items() if words in verdict), None)

@@ -10,6 +10,7 @@ import msgspec
 from caduceus_report.errors import CaduceusError
 from caduceus_report.hermes.sessions.results import approver_of, outcome_of
 from caduceus_report.model import (
+    COMMAND_TOOLS,
     Bundle,
     Key,
     Outcome,
@@ -18,7 +19,6 @@ from caduceus_report.model import (
     load,
 )
 
-_GUARDED_TOOLS = ("terminal", "execute_code")
 _SIGNS_OF_A_GUARD = re.compile(rb"blocked|approval", re.IGNORECASE)
 
 
@@ -41,7 +41,7 @@ Converted = dict[Stored, _Reread | None]
 def _with_approvals(stored: Stored) -> tuple[bytes, tuple[str, ...]]:
     transcript, unfailed = load(stored, Transcript), []
     for message in transcript.messages:
-        for call in (call for call in message.calls if call.name in _GUARDED_TOOLS and call.result):
+        for call in (call for call in message.calls if call.name in COMMAND_TOOLS and call.result):
             call.approved_by = approver_of(call.name, call.result or "")
             if (outcome := outcome_of(call.name, call.result or "")) in (Outcome.DENIED, Outcome.WAITING):
                 unfailed += [call.name] if call.outcome is Outcome.FAILED and not message.in_review else []
@@ -54,7 +54,7 @@ def migrate_transcripts(bundle: Bundle, known: Converted) -> None:
     for profile in bundle.snapshot.profiles:
         for session in profile.sessions:
             stored = bundle.transcripts.get(key := Key(profile.name, session.id))
-            if stored is None or session.tools.keys().isdisjoint(_GUARDED_TOOLS):
+            if stored is None or session.tools.keys().isdisjoint(COMMAND_TOOLS):
                 continue
             if stored not in known:
                 known[stored] = _reread(stored)
