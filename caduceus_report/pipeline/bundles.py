@@ -33,11 +33,11 @@ def home_or_snapshot(
     with open_spool() as spool:
         bundle = location.salvage(spool, with_bodies=about is None)
         if name := home.profile or (bundle.snapshot.profiles[0].name if about else None):
-            bundle = _one_profile(bundle, name)
+            bundle = one_profile(bundle, name)
         yield Taken(bundle, None, location.entry.path if location.entry else None, spool)
 
 
-def _one_profile(bundle: Bundle, name: str) -> Bundle:
+def one_profile(bundle: Bundle, name: str) -> Bundle:
     if bundle.snapshot.profile(name) is None:
         raise no_such("profile", name, [profile.name for profile in bundle.snapshot.profiles])
     return bundle.with_profiles({name})

@@ -10,13 +10,13 @@ from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
-from caduceus_report.audit.lookup import no_such
 from caduceus_report.errors import CaduceusError, plain_errors
 from caduceus_report.fs import outputs, private
 from caduceus_report.fs.files import display
 from caduceus_report.hermes.layout import find_home
 from caduceus_report.masking import Masker, logins_in
 from caduceus_report.model import Bundle, Key, Personal, Prompt, Snapshot, Transcript, all_text, load
+from caduceus_report.pipeline.bundles import one_profile
 from caduceus_report.pipeline.homes import Home, PathLike, as_path, reading
 from caduceus_report.pipeline.outside import refuse_inside_its_home
 from caduceus_report.pipeline.reports import DEFAULT_HOME, look_for
@@ -36,6 +36,7 @@ from caduceus_report.ticket.inventory import Inventory, inventory_of
 from caduceus_report.ticket.select import Wanted, select
 from caduceus_report.ticket.summary import summary_of
 from caduceus_report.wording.language import speaking, tr
+from caduceus_report.wording.phrases import text_of
 from caduceus_report.wording.times import Times
 
 NOTHING_WANTED = "say what to share: --skill, --session, --task, --job, --script, --since or --all"
@@ -101,7 +102,7 @@ def share_ticket(
     with speaking(lang), _source(home, snapshot, progress) as (whole, spool, masker):
         refuse_inside_its_home(whole.snapshot, Path(output), "the file")
         look = look_for(whole, theme, tz)
-        shown = _only_profile(whole, home.profile) if snapshot is not None and home.profile else whole
+        shown = one_profile(whole, home.profile) if snapshot is not None and home.profile else whole
         cut = Cut(wanted, select(shown.snapshot, wanted))
         exact = _cut_bundle(shown, cut, spool, progress)
         masker = masker or _masker_for_saved(whole, home)
@@ -117,7 +118,7 @@ def share_ticket(
             inventory=inventory_of(ticket),
             blanked_calls=cut.blanked_calls,
             masks=scrubber.masks,
-            missing=["".join(piece.text for piece in line.text) for line in missing_from(ticket.snapshot)],
+            missing=[text_of(line.text) for line in missing_from(ticket.snapshot)],
         )
 
 
@@ -134,12 +135,6 @@ def _source(home: Home, snapshot: PathLike | None, progress: Progress) -> Iterat
         return
     with open_spool() as spool:
         yield Location.of(snapshot).read(spool), spool, None
-
-
-def _only_profile(whole: Bundle, name: str) -> Bundle:
-    if whole.snapshot.profile(name) is None:
-        raise no_such("profile", name, [profile.name for profile in whole.snapshot.profiles])
-    return whole.with_profiles([name])
 
 
 def _cut_bundle(whole: Bundle, cut: Cut, spool: Spool, progress: Progress) -> Bundle:
