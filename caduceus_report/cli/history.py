@@ -1,4 +1,4 @@
-"""`log` and `show`."""
+"""The `log` and `show` commands: the history of a file, and one revision of it."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ from caduceus_report.pipeline.homes import Home
 from caduceus_report.pipeline.outside import refuse_inside_its_home
 from caduceus_report.pipeline.results import troubles
 from caduceus_report.wording import log as say
-from caduceus_report.wording.times import Times, zone_named
+from caduceus_report.wording.times import own_times
 
 _no_mask = click.option("--no-mask", is_flag=True, help="Give the exact text, secrets included.")
 
@@ -66,7 +66,7 @@ def log(
     """
     found, faults = _read(name, home, snapshot, no_mask)
     profile, start = found.profiles[0], since.timestamp() if since else None
-    times = Times(zone_named(found.timezone), found.taken_at)
+    times = own_times(found)
     files = _files(profile, name)
     if wants_json:
         wanted = (f for f in files if start is None or revisions_since(f.file, start) or attempts_since(f.file, start))
