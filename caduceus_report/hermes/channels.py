@@ -7,8 +7,8 @@ from pathlib import Path
 from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.parsers import parse_json
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.files import read_bytes
-from caduceus_report.hermes.io.guard import Guard
 
 # Not parsed as a whole, so that a file that was cut short still gives what it has.
 _FIELD = re.compile(r'"(id|\w+_id|name|guild)"\s*:\s*("(?:[^"\\\n]|\\.)*"|-?\d+)')

@@ -12,8 +12,8 @@ from zoneinfo import ZoneInfo
 from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.elision import elided_address, elided_command, elided_variable
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.files import read_bytes, read_text
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, yaml_record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.redaction import with_marks_quoted

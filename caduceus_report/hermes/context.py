@@ -7,7 +7,7 @@ from caduceus_report.hermes.config import Config
 from caduceus_report.hermes.file_times import FileTimes
 from caduceus_report.hermes.git_history import GitHistory
 from caduceus_report.hermes.io.clock import Clock
-from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.source_log import Sources
 from caduceus_report.model import Profile
 

@@ -13,8 +13,8 @@ from caduceus_report.fs.files import real
 from caduceus_report.fs.git import Repositories, Repository
 from caduceus_report.fs.parsers import parse_json, parse_yaml
 from caduceus_report.hermes.env import assignments
+from caduceus_report.hermes.io.credential_files import is_credential_name
 from caduceus_report.hermes.io.files import LARGEST_TEXT, read_bytes
-from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.layout import Layout
 from caduceus_report.model import plain
 

@@ -11,8 +11,8 @@ from caduceus_report.fs.decoding import Decoded, decode
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import as_unreadable
 from caduceus_report.hermes.evidence.notes import Fact
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.files import Withheld, read_bytes
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.engine import trace

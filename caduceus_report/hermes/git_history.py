@@ -13,8 +13,8 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import MEGABYTE, display, exists, real, too_large
 from caduceus_report.fs.git import Commit, CommitRange, Repositories, Repository
 from caduceus_report.hermes.file_evidence import ABSENT, FileCopy
+from caduceus_report.hermes.io.credential_files import Guard, is_credential_name
 from caduceus_report.hermes.io.files import LARGEST_TEXT
-from caduceus_report.hermes.io.guard import Guard, is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog, Sources
 from caduceus_report.lineage.edits import GONE
 from caduceus_report.lineage.evidence import BEFORE_ALL, LONGEST_TURN, NOW, Witness

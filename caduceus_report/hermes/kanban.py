@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import display, subfolders
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.database import ROWID, Database, open_database
 from caduceus_report.hermes.io.files import read_tail
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.hermes.io.source_log import SourceLog, Sources
 from caduceus_report.model import (

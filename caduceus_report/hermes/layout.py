@@ -12,7 +12,7 @@ from pathlib import Path
 from caduceus_report.errors import CaduceusError
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import children, display, exists, is_folder, real, subfolders, why_unlisted
-from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.model import Cause, Why
 from caduceus_report.wording import problems
 

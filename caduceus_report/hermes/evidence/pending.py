@@ -6,7 +6,7 @@ from caduceus_report.fs.files import children, display
 from caduceus_report.hermes.edits.memory_edits import MemoryEdit
 from caduceus_report.hermes.evidence.memory_calls import steps_of
 from caduceus_report.hermes.evidence.skill_calls import operations, requested
-from caduceus_report.hermes.io.guard import Guard, is_credential_name
+from caduceus_report.hermes.io.credential_files import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Actor, PendingWrite

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from caduceus_report.fs.files import MEGABYTE
 from caduceus_report.hermes.io.clock import Clock, stamp_in
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.files import read_tail
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.lineage.evidence import SAME_INSTANT, Clue
 from caduceus_report.model import Actor, Hint, HintKind, Place, Tool

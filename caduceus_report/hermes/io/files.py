@@ -8,7 +8,7 @@ from caduceus_report.fs.decoding import decode
 from caduceus_report.fs.errors import Missing, Unreadable
 from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, open_regular, too_large
 from caduceus_report.hermes.io.clock import as_time
-from caduceus_report.hermes.io.guard import Guard
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Cause, Why, plain
 

@@ -10,8 +10,8 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.fs.files import display
 from caduceus_report.fs.parsers import parse_json, parse_yaml, to_json
 from caduceus_report.hermes.io.clock import Clock, as_time
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.files import LARGEST_RECORDS, read_text
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.model import Cause, Item, Unit, Why
 

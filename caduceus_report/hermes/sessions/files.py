@@ -7,7 +7,7 @@ from pathlib import Path
 
 from caduceus_report.fs.files import children, display
 from caduceus_report.hermes.io.clock import Clock, stamp_in
-from caduceus_report.hermes.io.guard import Guard, is_credential_name
+from caduceus_report.hermes.io.credential_files import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json, read_json_lines
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.sessions.rows import REVIEW_OPENING, Row, read_row

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from caduceus_report.fs.files import display, subfolders
 from caduceus_report.hermes.io.clock import Clock, stamp_in
+from caduceus_report.hermes.io.credential_files import Guard
 from caduceus_report.hermes.io.database import open_database
-from caduceus_report.hermes.io.guard import Guard
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import Sources
 from caduceus_report.hermes.sessions import family

@@ -13,7 +13,7 @@ from caduceus_report.hermes.evidence.notes import Facts
 from caduceus_report.hermes.evidence.paths import HomePaths
 from caduceus_report.hermes.evidence.review_log import FILE_TOOLS
 from caduceus_report.hermes.file_evidence import ABSENT, FileCopy, read_copy
-from caduceus_report.hermes.io.guard import is_credential_name
+from caduceus_report.hermes.io.credential_files import is_credential_name
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.plugins import NO_PLUGIN
 from caduceus_report.hermes.skills.folders import EXCLUDED_FOLDERS

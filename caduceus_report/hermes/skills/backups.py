@@ -15,8 +15,8 @@ from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.paths import normalised
 from caduceus_report.hermes.file_evidence import FileCopy
 from caduceus_report.hermes.io.clock import as_time, stamp_in
+from caduceus_report.hermes.io.credential_files import is_credential_name
 from caduceus_report.hermes.io.files import LARGEST_TEXT
-from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import read_json
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.folders import Folder, by_skill, is_tracked

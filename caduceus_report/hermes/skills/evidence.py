@@ -12,7 +12,7 @@ from caduceus_report.fs.parsers import parse_json
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.notes import Fact, Note, SkillAddress
 from caduceus_report.hermes.evidence.paths import HomePaths
-from caduceus_report.hermes.io.guard import is_credential_name
+from caduceus_report.hermes.io.credential_files import is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.skills.archived import ARCHIVE, give_to_its_skill
 from caduceus_report.hermes.skills.backup_witnesses import add_backups, add_rollbacks, sight_backed_up

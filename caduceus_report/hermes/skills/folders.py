@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from caduceus_report.fs.files import MEGABYTE, as_unreadable, display, is_folder, real
 from caduceus_report.fs.parsers import split_frontmatter
 from caduceus_report.hermes.file_evidence import ABSENT, FileCopy, read_copy
-from caduceus_report.hermes.io.guard import Guard, is_credential_name
+from caduceus_report.hermes.io.credential_files import Guard, is_credential_name
 from caduceus_report.hermes.io.records import Record
 from caduceus_report.hermes.io.source_log import SourceLog
 from caduceus_report.hermes.skills.hashes import has_hash, is_litter

@@ -8,8 +8,8 @@ from caduceus_report.fs.errors import Unreadable
 from caduceus_report.hermes.context import Context
 from caduceus_report.hermes.evidence.paths import normalised
 from caduceus_report.hermes.file_evidence import FileCopy
+from caduceus_report.hermes.io.credential_files import is_credential_name
 from caduceus_report.hermes.io.files import read_bytes
-from caduceus_report.hermes.io.guard import is_credential_name
 from caduceus_report.hermes.io.records import Record, read_json_lines
 from caduceus_report.hermes.skills.folders import SUPPORT_FOLDERS, is_tracked
 from caduceus_report.lineage.evidence import LONGEST_TURN
