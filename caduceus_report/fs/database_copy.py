@@ -138,7 +138,7 @@ def _mark(path: Path, header_size: int) -> _Mark | None:
 
 
 def _blocks_in(copy: Path) -> int:
-    """Not counting a last one that is not full."""
+    """Count a copy's blocks, but not a last one that is not full."""
     return copy.stat().st_size // BLOCK if copy.exists() else 0
 
 

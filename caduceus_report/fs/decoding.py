@@ -12,7 +12,10 @@ _LOOK_LIKE_ASCII = ("hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "
 
 
 class Decoded(NamedTuple):
-    """`text` keeps a byte order mark, as U+FEFF. `is_lossy` says that broken bytes were replaced."""
+    """A file's text, and how it was encoded.
+
+    `text` keeps a byte order mark, as U+FEFF. `is_lossy` says that broken bytes were replaced.
+    """
 
     text: str
     encoding: str = "utf-8"
@@ -45,5 +48,5 @@ def _codec_that_keeps_the_mark(name: str, data: bytes) -> str:
 
 
 def well_formed(text: str) -> str:
-    """Without lone surrogates, which file names and JSON escapes can bring and UTF-8 cannot carry."""
+    """Replace lone surrogates, which file names and JSON escapes can bring and UTF-8 cannot carry."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -9,7 +9,7 @@ from caduceus_report.model.base import Count, Dollars, Model, Time, Word
 
 
 class Tokens(Model):
-    """`reasoning` is a part of `output`; `input` excludes what came from the cache."""
+    """Counts of tokens. `reasoning` is a part of `output`; `input` excludes what came from the cache."""
 
     input: Count = 0
     output: Count = 0
@@ -79,9 +79,10 @@ class Storage(Word):
 
 
 class Session(Model):
-    """`tokens` and `cost` are null when unknown. Counts leave out copies and a background review's messages.
+    """The summary of a conversation.
 
-    `last_row` is the database's number for its last message, by which a later run can tell that it has not gone on.
+    `tokens` and `cost` are null when unknown. Counts leave out copies and a background review's messages. `last_row` is
+    the database's number for its last message, by which a later run can tell that it has not gone on.
     """
 
     id: str
@@ -179,7 +180,10 @@ COMMAND_TOOLS = ("terminal", "execute_code")
 
 
 class ToolCall(Model):
-    """`arguments` and `result` are as Hermes stored them, usually JSON. A bridged call has the real tool's name."""
+    """A call with its result.
+
+    `arguments` and `result` are as Hermes stored them, usually JSON. A bridged call has the real tool's name.
+    """
 
     name: str
     id: str = ""
@@ -194,7 +198,10 @@ class ToolCall(Model):
 
 
 class Role(Word):
-    """`notice` is text that Hermes put in the conversation, `summary` a compaction, `tool` a result with no call."""
+    """Who a message is from.
+
+    `notice` is text that Hermes put in the conversation, `summary` a compaction, `tool` a result with no call.
+    """
 
     USER = "user"
     ASSISTANT = "assistant"
@@ -204,7 +211,10 @@ class Role(Word):
 
 
 class Message(Model):
-    """`number` counts tool results too, although they are stored with their calls, so it has gaps."""
+    """One message of a transcript.
+
+    `number` counts tool results too, although they are stored with their calls, so it has gaps.
+    """
 
     number: Count
     role: Role
@@ -237,9 +247,10 @@ class Prompt(Model):
 
 @dataclass(frozen=True)
 class Total:
-    """`cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part.
+    """What some sessions spent.
 
-    The tokens of `uncounted` sessions are unknown, and `pruned` ones are no longer in Hermes.
+    `cost` is None where nothing has a price. `unpriced` sessions have none; `partly_priced` ones lack a part. The
+    tokens of `uncounted` sessions are unknown, and `pruned` ones are no longer in Hermes.
     """
 
     name: str

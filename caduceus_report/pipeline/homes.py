@@ -73,7 +73,7 @@ class Home:
 
 @dataclass(frozen=True)
 class Taken:
-    """`previous` is the snapshot before it, and `entry` its own file in the archive."""
+    """A snapshot that was just read. `previous` is the snapshot before it, and `entry` its own file in the archive."""
 
     bundle: Bundle
     previous: Snapshot | None

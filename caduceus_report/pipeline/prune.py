@@ -40,9 +40,10 @@ class Pruning:
 
 @dataclass
 class Pruned:
-    """`reasons` has every snapshot; one with no reason is removed. `remasked` are those that held a listed value.
+    """What `prune` did.
 
-    The counts of what is forgotten are the newest snapshot's. While a kept one has `damage`, no object is deleted.
+    `reasons` has every snapshot; one with no reason is removed. `remasked` are those that held a listed value. The
+    counts of what is forgotten are the newest snapshot's. While a kept one has `damage`, no object is deleted.
     """
 
     reasons: dict[SnapshotName, list[Reason]]
@@ -101,7 +102,7 @@ def _gather(archive: Archive, pruned: Pruned, spool: Spool) -> Opened:
 
 
 def _take_in_from(archive: Archive, entry: SnapshotName, newest: Bundle, spool: Spool) -> list[Cause]:
-    """Returns the damage that was met."""
+    """Add to the newest snapshot what an older one holds, and list the damage that was met."""
     try:
         opened = archive.open(entry)
     except Damaged as error:
@@ -149,7 +150,7 @@ class _Rewriter:
             self.archive.write(entry.path, bundle, unread=opened.unread)
 
     def _masked(self, whole: Bundle) -> Bundle | None:
-        """None if it holds nothing to mask."""
+        """Mask a bundle, or give None if it holds nothing to mask."""
         suspect = Bundle(whole.snapshot, self._unseen(whole.transcripts), self._unseen(whole.prompts), whole.binaries)
         scan = SecretScan(self.masker, suspect)
         if not whole.snapshot.masked_by:  # as in format 1, whose rules missed more

@@ -22,7 +22,7 @@ from caduceus_report.wording.restore import ShellStep
 
 @dataclass(frozen=True)
 class RestoreChoice:
-    """`revision` is a label as `log` prints it. With `forgotten`, `name` is a memory file."""
+    """What to restore. `revision` is a label as `log` prints it. With `forgotten`, `name` is a memory file."""
 
     name: str
     revision: str | None = None
@@ -32,7 +32,10 @@ class RestoreChoice:
 
 @dataclass(frozen=True)
 class Restored:
-    """`steps` put it in place, if its home is a folder on this machine, and keep what is there now in `kept_in`."""
+    """What `restore` wrote.
+
+    `steps` put it in place, if its home is a folder on this machine, and keep what is there now in `kept_in`.
+    """
 
     restoration: Restoration
     snapshot: Snapshot

@@ -82,7 +82,10 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class SnapshotName:
-    """`number` gives the order, which clocks cannot upset. `day` and `time` are local to where it was taken."""
+    """One snapshot's file.
+
+    `number` gives the order, which clocks cannot upset. `day` and `time` are local to where it was taken.
+    """
 
     number: int
     day: date
@@ -102,7 +105,7 @@ class SnapshotName:
 
 
 class Archive:
-    """The folder need not exist until it is `locked` for the first snapshot."""
+    """A folder of snapshots. The folder need not exist until it is `locked` for the first snapshot."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.expanduser(folder))  # noqa: PTH111 - this one leaves an unknown ~name alone
@@ -123,7 +126,7 @@ class Archive:
         return any(_ENTRY.fullmatch(path.name) for path in self.folder.glob("snapshots/*"))
 
     def entries(self) -> list[SnapshotName]:
-        """Oldest first."""
+        """List the snapshots, oldest first."""
         if not self.exists and self._has_snapshots:
             raise Damaged(self.folder / MARKER, f"is missing; it should hold {_MARKING}")
         if not self.exists:

@@ -23,7 +23,7 @@ _LAST_ROWID = 2**62
 
 
 class Database:
-    """Only tables are read, and only by rowid: no index, view or search table can get in the way."""
+    """An open database. Only tables are read, and only by rowid: no index, view or search table can get in the way."""
 
     def __init__(self, connection: sqlite3.Connection, log: SourceLog) -> None:
         self._connection, self._log = connection, log

@@ -21,7 +21,10 @@ _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 
 
 class Record:
-    """A bad field reads as empty or None, and is reported to `log`. What a model wrote is read without a log."""
+    """A row or an object.
+
+    A bad field reads as empty or None, and is reported to `log`. What a model wrote is read without a log.
+    """
 
     __slots__ = ("fields", "item", "log")
 

@@ -24,7 +24,10 @@ class SessionFile:
 
 @dataclass
 class SessionFiles:
-    """`paths` leads to a transcript for each session that needs one; `reviews` are keyed by the session reviewed."""
+    """The files in `sessions/`.
+
+    `paths` leads to a transcript for each session that needs one; `reviews` are keyed by the session reviewed.
+    """
 
     guard: Guard
     clock: Clock

@@ -22,9 +22,10 @@ from caduceus_report.model import Cause, Item, Message, Session, SourceKind, Sto
 
 @dataclass
 class Conversation:
-    """`prompt_at` is the earliest that the stored prompt can have been built.
+    """A session with its messages and system prompt.
 
-    `has_unnamed_results` is the sign of Hermes 0.13, which did not store the tool's name with a result.
+    `prompt_at` is the earliest that the stored prompt can have been built. `has_unnamed_results` is the sign of Hermes
+    0.13, which did not store the tool's name with a result.
     """
 
     session: Session
@@ -35,7 +36,10 @@ class Conversation:
 
 
 class SessionReader:
-    """The database wins, then the newest of its copies in `state-snapshots/`, then a file in `sessions/`."""
+    """Reads a profile's sessions.
+
+    The database wins, then the newest of its copies in `state-snapshots/`, then a file in `sessions/`.
+    """
 
     def __init__(self, home: Path, guard: Guard, clock: Clock, sources: Sources) -> None:
         self._home, self._clock = home, clock

@@ -20,7 +20,7 @@ _COLUMNS = spending.COLUMNS.union(
 
 
 class State:
-    """`records` are the rows of its sessions, by id. Call `index` before asking for more."""
+    """One `state.db`. `records` are the rows of its sessions, by id. Call `index` before asking for more."""
 
     def __init__(self, database: Database) -> None:
         database.require(
