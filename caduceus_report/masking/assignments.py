@@ -46,6 +46,7 @@ _OWN_KEY = re.compile(rb"(?:\b(?:my|our|this|new|use|wallet|solana)|[\x80-\xbf]|
 # The name of a setting of git, and a skill with its digest in Hermes's list of those that it shipped.
 _NO_SECRET = re.compile(rb"GIT_CONFIG_KEY_|[a-z-]+-auth:[0-9a-f]{32}[\\\r\n]")
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|bot|digest|apikey|appcode|key)[ \t]+")
+_NEXT_HEADER = re.compile(rb"[; ]*[\w-]{0,20}cookie[:=]", re.IGNORECASE)
 _COOKIE = re.compile(rb"""(?:;[ ]?)?(?:[\w.%$-]{1,100}+=)?([^\s;"'`\\\0]{0,8192}+)""")
 _QUALIFIER = re.compile(rb"\b(api|access|secret|auth|bot) $", re.IGNORECASE)
 _LINE_OPENINGS = (b"\n", b"|", b'"', b"export ")
@@ -134,6 +135,8 @@ def _cookies(text: bytes, position: int, label: str) -> Found:
     """The value of each cookie that may be a session's, and nothing that follows the last."""
     spans = []
     while (cookie := _COOKIE.match(text, position)) and cookie.end() > position:
+        if _NEXT_HEADER.match(cookie[0]):  # which is read in its own turn; reading on would be quadratic
+            break
         value, position = cookie[1].decode(errors="replace"), cookie.end()
         if judgement.is_opaque(value) and not (is_placeholder(value) or judgement.is_location(value)):
             spans.append(Span(*cookie.span(1), label, BY_CONTEXT, spreads=judgement.is_random(value)))

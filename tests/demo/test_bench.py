@@ -50,7 +50,7 @@ def test_a_tiny_run_prints_each_ratio_beside_its_target():
     assert "Usual: 4 sessions, 200 messages" in result.stdout
     assert (
         re.findall(r"\| +([\d.]+) ?(?:×|MiB|%) \| +(?:met|MISSED) \|", result.stdout)
-        == "6 4 3 3 3 18 200 5 2 11 300 11".split()
+        == "6 4 3 3 3 3 18 200 5 2 11 300 11".split()
     )
 
 

@@ -74,6 +74,7 @@ AWKWARD = [
         "token: |\n ",
         "pass is ",
         "cookie:",
+        "cookie:a;",
         "?key=",
     ],
     *["password=<a ", "password='\\", "authorization: basic ", " -p", "curl -u ", "chat_id ", "key value", "bearer "],

@@ -2,8 +2,11 @@
 
 import os
 import sqlite3
+from array import array
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,15 +71,16 @@ class Database:
         for values in self._scan(table, select) if self.has(table) else []:
             yield self._record(table, names, values)
 
-    def rowids_by(self, table: str, column: str) -> dict[str, list[int]]:
-        groups: dict[Any, list[int]] = {}
+    def rowids_by(self, table: str, column: str) -> dict[str, Sequence[int]]:
+        """Group a table's rows. Arrays hold their numbers in a fifth of the room that lists would."""
+        groups: dict[Any, array[int]] = defaultdict(partial(array, "q"))
         if column in self.columns(table):
             for rowid, key in self._scan(table, self._select(table, [column])[1]):
-                groups.setdefault(key, []).append(rowid)
-        merged: dict[str, list[int]] = {}
+                groups[key].append(rowid)
+        merged: dict[str, array[int]] = defaultdict(partial(array, "q"))
         for key, rowids in groups.items():
-            merged.setdefault(Record({column: key}).text(column), []).extend(rowids)
-        return merged
+            merged[Record({column: key}).text(column)].extend(rowids)
+        return dict(merged)
 
     def fetch(self, table: str, wanted: Collection[str], rowids: Sequence[int]) -> Iterator[Record]:
         names, select = self._select(table, wanted)

@@ -59,6 +59,8 @@ class SessionReader:
     def conversations(self, known: Iterable[Session] = ()) -> Generator[Conversation, None, None]:
         """Read each session in turn, but those that are still as they are `known`."""
         with ExitStack() as stack:
+            for rows in (self._records, self._states):
+                stack.callback(rows.clear)  # lineage, which comes next, needs their room
             with self._log.whole():
                 self._survey(State(stack.enter_context(open_database(self._home / "state.db", self._log))))
             with self._copies_log.whole():

@@ -1,7 +1,7 @@
 """Reads one `state.db`: the home's own, or an earlier copy of it."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from caduceus_report.hermes.io.database import ROWID, Database
 from caduceus_report.hermes.io.records import Record
@@ -32,8 +32,8 @@ class State:
             row.text("id") or f"(row {row.text(ROWID)})": row for row in database.rows("sessions", _COLUMNS)
         }
         self._usage: dict[str, list[Record]] = defaultdict(list)
-        self._message_ids: dict[str, list[int]] = {}
-        self._prompt_ids: dict[str, list[int]] = {}
+        self._message_ids: dict[str, Sequence[int]] = {}
+        self._prompt_ids: dict[str, Sequence[int]] = {}
 
     def index(self) -> None:
         """Find each session's rows, which takes a pass over all the messages."""
