@@ -1,5 +1,6 @@
 """Helper processes that leave Ctrl-C to the main one, and never outlive it."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -8,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from caduceus_report.errors import CaduceusError
@@ -18,6 +19,8 @@ from caduceus_report.errors import CaduceusError
 def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
     """The processes start with the first task, and each runs `prepare` first."""
     method = "fork" if _may_fork() else "spawn"
+    if method == "fork":
+        _give_back_free_memory()
     pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _start, (gc.get_threshold()[0], prepare))
     gc.freeze()  # so that no collection, here or in a fork, copies the memory that they share
     try:
@@ -32,6 +35,12 @@ def helper_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterato
 def _may_fork() -> bool:
     """A fork has nothing to import, but is safe only with no other thread. Linux lists those of C libraries too."""
     return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
+
+
+def _give_back_free_memory() -> None:
+    """Trim the heap. glibc keeps what reading a home has freed, and each fork would begin with all of it."""
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _start(gc_threshold: int, prepare: Callable[[], None] | None) -> None:
