@@ -34,6 +34,11 @@ class Plan:
     hermes: Path | None = None
     is_whole: bool = True
 
+    @property
+    def floor_repeats(self) -> int:
+        """A slow moment in the floor would flatter every ratio, so it is run more often than the rest."""
+        return max(3, 8 * self.repeats) if self.is_whole else 3
+
 
 @dataclass
 class Results:
@@ -77,7 +82,7 @@ class Trial:
         copies = [_copy_database(path, self._scratch / f"{index}.db") for index, path in enumerate(originals)]
         output, costs = self._scratch / "floor.html", self._results.costs
         command = [sys.executable, Path(__file__).with_name("floor.py"), output, *copies]
-        costs[FLOOR] = best_of([cost_of(command) for _ in range(max(self._plan.repeats, 3))])
+        costs[FLOOR] = best_of([cost_of(command) for _ in range(self._plan.floor_repeats)])
         if self._plan.hermes:
             self._say(EXPORT)
             costs[EXPORT] = export_cost(self._plan.hermes, copies[0], self._scratch, self._plan.repeats)
