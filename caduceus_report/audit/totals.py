@@ -1,5 +1,6 @@
 """Adds up tokens, cost and tool calls."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ def total_of(sessions: list[Session], name: str = "") -> Total:
         name=name,
         sessions=len(sessions),
         tokens=Tokens.sum(session.tokens for session in sessions if session.tokens),
-        cost=sum(costs) if costs else None,
+        cost=math.fsum(costs) if costs else None,
         unpriced=len(sessions) - len(costs),
         partly_priced=sum(session.pricing is Pricing.PARTIAL for session in sessions),
         uncounted=sum(session.tokens is None for session in sessions),
@@ -47,7 +48,7 @@ def _shares_by_model(session: Session) -> Iterator[Session]:
     parts: dict[str, list[ModelUsage]] = defaultdict(list)
     for part in session.usage:
         parts[part.model].append(part)
-    if (unlisted := (session.cost or 0) - sum(part.cost or 0 for part in session.usage)) > _ROUNDING:
+    if (unlisted := (session.cost or 0) - math.fsum(part.cost or 0 for part in session.usage)) > _ROUNDING:
         parts[session.model].append(ModelUsage(session.model, Tokens(), cost=unlisted))
     for model, own in parts.items():
         costs = [part.cost for part in own if part.cost is not None]
@@ -57,7 +58,7 @@ def _shares_by_model(session: Session) -> Iterator[Session]:
             model=model,
             stored_in=session.stored_in,
             tokens=Tokens.sum(part.tokens for part in own),
-            cost=sum(costs) if costs else None,
+            cost=math.fsum(costs) if costs else None,
             pricing=Pricing.PARTIAL if costs and is_floor else Pricing.ESTIMATED,
         )
 

@@ -79,10 +79,10 @@ def test_an_unknown_zone_is_refused_before_any_work(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", cli.commands)
+@pytest.mark.parametrize("name", cli.list_commands(None))
 def test_every_option_is_explained(name):
     assert run(name, "--help").out.startswith(f"Usage: caduceus-report {name}")
-    assert all(option.help for option in cli.commands[name].params if option.param_type_name == "option")
+    assert all(option.help for option in cli.get_command(None, name).params if option.param_type_name == "option")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

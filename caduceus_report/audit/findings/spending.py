@@ -1,5 +1,6 @@
 """Finds a day or a job that spent far more than its own usual: in dollars, or in tokens where there is no price."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -38,7 +39,7 @@ class _Sample(NamedTuple):
 
     @property
     def cost(self) -> float:
-        return sum(session.cost or 0 for session in self.sessions)
+        return math.fsum(session.cost or 0 for session in self.sessions)
 
     @property
     def tokens(self) -> int:

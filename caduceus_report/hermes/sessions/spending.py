@@ -1,5 +1,7 @@
 """Tokens and cost, added up the way Hermes's own `insights` does."""
 
+import math
+
 from msgspec.structs import astuple
 
 from caduceus_report.hermes.io.records import Record
@@ -16,7 +18,7 @@ def add_usage(session: Session, row: Record, usage_rows: list[Record]) -> None:
     """Set a session's tokens and cost: for each, the greater of its own figure and the sum of its usage rows."""
     parts = [ModelUsage(part.text("model"), _tokens(part), part.text("task"), _cost(part)) for part in usage_rows]
     own, listed = _tokens(row), Tokens.sum(part.tokens for part in parts)
-    own_cost, listed_cost = _cost(row), sum(part.cost or 0 for part in parts)
+    own_cost, listed_cost = _cost(row), math.fsum(part.cost or 0 for part in parts)
     rest = Tokens(*(max(a - b, 0) for a, b in zip(astuple(own), astuple(listed), strict=True)))
     if rest.total:
         rest_cost = None if own_cost is None else max(own_cost - listed_cost, 0)
