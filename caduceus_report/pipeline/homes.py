@@ -119,7 +119,8 @@ def reading(
             elif archive and previous:
                 _check_same_home(previous.snapshot, layout, archive, home.home_moved)
                 correct_clock(previous.snapshot, request.now)
-            bundle, masker = glance(request, spool, previous, about) if about and previous else None, None
+            masker = None
+            bundle = glance(request, spool, previous, about) if about and previous else None
             if bundle is None:
                 masker = masker_for(request)
                 bundle = take(request, spool, previous, progress, masker)
